@@ -1,0 +1,1 @@
+"""The service around the classifier: forges, storage, webhooks, jobs and the command line."""

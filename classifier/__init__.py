@@ -1,0 +1,1 @@
+"""Reads issues and says what they resemble. Pure: no web framework, database, network or clock."""

@@ -1,0 +1,1 @@
+"""The made-up sample tracker that `dejabug demo` loads. Installed as `dejabug_data`."""
