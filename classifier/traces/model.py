@@ -1,0 +1,78 @@
+"""What is read from a text. Every string here is untrusted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Language = Literal["python", "native", "java", "javascript", "go", "rust", "dotnet", "ruby", "php"]
+
+# How a trace relates to the one printed before it.
+Link = Literal[
+    "effect",  # it was raised because of that one, or while handling it
+    "cause",  # it caused that one: "Caused by", a group's member, a worker's original traceback
+    "detail",  # it is another stack of the same crash, such as the native one inside a Python message
+    "thread",  # it is another thread of the same dump
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    file: str | None
+    line: int | None
+    function: str | None
+    # The shared library or executable that a native frame is in.
+    binary: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """One exception or stack. The innermost frame is last."""
+
+    language: Language
+    type: str | None
+    message: str | None
+    frames: tuple[Frame, ...]
+    link: Link | None = None
+    # A thread that was dumped along with the crash, and is not known to have caused it.
+    bystander: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class BareError:
+    """`SomeError: message` with no frames, as in a title or a sentence."""
+
+    type: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """Something about a crash that its fingerprint counts or leaves out."""
+
+    name: str
+    value: str
+    counted: bool
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Crash:
+    """A text's main crash. `trace` is its final exception, and `root_cause` the first one, where there are several."""
+
+    trace: Trace
+    root_cause: Trace | None
+    culprit: Frame | None
+    package: str | None
+    message_shape: str
+    # The frames that matter, named alike on every machine, with recursion collapsed and the innermost last.
+    frame_keys: tuple[str, ...]
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    traces: tuple[Trace, ...] = ()
+    crash: Crash | None = None
+    fingerprint: str | None = None
+    bare_errors: tuple[BareError, ...] = ()
+    # The repaired text without the traces' frames.
+    prose: str = ""
