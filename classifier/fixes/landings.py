@@ -1,0 +1,115 @@
+"""Find where a thread says that its fix landed: a pull request, a commit or a version."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from classifier.answers import FixedIn
+from classifier.fixes.phrases import words_of
+from classifier.fixes.reading import Reading, Sentence
+from classifier.fixes.versions import VERSION
+from classifier.issues import Issue
+
+MAX_LANDINGS = 3
+
+# "#412", "PR 412", "octo/widgets#412", "https://github.com/octo/widgets/pull/412", "9f2c1ab", "numpy v2.4"
+TARGET = (
+    r"(?:https?://[\w.-]+/(?P<repo>[\w.-]+/[\w.-]+)/(?:-/)?(?:pulls?/|merge_requests/|(?=commit/))(?:commit/)?"
+    r"(?P<linked>[0-9a-f]{1,40})\b"
+    r"|(?P<other_repo>[\w.-]{1,40}/[\w.-]{1,40})?(?:[#!]|(?<=pr ))(?P<pull>\d{1,9})\b"
+    r"|(?P<commit>(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40})\b"
+    rf"|(?:(?P<package>[a-z][\w-]{{0,40}})(?: |==|>=|@))?v?(?P<version>{VERSION}))"
+)
+FILLER = r"(?:(?:the|this|my|pr|pull request|commit|version|release|latest|new|版本)[ :]*|[ :(\[`*]){0,8}"
+FIXED = r"(?:fixed|resolved|solved|closed|addressed|implemented|landed|merged|released|shipped|added|corrected)"
+CLAIMS = [
+    # "fixed in 2.4", "resolved this on master by #412", "修复于 2.4"
+    rf"(?:\b{FIXED}(?: [a-z]+){{0,3}}? (?:in|by|via|with|since|as of)\b|修复[于在见]){FILLER}{TARGET}",
+    # "#412 fixes this", "#412 has merged", "已在 2.4 版本中修复"
+    rf"(?<![a-z0-9./]){TARGET}[`)]? ?(?:(?:has |was |is )(?:been |now )?(?:merged|landed)"
+    r"|(?:should )?(?:fix|fixes|fixed|resolves|solves) (?:this|it|that|the)\b|(?:版本)?[中里]?(?:已经?)?(?:修复|解决))",
+]
+CLAIM_PATTERNS = [re.compile(claim, re.ASCII) for claim in CLAIMS]
+# "upgrade to 2.4", "updating numpy to v2.4", "升级到 2.4"
+UPGRADE = re.compile(
+    r"(?:\b(?:upgrad|updat)(?:e|ed|ing) (?:your )?(?:(?P<upgraded>[\w-]{1,40}) )?to\b|(?:升级|更新)[到至])"
+    rf"{FILLER}(?:(?P<package>[a-z][\w-]{{0,40}})(?: |==|>=))?v?(?P<version>{VERSION})",
+    re.ASCII,
+)
+# Every claim holds one of these, which is far quicker to look for than the claim.
+CLAIM_HINT = re.compile(rf"{FIXED}|fix|solves|修复|解决")
+DOUBTS = frozenset(
+    {"not", "never", "isnt", "wasnt", "hasnt", "doesnt", "didnt", "if", "once", "when", "whether", "will", "would"}
+    | {"could", "can", "might", "may", "maybe", "perhaps", "supposedly", "partially", "partly", "wip", "thought"}
+    | {"没", "未", "将", "会"}
+)
+NOT_PACKAGES = frozenset({"it", "version", "release", "least", "stable", "nightly", "beta", "in", "and", "that", "the"})
+
+
+@dataclass(frozen=True, slots=True)
+class Landing:
+    fixed_in: FixedIn
+    # The name written before a version, which may be this project's or another's.
+    package: str | None = None
+    # False for "upgrade to 2.4", which is advice and tells of no change to the code.
+    is_code_fix: bool = True
+
+
+def landings_of(thread: Issue, readings: Sequence[Reading], solution: Reading | None) -> list[Landing]:
+    """Claims that nobody later disputed, the newest first. Advice to upgrade counts only in the solution."""
+    found: list[Landing] = []
+    for reading in readings:
+        claims = [claim for sentence in reading.sentences for claim in _claims_in(sentence, thread)]
+        if reading is solution:
+            claims += [advice for sentence in reading.sentences for advice in _upgrades_in(sentence)]
+        if not claims and disputes_fix(reading) and not (thread.is_closed and _came_after_closing(thread, reading)):
+            found = []
+        found = claims + found
+    unique: dict[FixedIn, Landing] = {}
+    for landing in found:
+        if landing.fixed_in not in unique or landing.is_code_fix:
+            unique[landing.fixed_in] = landing
+    return list(unique.values())[:MAX_LANDINGS]
+
+
+def disputes_fix(reading: Reading) -> bool:
+    return reading.does("failure") and not reading.does("success", "landed")
+
+
+def _came_after_closing(thread: Issue, reading: Reading) -> bool:
+    """A late "still broken" that did not reopen the thread mostly comes from an old install."""
+    written = reading.comment.created_at
+    return bool(written and thread.closed_at and written > thread.closed_at)
+
+
+def _claims_in(sentence: Sentence, thread: Issue) -> Iterator[Landing]:
+    text = sentence.text.lower()
+    if "question" in sentence.acts or not CLAIM_HINT.search(text):
+        return
+    for pattern in CLAIM_PATTERNS:
+        for claim in pattern.finditer(text):
+            if DOUBTS.isdisjoint(words_of(text[: claim.start()])[-5:]) and (landing := _landing(claim, thread)):
+                yield landing
+
+
+def _landing(claim: re.Match[str], thread: Issue) -> Landing | None:
+    if claim["version"]:
+        return Landing(FixedIn("version", claim["version"]), _package(claim["package"]))
+    # Another repository's pull request 412 must not pass for ours.
+    repo = claim["repo"] or claim["other_repo"]
+    if repo and (f"/{repo}/" not in thread.url.lower() if thread.url else claim["other_repo"]):
+        return None
+    if claim["commit"] or "/commit/" in claim[0]:
+        return Landing(FixedIn("commit", (claim["commit"] or claim["linked"])[:7]))
+    return Landing(FixedIn("pull", claim["pull"] or claim["linked"]))
+
+
+def _upgrades_in(sentence: Sentence) -> Iterator[Landing]:
+    if sentence.acts.isdisjoint({"failure", "me_too"}):
+        for advice in UPGRADE.finditer(sentence.text.lower()):
+            package = _package(advice["package"] or advice["upgraded"])
+            yield Landing(FixedIn("version", advice["version"]), package, is_code_fix=False)
+
+
+def _package(word: str | None) -> str | None:
+    return None if word in NOT_PACKAGES else word

@@ -1,0 +1,161 @@
+"""Fit the weights that pick a thread's fix, and print how well they do on threads that they were not fitted on.
+
+Each FILE is an issue file whose comments carry `is_solution`.
+"""
+
+import argparse
+import gzip
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from classifier.fixes import find_solution
+from classifier.fixes.cues import Cues, cues_of
+from classifier.fixes.reading import read_thread
+from classifier.issues import Comment, Issue
+
+Vector = NDArray[np.float64]
+
+WEIGHTS_FILE = Path(__file__).parent.parent / "classifier" / "fixes" / "weights.json"
+FOLDS = 10
+SHUFFLES = 5
+PULL_TO_PRIOR = 4.0
+
+# A few hundred threads cannot settle sixty weights. These cues start from PRIOR or -PRIOR, and keep that sign.
+PRIOR = 0.3
+SPEAK_FOR = """
+    says_advice says_command says_change says_cause says_workaround says_own_fix says_landed says_limitation
+    says_sign_off remedy opens_with_remedy change_that_worked code_block inline_code version maintainer
+    reporter_solved_it reactions most_reactions reply_success reply_thanks reporter_pleased reporter_asks_no_more
+"""
+SPEAK_AGAINST = """
+    says_question says_failure says_me_too says_asks_details says_promise says_hedge says_dismissal says_glad
+    pastes_error short thread_open reply_failure reply_pastes_error failure_later
+"""
+PRIORS = dict.fromkeys(SPEAK_FOR.split(), PRIOR) | dict.fromkeys(SPEAK_AGAINST.split(), -PRIOR)
+# Where only the accepted answer is marked, other good answers count as wrong. This unshipped cue absorbs that.
+ONE_ACCEPTED = "one_accepted"
+INTERCEPTS = ("bias", ONE_ACCEPTED)
+
+
+@dataclass(frozen=True)
+class Example:
+    source: str
+    thread: Issue
+    is_solution: list[bool]
+    # One of each for every comment that is read.
+    cues: list[Cues]
+    targets: list[bool]
+
+
+def read_examples(path: Path) -> list[Example]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        records = [record for record in map(json.loads, file) if record["comments"]]
+    marks = [[comment["is_solution"] for comment in record["comments"]] for record in records]
+    intercepts = {"bias": 1.0, ONE_ACCEPTED: float(all(sum(marked) == 1 for marked in marks))}
+    examples = []
+    for record, marked in zip(records, marks, strict=True):
+        thread = thread_of(record)
+        readings = read_thread(thread)
+        cues = [found | intercepts for found in cues_of(thread, readings)]
+        examples.append(Example(path.name, thread, marked, cues, [marked[r.position] for r in readings]))
+    return examples
+
+
+def thread_of(record: dict[str, Any]) -> Issue:
+    comments = tuple(
+        Comment(c["body"] or "", c.get("author"), c.get("author_association"), reactions=c.get("reactions") or 0)
+        for c in record["comments"]
+    )
+    return Issue(
+        record["number"], record["title"], author=record.get("author"), state=record["state"], comments=comments
+    )
+
+
+def fit(examples: Sequence[Example]) -> dict[str, float]:
+    """Half the loss asks whether each comment is a fix, and half whether a fix comes first in its thread."""
+    names = sorted({name for example in examples for cues in example.cues for name in cues} | set(PRIORS))
+    rows = np.array([[cues.get(name, 0.0) for name in names] for example in examples for cues in example.cues])
+    is_fix = np.array([target for example in examples for target in example.targets], dtype=float)
+    thread = np.repeat(np.arange(len(examples)), [len(example.cues) for example in examples])
+    solved = np.bincount(thread, is_fix) > 0
+    prior = np.array([PRIORS.get(name, 0.0) for name in names])
+    pull = np.array([0.0 if name in INTERCEPTS else PULL_TO_PRIOR for name in names])
+
+    def loss_and_gradient(weights: Vector) -> tuple[float, Vector]:
+        scores = rows @ weights
+        odds = np.exp(scores)
+        all_odds = np.bincount(thread, odds)
+        fix_odds = np.where(solved, np.bincount(thread, odds * is_fix), all_odds)
+        loss = (np.logaddexp(0, scores) - is_fix * scores).sum() + np.log(all_odds / fix_odds).sum()
+        slope = expit(scores) - is_fix + solved[thread] * odds * (1 / all_odds[thread] - is_fix / fix_odds[thread])
+        drift = weights - prior
+        return (loss + pull @ drift**2) / 2, rows.T @ slope / 2 + pull * drift
+
+    bounds = [(0 if start > 0 else None, 0 if start < 0 else None) for start in prior]
+    weights = minimize(loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return {name: round(float(w), 3) for name, w in zip(names, weights, strict=True) if name != ONE_ACCEPTED}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    example: Example
+    right: bool
+    shown: bool
+
+
+def outcomes_of(examples: Sequence[Example], weights: dict[str, float]) -> Iterator[Outcome]:
+    for example in examples:
+        if solution := find_solution(example.thread, weights):
+            yield Outcome(example, example.is_solution[solution.comment], solution.shown)
+
+
+def cross_validated(examples: Sequence[Example]) -> Iterator[Outcome]:
+    for seed in range(SHUFFLES):
+        folds = list(zip(examples, np.random.default_rng(seed).permutation(len(examples)) % FOLDS, strict=True))
+        for held_out in range(FOLDS):
+            weights = fit([example for example, fold in folds if fold != held_out])
+            yield from outcomes_of([example for example, fold in folds if fold == held_out], weights)
+
+
+def report(method: str, outcomes: Sequence[Outcome]) -> None:
+    for source in dict.fromkeys(outcome.example.source for outcome in outcomes):
+        own = [outcome for outcome in outcomes if outcome.example.source == source]
+        solved = [outcome for outcome in own if any(outcome.example.is_solution)]
+        print(
+            f"{source}, {method}: picked {share([o.right for o in solved]):.3f}, "
+            f"shown_precision {share([o.right for o in own if o.shown]):.3f}, "
+            f"shown_recall {share([o.right and o.shown for o in solved]):.3f}"
+        )
+
+
+def share(flags: Sequence[bool]) -> float:
+    return sum(flags) / len(flags) if flags else 0.0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    parser.add_argument("--output", type=Path, default=WEIGHTS_FILE, help="default: the shipped weights")
+    arguments = parser.parse_args()
+    examples = [example for path in arguments.files for example in read_examples(path)]
+
+    weights = fit(examples)
+    arguments.output.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
+    report("fitted on everything", list(outcomes_of(examples, weights)))
+    report("cross-validated", list(cross_validated(examples)))
+    for path in arguments.files:
+        if others := [example for example in examples if example.source != path.name]:
+            own = [example for example in examples if example.source == path.name]
+            report("fitted on the other files", list(outcomes_of(own, fit(others))))
+
+
+if __name__ == "__main__":
+    main()
