@@ -1,7 +1,9 @@
-"""A trained label model."""
+"""A trained label model: suggesting with it, reporting on it, and storing it."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,24 +11,37 @@ from numpy.typing import NDArray
 
 from classifier.answers import LabelSuggestion, Neighbour
 from classifier.issues import Issue
-from classifier.labels.names import family_of, may_suggest
-from classifier.labels.thresholds import LabelReport, judge
+from classifier.labels.cues import Calibration, cues_of, vote
+from classifier.labels.features import Vocabulary, features_of
+from classifier.labels.names import family_of, why_excluded
+from classifier.labels.scorer import Scorer
+from classifier.labels.thresholds import HeldOut, LabelReport, judge_labels
 from classifier.settings import LabelPolicy
 
-LABELS_FORMAT = 1
+LABELS_FORMAT = 2
+MOST_SUGGESTIONS = 5
+MOST_SEEN_ON = 3
 
 
-def vote(names: Sequence[str], neighbours: Sequence[Neighbour]) -> NDArray[np.float32]:
-    total = sum(n.similarity for n in neighbours) or 1
-    return np.array([sum(n.similarity for n in neighbours if name in n.labels) / total for name in names], np.float32)
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    """How a policy treats a label that it allows."""
+
+    threshold: float | None
+    family: str | None
 
 
 @dataclass(frozen=True, eq=False)
 class LabelModel:
-    names: tuple[str, ...]
-    examples: NDArray[np.int64]
-    confidence: NDArray[np.float32]
-    truth: NDArray[np.bool_]
+    # Every label in the history with its number of issues, commonest first.
+    examples: Mapping[str, int]
+    # The labels that the arrays have a column for.
+    learned: tuple[str, ...]
+    rivals: NDArray[np.bool_]
+    scorer: Scorer
+    calibration: Calibration
+    held_out: HeldOut
+    _rules_by_policy: dict[LabelPolicy, dict[str, _Rule]] = field(default_factory=dict, init=False, repr=False)
 
     def suggest(
         self,
@@ -35,35 +50,79 @@ class LabelModel:
         policy: LabelPolicy,
         existing_labels: Collection[str] | None,
     ) -> tuple[LabelSuggestion, ...]:
-        votes = vote(self.names, neighbours)
+        """The likeliest labels that the issue lacks, best first, including those too weak to show."""
+        rules, confidence = self._rules(policy), self._confidence(issue, neighbours)
         settled = {family_of(name, policy) for name in issue.labels} - {None}
-        found: list[LabelSuggestion] = []
-        for k in np.argsort(-votes, kind="stable"):
-            name = self.names[k]
-            gone = existing_labels is not None and name not in existing_labels
-            if gone or name in issue.labels or not may_suggest(name, policy) or family_of(name, policy) in settled:
+        contested: set[str] = set()
+        suggestions: list[LabelSuggestion] = []
+        for column in np.argsort(-confidence, kind="stable"):
+            name = self.learned[column]
+            exists = existing_labels is None or name in existing_labels
+            rule = rules.get(name)
+            if rule is None or not exists or name in issue.labels or rule.family in settled:
                 continue
-            threshold = self._judge(int(k), policy).threshold
-            seen_on = tuple(n.number for n in neighbours if name in n.labels)[:3]
-            found.append(LabelSuggestion(name, float(votes[k]), bool(threshold and votes[k] >= threshold), seen_on))
-            if len(found) == 5:
+            # Compared at the precision at which the held-out results are kept.
+            is_sure = rule.threshold is not None and float(np.float16(confidence[column])) >= rule.threshold
+            shown = is_sure and rule.family not in contested
+            suggestions.append(LabelSuggestion(name, float(confidence[column]), shown, _seen_on(name, neighbours)))
+            if rule.family:
+                contested.add(rule.family)
+            if len(suggestions) == MOST_SUGGESTIONS:
                 break
-        return tuple(found)
+        return tuple(suggestions)
 
     def report(self, policy: LabelPolicy) -> tuple[LabelReport, ...]:
-        return tuple(self._judge(k, policy) for k in range(len(self.names)))
-
-    def _judge(self, k: int, policy: LabelPolicy) -> LabelReport:
-        return judge(self.names[k], int(self.examples[k]), self.confidence[:, k], self.truth[:, k], policy.precision)
+        """Every label's threshold and held-out results, commonest first. Any policy can be tried without retraining."""
+        return judge_labels(self.examples, self.learned, self.held_out, policy)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
+        names = json.dumps({"examples": self.examples, "learned": self.learned})
         return {
-            "names": np.array(self.names, str),
-            "examples": self.examples,
-            "confidence": self.confidence,
-            "truth": self.truth,
+            "names": np.frombuffer(names.encode(), np.uint8),
+            "rivals": self.rivals,
+            "features": self.scorer.vocabulary.features,
+            "rarity": self.scorer.vocabulary.rarity,
+            "weights": self.scorer.weights,
+            "steps": self.scorer.steps,
+            "intercepts": self.scorer.intercepts,
+            "cue_weights": self.calibration.weights,
+            "offsets": self.calibration.offsets,
+            "slopes": self.calibration.slopes,
+            "held_out_confidence": self.held_out.confidence,
+            "held_out_truth": self.held_out.truth,
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "LabelModel":
-        return cls(tuple(arrays["names"].tolist()), arrays["examples"], arrays["confidence"], arrays["truth"])
+        names = json.loads(arrays["names"].tobytes())
+        vocabulary = Vocabulary(arrays["features"], arrays["rarity"])
+        return cls(
+            names["examples"],
+            tuple(names["learned"]),
+            arrays["rivals"],
+            Scorer(vocabulary, arrays["weights"], arrays["steps"], arrays["intercepts"]),
+            Calibration(arrays["cue_weights"], arrays["offsets"], arrays["slopes"]),
+            HeldOut(arrays["held_out_confidence"], arrays["held_out_truth"]),
+        )
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.learned)}
+
+    def _confidence(self, issue: Issue, neighbours: Sequence[Neighbour]) -> NDArray[np.float32]:
+        scores, votes = self.scorer.scores(features_of(issue)), vote(neighbours, self._columns)
+        return self.calibration.confidence(cues_of(scores[None], votes[None], self.rivals)).ravel()
+
+    def _rules(self, policy: LabelPolicy) -> dict[str, _Rule]:
+        if policy not in self._rules_by_policy:
+            self._rules_by_policy[policy] = {
+                report.name: _Rule(report.threshold, family_of(report.name, policy))
+                for report in self.report(policy)
+                if not why_excluded(report.name, policy)
+            }
+        return self._rules_by_policy[policy]
+
+
+def _seen_on(name: str, neighbours: Sequence[Neighbour]) -> tuple[int, ...]:
+    carriers = sorted((other for other in neighbours if name in other.labels), key=lambda other: -other.similarity)
+    return tuple(other.number for other in carriers[:MOST_SEEN_ON])

@@ -46,10 +46,13 @@ def is_workflow(name: str) -> bool:
     )
 
 
-def may_suggest(name: str, policy: LabelPolicy) -> bool:
+def why_excluded(name: str, policy: LabelPolicy) -> str | None:
+    """Why the policy never suggests the label, or None if it may."""
     if _matches(name, policy.deny):
-        return False
-    return _matches(name, policy.allow) if policy.allow else not is_workflow(name)
+        return "on the deny list"
+    if policy.allow:
+        return None if _matches(name, policy.allow) else "not on the allow list"
+    return "a workflow label" if is_workflow(name) else None
 
 
 def family_of(name: str, policy: LabelPolicy) -> str | None:

@@ -1,9 +1,19 @@
 """Derives each label's threshold from its results on held-out issues."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from classifier.labels.names import family_of, why_excluded
+from classifier.settings import LabelPolicy
+
+# Sure cases must not pay for showing a label where it is more likely wrong than right.
+LOWEST_THRESHOLD = 0.5
+# A label's precision is not judged from fewer suggestions.
+FEWEST_TRIALS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +38,64 @@ class LabelReport:
         return self.right / self.held_out if self.held_out else None
 
 
-def judge(
+@dataclass(frozen=True, slots=True, eq=False)
+class HeldOut:
+    """A row for each held-out issue, and a column for each learned label."""
+
+    confidence: NDArray[np.float16]
+    truth: NDArray[np.bool_]
+
+
+def judge_labels(
+    examples: Mapping[str, int], learned: Sequence[str], held_out: HeldOut, policy: LabelPolicy
+) -> tuple[LabelReport, ...]:
+    """A report for each label in `examples`, in that order."""
+    confidence = _without_family_losers(held_out.confidence, learned, policy)
+    columns = {name: column for column, name in enumerate(learned)}
+
+    def judge(name: str) -> LabelReport:
+        if reason := why_excluded(name, policy):
+            return LabelReport(name, examples[name], None, reason)
+        if name not in columns:
+            return LabelReport(name, examples[name], None, "too few recent examples to learn from")
+        column = columns[name]
+        return _judge(name, examples[name], confidence[:, column], held_out.truth[:, column], policy.precision)
+
+    return tuple(map(judge, examples))
+
+
+def _without_family_losers(
+    confidence: NDArray[np.float16], names: Sequence[str], policy: LabelPolicy
+) -> NDArray[np.float32]:
+    """As in use, only the likeliest label of a family stands a chance on each issue."""
+    families = defaultdict(list)
+    for column, name in enumerate(names):
+        if (family := family_of(name, policy)) and not why_excluded(name, policy):
+            families[family].append(column)
+    kept = confidence.astype(np.float32)
+    for members in families.values():
+        kept[:, members] *= kept[:, members].argmax(axis=1)[:, None] == np.arange(len(members))
+    return kept
+
+
+def _judge(
     name: str, examples: int, confidence: NDArray[np.float32], truth: NDArray[np.bool_], precision: float
 ) -> LabelReport:
-    for threshold in np.arange(0.5, 1, 0.05):
-        shown, right = int((confidence >= threshold).sum()), int(truth[confidence >= threshold].sum())
-        if shown >= 5 and right >= precision * shown:
-            return LabelReport(name, examples, float(threshold), None, int(truth.sum()), shown, right)
-    return LabelReport(name, examples, None, f"does not reach {precision:.0%} precision", int(truth.sum()))
+    """Takes the lowest threshold at which the label was, and was expected to be, precise enough."""
+    carriers = int(truth.sum())
+    likely = np.flatnonzero(confidence >= min(LOWEST_THRESHOLD, precision))
+    likely = likely[np.argsort(-confidence[likely], kind="stable")]
+    thresholds, shown, right = confidence[likely], np.arange(1, len(likely) + 1), np.cumsum(truth[likely])
+    # A threshold cannot part issues of equal confidence.
+    cuts = np.flatnonzero((np.diff(thresholds, append=-1) < 0) & (shown >= FEWEST_TRIALS))
+    if not len(cuts):
+        reason = f"likely on too few held-out issues to judge ({len(likely)}; it takes {FEWEST_TRIALS})"
+        return LabelReport(name, examples, None, reason, carriers)
+
+    # Among many cuts one is lucky. The confidence, which pools all labels' results, has to bear it out.
+    reached = (np.minimum(right, np.cumsum(thresholds)) / shown)[cuts]
+    if reached.max() < precision:
+        reason = f"reaches {int(reached.max() * 100)}% precision at best, short of {precision:.0%}"
+        return LabelReport(name, examples, None, reason, carriers)
+    cut = cuts[reached >= precision][-1]
+    return LabelReport(name, examples, float(thresholds[cut]), None, carriers, int(shown[cut]), int(right[cut]))

@@ -1,5 +1,6 @@
-"""Trains a label model."""
+"""Trains a label model on a repository's history."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -7,8 +8,20 @@ import numpy as np
 
 from classifier.answers import Neighbour
 from classifier.issues import Issue
-from classifier.labels.model import LabelModel, vote
+from classifier.labels.cues import cues_of, vote
+from classifier.labels.features import features_of
+from classifier.labels.model import LabelModel
+from classifier.labels.names import why_excluded
+from classifier.labels.thresholds import HeldOut
 from classifier.settings import LabelPolicy, Progress, no_progress
+from classifier.text.terms import term_of
+
+# Memory grows with the square of this. Older issues still have their say as neighbours.
+MOST_ISSUES = 8000
+MOST_LABELS = 300
+FEWEST_EXAMPLES = 2
+HELD_OUT_SHARE = 2 / 3
+MOST_HELD_OUT = 1500
 
 
 def train_labels(
@@ -17,11 +30,45 @@ def train_labels(
     policy: LabelPolicy,
     progress: Progress = no_progress,
 ) -> LabelModel:
-    counts = Counter(name for issue in issues for name in issue.labels)
-    names = tuple(sorted(counts))
-    held_out = [issue for issue in issues if issue.labels][-500:]
-    shape = (len(held_out), len(names))
-    confidence = np.array([vote(names, neighbours(issue)) for issue in held_out], np.float32).reshape(shape)
-    truth = np.array([[name in issue.labels for name in names] for issue in held_out], bool).reshape(shape)
-    progress("Learning labels", 1, 1)
-    return LabelModel(names, np.array([counts[name] for name in names], np.int64), confidence, truth)
+    """`issues` are in filing order, and `neighbours` gives the labelled issues that resemble one and precede it."""
+    # These load SciPy's solvers, which would slow the start of every command.
+    from classifier.labels.calibration import calibrate
+    from classifier.labels.linear import fit_scorer
+
+    examples = _count_labels(issues)
+    allowed = {name for name in examples if not why_excluded(name, policy)}
+    # An issue that is only "stale" is as unknown as one with no label.
+    labelled = [issue for issue in issues if allowed.intersection(issue.labels)][-MOST_ISSUES:]
+    is_dated = any(issue.created_at for issue in labelled)
+    if not is_dated:
+        # An undated export may be sorted by label, and then its end is no fair sample.
+        labelled.sort(key=lambda issue: term_of(str(issue.number)))
+    learned = tuple(name for name, count in _count_labels(labelled).items() if count >= FEWEST_EXAMPLES)[:MOST_LABELS]
+    columns = {name: column for column, name in enumerate(learned)}
+    truth = np.zeros((len(labelled), len(learned)), np.bool_)
+    features = []
+    for row, issue in enumerate(labelled):
+        truth[row, [columns[name] for name in issue.labels if name in columns]] = True
+        features.append(features_of(issue))
+        progress("Learning labels", row, len(labelled))
+
+    held_out = min(math.floor(len(labelled) * HELD_OUT_SHARE), MOST_HELD_OUT)
+    scorer, scores = fit_scorer(features, truth, held_out, in_time_order=is_dated)
+    progress("Learning labels", len(labelled), len(labelled))
+
+    first_held_out = len(labelled) - held_out
+    votes = np.zeros_like(scores)
+    for row, issue in enumerate(labelled[first_held_out:]):
+        votes[row] = vote(neighbours(issue), columns)
+        progress("Testing labels", row + 1, held_out)
+    rivals = np.array([name in allowed for name in learned], np.bool_)
+    cues, outcomes = cues_of(scores, votes, rivals), truth[first_held_out:]
+    calibration = calibrate(cues, outcomes)
+    results = HeldOut(calibration.confidence(cues).astype(np.float16), outcomes)
+    return LabelModel(examples, learned, rivals, scorer, calibration, results)
+
+
+def _count_labels(issues: Sequence[Issue]) -> dict[str, int]:
+    """Commonest first."""
+    counts = Counter(name for issue in issues for name in set(issue.labels))
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

@@ -1,0 +1,66 @@
+"""What a label's probability is judged from, and the logistic formula that judges it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.answers import Neighbour
+
+# The weights that calibration starts from. They are cautious, for a tracker too small to move them.
+STARTING_WEIGHTS = {"constant": -3.5, "score": 5.5, "faint score": 5.0, "rival's score": -2.0, "vote": 1.0}
+# Most labels score near 0, where a small difference means much.
+FAINT_SCORE = 0.15
+# A neighbour's say falls off with this power of its similarity, relative to the nearest one's.
+VOTE_SHARPNESS = 3
+# Counted against every label, so that a lone neighbour is not a unanimous vote.
+ABSTENTION = 0.5
+
+
+def vote(neighbours: Sequence[Neighbour], columns: Mapping[str, int]) -> NDArray[np.float32]:
+    """Each label's share of the neighbours' say."""
+    alike = [neighbour for neighbour in neighbours if neighbour.similarity > 0]
+    nearest = max((neighbour.similarity for neighbour in alike), default=1)
+    shares, total = np.zeros(len(columns), np.float32), ABSTENTION
+    for neighbour in alike:
+        say = (neighbour.similarity / nearest) ** VOTE_SHARPNESS
+        total += say
+        for name in columns.keys() & neighbour.labels:
+            shares[columns[name]] += say
+    return shares / np.float32(total)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Calibration:
+    # One for each cue, shared by all labels.
+    weights: NDArray[np.float32]
+    # Each label's own correction to the constant, and to the weight of its score.
+    offsets: NDArray[np.float32]
+    slopes: NDArray[np.float32]
+
+    def log_odds(self, cues: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.tensordot(self.weights, cues, axes=1) + self.offsets + self.slopes * own_scores(cues)
+
+    def confidence(self, cues: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.exp(-np.logaddexp(0, -self.log_odds(cues))).astype(np.float32, copy=False)
+
+
+def cues_of(scores: NDArray[np.float32], votes: NDArray[np.float32], rivals: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """Indexed by cue, issue and label. `rivals` marks the labels whose high score counts against the others."""
+    contenders = np.pad(np.where(rivals, scores, 0), ((0, 0), (0, 2)))
+    ranked = np.sort(contenders, axis=1)
+    best, second = ranked[:, -1:], ranked[:, -2:-1]
+    cues = {
+        "constant": np.ones_like(scores),
+        "score": scores,
+        "faint score": np.clip(scores, 0, FAINT_SCORE),
+        "rival's score": np.where(rivals & (scores == best), second, best),
+        "vote": votes,
+    }
+    return np.stack([cues[name] for name in STARTING_WEIGHTS])
+
+
+def own_scores(cues: NDArray[np.float32]) -> NDArray[np.float32]:
+    scores: NDArray[np.float32] = cues[list(STARTING_WEIGHTS).index("score")]
+    return scores

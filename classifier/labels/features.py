@@ -1,0 +1,111 @@
+"""An issue as a sparse TF-IDF vector over several views of its text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.issues import Issue
+from classifier.text.lines import is_sentence, lines_of
+from classifier.text.terms import Terms, characters, runs, terms_of, tokens, words
+
+# Each view is scaled to this length, so that a long log cannot drown the title.
+VIEW_WEIGHTS = {
+    "title": 0.7,
+    "title characters": 1.0,
+    "words": 1.1,
+    "word pairs": 1.0,
+    "prose": 0.7,
+    "opening": 0.9,
+    "line starts": 0.6,
+    "shape": 0.2,
+    "author": 0.25,
+}
+LONGEST_TITLE = 300
+PROSE_LENGTH = 1500
+OPENING_LENGTH = 300
+OPENING_WORDS = 20
+LINE_START_LENGTH = 40
+LINE_START_WORDS = 3
+CHARACTER_RUNS = (3, 4, 5)
+
+MOST_FEATURES = 1 << 16
+FEWEST_ISSUES_WITH_A_FEATURE = 2
+# Common words such as "how" and "please" say more about a label than plain IDF allows.
+IDF_POWER = 0.7
+
+# A feature's top bits name its view, and the rest are its term's.
+_VIEW_BITS = 4
+_TERM_BITS = 32 - _VIEW_BITS
+_VIEW_LENGTHS = np.array(list(VIEW_WEIGHTS.values())) / np.linalg.norm(list(VIEW_WEIGHTS.values()))
+
+
+def features_of(issue: Issue) -> Terms:
+    """Distinct and ascending. How often a term occurs tells little about a label."""
+    views = _views(issue)
+    tagged = [views[name] >> _VIEW_BITS | np.uint32(view << _TERM_BITS) for view, name in enumerate(VIEW_WEIGHTS)]
+    return np.unique(np.concatenate(tagged))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Vocabulary:
+    features: Terms
+    rarity: NDArray[np.float32]
+
+    @classmethod
+    def learn(cls, issues: Sequence[Terms]) -> "Vocabulary":
+        features, counts = np.unique(np.concatenate([terms_of(()), *issues]), return_counts=True)
+        # Ties are broken by the term and not by its view, so that the cut takes from all views alike.
+        commonest = np.lexsort((features << _VIEW_BITS, -counts))[:MOST_FEATURES]
+        kept = np.sort(commonest[counts[commonest] >= FEWEST_ISSUES_WITH_A_FEATURE])
+        idf = 1 + np.log((len(issues) + 1) / (counts[kept] + 1))
+        return cls(features[kept], (idf**IDF_POWER).astype(np.float32))
+
+    def vector(self, features: Terms) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        """The columns of the known features, and their values. The vector's length is at most 1."""
+        places = np.searchsorted(self.features, features)
+        inside = places < len(self.features)
+        columns = places[inside][self.features[places[inside]] == features[inside]]
+        views, values = self.features[columns] >> _TERM_BITS, self.rarity[columns]
+        lengths = np.sqrt(np.bincount(views, values**2))
+        return columns, (values * _VIEW_LENGTHS[views] / lengths[views]).astype(np.float32)
+
+
+def _views(issue: Issue) -> dict[str, Terms]:
+    title, lines = issue.title[:LONGEST_TITLE], lines_of(issue.body)
+    body, prose = "\n".join(lines), "\n".join(filter(is_sentence, lines))[:PROSE_LENGTH]
+    title_words, title_characters = words(title), characters(title)
+    all_words = np.concatenate([title_words, words(body)])
+    return {
+        "title": _with_pairs(title_words),
+        "title characters": np.concatenate([runs(title_characters, length) for length in CHARACTER_RUNS]),
+        "words": all_words,
+        "word pairs": runs(all_words, 2),
+        "prose": np.concatenate([title_words, words(prose)]),
+        # The opening and the line starts show which issue template was used.
+        "opening": _with_pairs(words(body[:OPENING_LENGTH])[:OPENING_WORDS]),
+        "line starts": terms_of(
+            " ".join(tokens(line[:LINE_START_LENGTH].lower())[:LINE_START_WORDS]) for line in lines
+        ),
+        "shape": terms_of(_shape(title, body, prose)),
+        "author": terms_of([issue.author] if issue.author else []),
+    }
+
+
+def _with_pairs(sequence: Terms) -> Terms:
+    """The words and their pairs, with the first word marked as the first."""
+    return np.concatenate([sequence, runs(np.concatenate([terms_of(["^"]), sequence]), 2)])
+
+
+def _shape(title: str, body: str, prose: str) -> list[str]:
+    return [
+        f"length {len(body).bit_length()}",
+        f"code fences {body.count('```').bit_length()}",
+        f"questions {_question_marks(prose).bit_length()}",
+        f"questions in the title {_question_marks(title)}",
+    ]
+
+
+def _question_marks(text: str) -> int:
+    return text.count("?") + text.count("？")

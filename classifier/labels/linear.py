@@ -1,0 +1,75 @@
+"""The linear model: ridge regression for all labels at once, in which newer issues count for more.
+
+It is solved on the issues' similarities to one another (kernel ridge). One Cholesky factorisation then gives both
+the weights and, for any issue, the score that a model trained only on earlier issues would have given it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+
+from classifier.labels.features import Vocabulary
+from classifier.labels.scorer import Scorer
+from classifier.text.terms import Terms
+
+RIDGE = 0.6
+# Added to every similarity, it gives each label an intercept.
+INTERCEPT = 0.1
+# Labelling habits drift. This share of two issues' similarity fades with the number of issues between them.
+FADING_SHARE = 0.6
+FADING_DISTANCE = 2000
+# A model in use is a little out of date, so a held-out issue is scored without this share of the issues before it.
+STALENESS = 0.02
+
+# Features that more than this share of issues have are quicker to multiply as a dense matrix.
+_DENSE_SHARE = 0.03
+_ROWS_AT_ONCE = 250
+
+
+def fit_scorer(
+    issues: Sequence[Terms], truth: NDArray[np.bool_], held_out: int, in_time_order: bool
+) -> tuple[Scorer, NDArray[np.float32]]:
+    """A scorer trained on all the issues, and the scores of the last `held_out`, each from earlier issues alone."""
+    count = len(issues)
+    vocabulary = Vocabulary.learn(issues)
+    vectors = _as_matrix(issues, vocabulary)
+    times = np.arange(count, dtype=np.float32) if in_time_order else np.zeros(count, np.float32)
+
+    # Transposed, the array is in the order that LAPACK factorises without a copy.
+    factor = linalg.cholesky(_similarities(vectors, times).T, overwrite_a=True, check_finite=False).T
+    surprises = linalg.solve_triangular(factor, truth.astype(np.float32), lower=True, check_finite=False)
+    first = count - held_out
+    held_out_scores = np.tril(factor[first:], first - 1 - int(STALENESS * count)) @ surprises
+
+    influence = linalg.solve_triangular(factor.T, surprises, check_finite=False)
+    del factor
+    influence *= _fading(times.max(initial=0) - times)[:, None]
+    return Scorer.rounded(vocabulary, vectors.T @ influence, INTERCEPT * influence.sum(axis=0)), held_out_scores
+
+
+def _as_matrix(issues: Sequence[Terms], vocabulary: Vocabulary) -> sparse.csr_array:
+    vectors = [vocabulary.vector(features) for features in issues]
+    columns = np.concatenate([[], *(columns for columns, _ in vectors)], dtype=np.int32, casting="unsafe")
+    values = np.concatenate([[], *(values for _, values in vectors)], dtype=np.float32)
+    starts = np.cumsum([0, *(len(columns) for columns, _ in vectors)], dtype=np.int32)
+    return sparse.csr_array((values, columns, starts), shape=(len(issues), len(vocabulary.features)))
+
+
+def _similarities(vectors: sparse.csr_array, times: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The kernel matrix with the ridge on its diagonal. Only the lower triangle is complete."""
+    count, width = vectors.shape
+    is_common = np.bincount(vectors.indices, minlength=width) > _DENSE_SHARE * count
+    common, rare = vectors[:, is_common].toarray(), vectors[:, ~is_common]
+    matrix = np.zeros((count, count), np.float32)
+    for start in range(0, count, _ROWS_AT_ONCE):
+        end = start + _ROWS_AT_ONCE
+        products = common[start:end] @ common[:end].T + (rare[:end] @ rare[start:end].T).toarray().T
+        matrix[start:end, :end] = (products + INTERCEPT) * _fading(np.abs(times[start:end, None] - times[:end]))
+    matrix[np.diag_indices(count)] += RIDGE
+    return matrix
+
+
+def _fading(distance: NDArray[np.float32]) -> NDArray[np.float32]:
+    return (1 - FADING_SHARE + FADING_SHARE * np.exp(-distance / FADING_DISTANCE)).astype(np.float32, copy=False)

@@ -1,0 +1,28 @@
+"""The linear model's weights, in the compact form that is stored and used."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.labels.features import Vocabulary
+from classifier.text.terms import Terms
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scorer:
+    vocabulary: Vocabulary
+    # A row for each feature and a column for each label, in multiples of that feature's step.
+    weights: NDArray[np.int8]
+    steps: NDArray[np.float32]
+    intercepts: NDArray[np.float32]
+
+    @classmethod
+    def rounded(cls, vocabulary: Vocabulary, weights: NDArray[np.float32], intercepts: NDArray[np.float32]) -> "Scorer":
+        steps = np.abs(weights).max(axis=1, initial=np.finfo(np.float32).eps) / np.iinfo(np.int8).max
+        return cls(vocabulary, np.rint(weights / steps[:, None]).astype(np.int8), steps, intercepts)
+
+    def scores(self, features: Terms) -> NDArray[np.float32]:
+        """For each label, about 1 where it applies and about 0 where it does not."""
+        columns, values = self.vocabulary.vector(features)
+        return np.add((values * self.steps[columns]) @ self.weights[columns].astype(np.float32), self.intercepts)
