@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import click
+
+from bot.cli.common import file_argument, json_option, print_heading, print_json, repo_option
+from bot.clock import Clock
+from bot.errors import UserError
+from bot.history.files import read_issues
+from bot.history.unstored import as_issue
+from bot.learning.training import model_format, train_and_store
+from bot.learning.triager import Answer, NoModelError, Triager
+from bot.store import models
+from bot.store.repos import Repo
+from bot.views.answers import show_answer
+from bot.views.as_json import triage_json
+from bot.views.terminal import output, progress_bars
+from bot.workspace import Workspace
+from classifier.issues import Issue
+
+
+@click.command("triage")
+@file_argument
+@repo_option
+@json_option
+def command(file: str, repo: str, as_json: bool) -> None:
+    """Answer issues as the bot would, posting nothing.
+
+    FILE is an issue file, or one issue as plain text with its title on the first line.
+    """
+    workspace = Workspace()
+    stored = workspace.stored_repo(repo)
+    records = read_issues(file, text_too=True)
+    _rebuild_if_outdated(workspace, stored)
+    triager = Triager(workspace.database, workspace.config)
+    for record in records:
+        issue = replace(as_issue(record), comments=())
+        answer = _answer(triager, stored, issue)
+        comment = answer.draft.markdown if answer.draft else None
+        if as_json:
+            print_json(issue, triage_json(answer.triage, comment))
+        else:
+            print_heading(issue)
+            show_answer(output, stored.name, answer.triage, comment)
+
+
+def _rebuild_if_outdated(workspace: Workspace, repo: Repo) -> None:
+    config = workspace.config.repo(repo.name)
+    with workspace.database.reading() as db:
+        live = models.live(db, repo)
+    if live and live.format != model_format(config):
+        click.echo(f"The model of {repo.name} is from another version or other settings. Rebuilding it.", err=True)
+        with progress_bars() as progress:
+            train_and_store(workspace.database, repo, config, progress, Clock().now())
+
+
+def _answer(triager: Triager, repo: Repo, issue: Issue) -> Answer:
+    try:
+        return triager.answer(repo.name, issue)
+    except NoModelError:
+        raise UserError(f"{repo.name} has no model yet. Run `dejabug train --repo {repo.name}`.") from None

@@ -1,0 +1,126 @@
+"""Decides whether there is anything to say, and fills the template with text that is already safe."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
+from jinja2.sandbox import SandboxedEnvironment
+
+from bot.comment.language import language_of
+from bot.comment.quoting import block_quote, code, plain
+from bot.comment.references import change_reference, issue_reference
+from bot.config import RepoConfig
+from bot.errors import UserError
+from bot.learning.settings import label_policy
+from classifier.answers import Fix, Match
+from classifier.issues import Issue
+from classifier.labels import is_workflow, kind_of
+from classifier.triage import Triage
+
+BUILT_IN_TEMPLATES = Path(__file__).parent / "templates"
+LANGUAGES = ("en", "zh")
+# A longer fix is linked, not cut: half a code block misleads. GitCode is safe up to 16 KB.
+LONGEST_QUOTE_BYTES = 8000
+MOST_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Draft:
+    markdown: str
+    # Repository and number of each issue that it names or quotes.
+    cites: tuple[tuple[str, int], ...] = ()
+
+
+class Composer:
+    def __init__(self, repo: str, config: RepoConfig) -> None:
+        self._repo, self._config = repo, config
+        folders = [BUILT_IN_TEMPLATES]
+        if config.templates:
+            if not any((config.templates / f"{language}.md.j2").is_file() for language in LANGUAGES):
+                raise UserError(f"The 'templates' folder of {repo}, {config.templates}, has no en.md.j2 or zh.md.j2.")
+            folders.insert(0, config.templates)
+        loader = FileSystemLoader(folders, encoding="utf-8-sig")
+        self._templates = SandboxedEnvironment(
+            loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        for language in LANGUAGES:
+            self._render(language)
+
+    def compose(self, issue: Issue, triage: Triage) -> Draft | None:
+        matches = [match for match in triage.duplicates if match.verdict]
+        labels = [label.name for label in triage.labels if label.shown and not self._config.labels.applies(label.name)]
+        if not matches:
+            labels = self._worth_a_comment(labels, issue)
+            if not labels:
+                return None
+        fix = next((fix for fix in triage.fixes if fix.shown), None) if matches else None
+        described = [self._describe_match(match) for match in matches]
+        has_duplicate = bool(matches) and matches[0].verdict == "duplicate"
+        standing = triage.standing if has_duplicate else None
+        markdown = self._render(
+            self._language(issue, triage),
+            duplicate=described[0] if has_duplicate else None,
+            related=described[has_duplicate:],
+            standing=standing
+            and {
+                "kind": standing.kind,
+                "fixed_in": [change_reference(change, matches[0].issue) for change in standing.fixed_in],
+                "reporter_version": standing.reporter_version and code(standing.reporter_version),
+            },
+            fix=fix and self._describe_fix(fix),
+            labels=[code(name) for name in labels],
+        )
+        cites = [(match.repo, match.issue.number) for match in matches]
+        cites += [(fix.match.repo, fix.thread.number)] if fix else []
+        return Draft(markdown, tuple(cites)) if markdown else None
+
+    def withdrawal(self, issue: Issue, triage: Triage) -> Draft:
+        """Replaces a posted comment that no longer holds."""
+        return Draft(self._render(self._language(issue, triage)))
+
+    def _worth_a_comment(self, labels: list[str], issue: Issue) -> list[str]:
+        settings = self._config.labels
+        if settings.apply or not settings.comment_alone:
+            return []
+        policy = label_policy(self._config)
+        kinds_present = {kind_of(name, policy) for name in issue.labels if not is_workflow(name)}
+        return [name for name in labels if kind_of(name, policy) not in kinds_present]
+
+    def _language(self, issue: Issue, triage: Triage) -> str:
+        chosen = self._config.language
+        return language_of(issue.title, triage.reading.prose) if chosen == "auto" else chosen
+
+    def _describe_match(self, match: Match) -> dict[str, Any]:
+        evidence = match.evidence
+        file = evidence.file and re.split(r"[\\/]", evidence.file)[-1]
+        return {
+            "reference": issue_reference(match.issue, match.repo, self._repo),
+            "title": plain(match.issue.title),
+            "closed": match.issue.is_closed,
+            "times_reported": match.times_reported,
+            "same_crash": evidence.same_crash,
+            "exception": code(evidence.exception or ""),
+            "function": code(evidence.function or ""),
+            "file": code(file or ""),
+            "error_line": code(evidence.error_line or ""),
+            "words": [code(word) for word in evidence.words[:MOST_WORDS]],
+        }
+
+    def _describe_fix(self, fix: Fix) -> dict[str, Any]:
+        comment = fix.thread.comments[fix.solution.comment]
+        quote = block_quote(fix.solution.excerpt, trusted=comment.by_maintainer)
+        return {
+            "reference": issue_reference(fix.thread, fix.match.repo, self._repo, comment.url),
+            "confirmed_by": fix.solution.confirmed_by,
+            "quote": quote if len(quote.encode()) <= LONGEST_QUOTE_BYTES else "",
+        }
+
+    def _render(self, language: str, **values: Any) -> str:
+        nothing: dict[str, Any] = {"duplicate": None, "related": [], "standing": None, "fix": None, "labels": []}
+        try:
+            return self._templates.get_template(f"{language}.md.j2").render(nothing | values).strip()
+        except (TemplateError, UnicodeDecodeError) as error:
+            line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
+            raise UserError(f"The template {language}.md.j2 of {self._repo}{line}: {error}") from None

@@ -1,0 +1,167 @@
+"""Makes other people's text inert: it pings no one, links nowhere, embeds nothing and runs no command.
+
+Markdown is parsed and written out again from a short list of what is allowed, so nothing passes by being overlooked.
+"""
+
+import re
+from urllib.parse import quote
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from bot.comment.redaction import redact
+
+PARSER = MarkdownIt("commonmark").enable("strikethrough")
+LONGEST_INLINE = 160
+# What a forge would turn into a link, a ping or a command. In a code span it does not.
+#   @someone   a@b.org   #12   octo/widgets#12   GH-12   !12   https://...   www....   evil.example/x   9f2c1ab   /close
+LIVE = re.compile(
+    r"[a-z][a-z0-9+]{1,15}://[!-~]+|www\.[!-~]+|\b[\w-]{1,60}\.[a-z]{2,10}/[!-~]*"
+    r"|[\w./+-]{0,80}(?:@[\w/.-]+|[#!]\d+)|\bGH-\d+|\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b|(?<!\S)/[a-z][!-~]*",
+    re.I | re.A,
+)
+TRAILING_PUNCTUATION = ".,;:!?)'\""
+MARKUP = re.compile(r"[\\`*\[\]<>|~$#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+BLOCK_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?: |$)))?(?=[.)] |[.)]$|[-+=])")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+BACKLINKS = re.compile(r"/(?:issues|pulls?|merge_requests|commit|discussions)/")
+WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
+
+
+def code(text: str) -> str:
+    """One line as a code span."""
+    return _span(_shortened(_cleaned(text)))
+
+
+def plain(text: str) -> str:
+    """One line, such as a title. Its code spans stay, and any other markup is shown as typed."""
+    pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", _shortened(_cleaned(text)))
+    return _joined([_span(piece) if index % 2 else _prose(piece) for index, piece in enumerate(pieces)])
+
+
+def block_quote(markdown: str, *, trusted: bool) -> str:
+    """Only a trusted author's links stay clickable."""
+    tree = SyntaxTreeNode(PARSER.parse(_cleaned(markdown.replace("\r\n", "\n"))))
+    return _prefixed(_blocks(tree, trusted), "> ", "> ")
+
+
+def link(text: str, url: str) -> str:
+    return f"[{text}]({quote(url, safe=':/?&=#%+,;~@')})"
+
+
+def _cleaned(text: str) -> str:
+    return redact(CONTROL.sub("", text))
+
+
+def _shortened(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= LONGEST_INLINE else line[: LONGEST_INLINE - 1].rstrip() + "…"
+
+
+def _fence_for(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _span(text: str) -> str:
+    text = " ".join(text.split())
+    fence, gap = _fence_for(text, 1), " " * ("`" in text)
+    return f"{fence}{gap}{text}{gap}{fence}" if text else ""
+
+
+def _joined(pieces: list[str]) -> str:
+    """Two code spans that touch would run their backticks together, and stop being code."""
+    text = ""
+    for piece in pieces:
+        text += " " * (text.endswith("`") and piece.startswith("`")) + piece
+    return text
+
+
+def _prose(text: str) -> str:
+    pieces, position = [], 0
+    for found in LIVE.finditer(text):
+        live = found[0].rstrip(TRAILING_PUNCTUATION)
+        pieces += [MARKUP.sub(r"\\\g<0>", text[position : found.start()]), _span(live)]
+        position = found.start() + len(live)
+    return _joined([*pieces, MARKUP.sub(r"\\\g<0>", text[position:])])
+
+
+def _blocks(parent: SyntaxTreeNode, trusted: bool) -> str:
+    return "\n\n".join(filter(None, (_block(node, trusted) for node in parent.children)))
+
+
+def _block(node: SyntaxTreeNode, trusted: bool) -> str:
+    match node.type:
+        case "fence" | "code_block":
+            fence = _fence_for(node.content, 3)
+            language = node.info.strip() if re.fullmatch(r"[\w+-]{1,20}", node.info.strip()) else ""
+            # These are drawn or applied, not shown as code.
+            language = (
+                "" if language.lower() in ("mermaid", "math", "geojson", "topojson", "stl", "suggestion") else language
+            )
+            return f"{fence}{language}\n{node.content.rstrip()}\n{fence}"
+        case "paragraph" | "heading":
+            return _paragraph(_inline(node.children[0], trusted))
+        case "html_block":
+            return _paragraph("\n".join(_prose(line) for line in _without_tags(node.content).splitlines()))
+        case "bullet_list" | "ordered_list":
+            start = int(node.attrs.get("start", 1))
+            marks = (f"{start + i}. " if node.type == "ordered_list" else "- " for i in range(len(node.children)))
+            items = zip(marks, node.children, strict=True)
+            return "\n".join(_prefixed(_blocks(item, trusted), mark, " " * len(mark)) for mark, item in items)
+        case "blockquote":
+            return _prefixed(_blocks(node, trusted), "> ", "> ")
+        case _:
+            return ""
+
+
+def _paragraph(text: str) -> str:
+    lines = filter(None, map(str.strip, text.split("\n")))
+    return "\n".join(BLOCK_MARKER.sub(r"\1\\", line) for line in lines)
+
+
+def _without_tags(html: str) -> str:
+    return re.sub(r"<!--(?:(?!-->).)*+(?:-->)?|</?[a-zA-Z][^<>]*>", " ", html, flags=re.S)
+
+
+def _inline(parent: SyntaxTreeNode, trusted: bool) -> str:
+    return _joined([_inline_node(node, trusted) for node in parent.children])
+
+
+def _inline_node(node: SyntaxTreeNode, trusted: bool) -> str:
+    match node.type:
+        case "text":
+            # Character references are decoded by now, and may have spelled a secret or a line break.
+            return _prose(_cleaned(node.content).replace("\n", " "))
+        case "code_inline":
+            return _span(node.content)
+        case "softbreak" | "hardbreak":
+            return "\n"
+        case "em" | "strong" | "s":
+            inner = _inline(node, trusted)
+            return inner and WRAPPERS[node.type] + inner + WRAPPERS[node.type]
+        case "link":
+            return _link(node, trusted)
+        case "html_inline":
+            # In `pip install <name>` the brackets are the writer's, not HTML.
+            return (
+                _span(node.content)
+                if re.fullmatch(r"<(?!(?:br|b|i|p|u|code|kbd|sub|sup)>)[\w -]+>", node.content)
+                else " "
+            )
+        case _:
+            return ""
+
+
+def _link(node: SyntaxTreeNode, trusted: bool) -> str:
+    text, url = _inline(node, trusted=False), _cleaned(str(node.attrs["href"]))
+    if trusted and text and url.startswith(("https://", "http://")) and not BACKLINKS.search(url):
+        # The space keeps a "!" before it from making an image.
+        return " " * (node.previous_sibling is not None and node.previous_sibling.content.endswith("!")) + link(
+            text, url
+        )
+    return _span(url) if node.markup == "autolink" or text in ("", _span(url)) else f"{text} ({_span(url)})"
+
+
+def _prefixed(text: str, first: str, rest: str) -> str:
+    lines = text.split("\n")
+    return "\n".join(((rest if index else first) + line).rstrip() for index, line in enumerate(lines)) if text else ""

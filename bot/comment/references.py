@@ -1,0 +1,34 @@
+"""How the comment points at an issue, a pull request or a commit."""
+
+import re
+
+from bot.comment.quoting import code, link
+from bot.names import path_of
+from classifier.answers import FixedIn
+from classifier.issues import Issue
+
+GITHUB = "https://github.com/"
+# A link through this host adds no entry to the other issue's timeline.
+GITHUB_WITHOUT_BACKLINK = "https://redirect.github.com/"
+
+
+def issue_reference(issue: Issue, repo: str, home: str, url: str | None = None) -> str:
+    name = f"#{issue.number}" if repo == home else f"{path_of(repo)}#{issue.number}"
+    if address := _quiet(url or issue.url):
+        return link(name.replace("_", r"\_"), address)
+    return name if repo == home else code(name)
+
+
+def change_reference(change: FixedIn, issue: Issue) -> str:
+    """Only on github.com is a pull request's address certain: a mirror's numbers belong to another forge."""
+    name = f"#{change.reference}" if change.kind == "pull" else change.reference
+    on_github = issue.url and issue.url.startswith(GITHUB) and _quiet(issue.url.partition("/issues/")[0])
+    if change.kind != "version" and on_github and re.fullmatch(r"[0-9a-f]+", change.reference):
+        return link(name[:10], f"{on_github}/{change.kind}/{change.reference}")
+    return code(name[:10] if change.kind == "commit" else name)
+
+
+def _quiet(url: str | None) -> str | None:
+    if not url or not url.startswith(("https://", "http://")):
+        return None
+    return GITHUB_WITHOUT_BACKLINK + url.removeprefix(GITHUB) if url.startswith(GITHUB) else url

@@ -1,0 +1,1 @@
+"""Getting a repository's past issues: from files, or from its forge."""

@@ -1,0 +1,46 @@
+"""Reads "Duplicate of #N" and its Chinese forms from a thread, for forges that keep no such link."""
+
+import re
+from collections.abc import Iterable
+
+from classifier.issues import Comment, Issue
+
+# #12        https://example.org/octo/widgets/issues/12
+_TARGET = r"(?:(?<![\w/.-])#|(?<=[\u4e00-\u9fff])#|https?://[^\s/]{1,100}/(?P<path>[\w./-]{3,200}?)/issues/)(?P<number>\d{1,9})"
+CLAIMS = [
+    # Duplicate of #12        Closing as a dupe of #12        duplicates #12
+    re.compile(rf"\b(?:duplicated?s?|dupe?)(?: issue| report)?(?: of| with| to)?:? {{0,3}}(?:issue )?{_TARGET}", re.I),
+    # 与 #12 重复        和#12是重复的
+    re.compile(rf"[与和跟同與] {{0,3}}(?:issue ?)?{_TARGET} {{0,3}}(?:的?问题)?是?重[复複]", re.I),
+    # 重复于 #12        重复问题，见 #12
+    re.compile(rf"重[复複](?:的?(?:问题|issue))?[于於：:，, ]{{0,3}}(?:[请详参]{{0,2}}[见考])? {{0,3}}{_TARGET}", re.I),
+]
+MENTIONS_DUPLICATE = re.compile(r"dup|重[复複]", re.I)
+DOUBT = re.compile(
+    r"[?？]|n['’]t\b|\b(?:not|no longer|possibl[ye]|maybe|may|might|perhaps|could|if|whether|unless)\b"
+    r"|不是|不算|不重|并[非不]|可能|也许|是否|疑似|吗",
+    re.I,
+)
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+
+
+def claimed_original(text: str, repo_path: str) -> int | None:
+    """The issue that `text` says this one duplicates. Questions, denials, guesses and quotations do not count."""
+    if not MENTIONS_DUPLICATE.search(text):
+        return None
+    lines = (line for line in text.splitlines() if not line.lstrip().startswith(">"))
+    for sentence in (sentence for line in lines for sentence in SENTENCE_END.split(line)):
+        for pattern in CLAIMS:
+            claim = pattern.search(sentence)
+            if claim and not DOUBT.search(sentence) and (claim["path"] or repo_path).lower() == repo_path.lower():
+                return int(claim["number"])
+    return None
+
+
+def original_of(issue: Issue, comments: Iterable[Comment], repo_path: str) -> int | None:
+    """The forge's own link, else the last claim by a maintainer or the reporter, once the issue is closed."""
+    if issue.duplicate_of is not None or not issue.is_closed:
+        return issue.duplicate_of
+    trusted = (c for c in comments if c.by_maintainer or (c.author and c.author == issue.author))
+    claims = [claimed_original(comment.body, repo_path) for comment in trusted]
+    return next((number for number in reversed(claims) if number not in (None, issue.number)), None)

@@ -1,0 +1,1 @@
+"""The database: tables, migrations, and one module of queries for each thing stored."""

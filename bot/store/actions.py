@@ -1,0 +1,98 @@
+"""The action log: everything that the bot means to do on a forge, did, or held back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
+
+from bot.store.repos import Repo
+from bot.store.tables import actions, citations, suggestions
+
+Kind = Literal["comment", "label"]
+# "shadow" was decided in shadow mode; "dropped" was overtaken or ruled out before it went.
+Status = Literal["pending", "done", "failed", "shadow", "dropped"]
+PURGED = ""
+
+
+@dataclass(frozen=True)
+class Action:
+    id: int
+    repo_id: int
+    number: int
+    kind: Kind
+    content: str
+    status: Status
+    reason: str | None
+    attempts: int
+    created_at: datetime
+    due_at: datetime
+    finished_at: datetime | None
+
+
+def add(db: Connection, repo: Repo, number: int, kind: Kind, content: str, status: Status, now: datetime) -> int:
+    row = insert(actions).values(
+        repo_id=repo.id,
+        number=number,
+        kind=kind,
+        content=content,
+        status=status,
+        attempts=0,
+        created_at=now,
+        due_at=now,
+    )
+    return int(db.execute(row.returning(actions.c.id)).scalar_one())
+
+
+def cite(db: Connection, action_id: int, cited: Iterable[tuple[Repo, int]]) -> None:
+    for repo_id, number in {(repo.id, number) for repo, number in cited}:
+        db.execute(insert(citations).values(repo_id=repo_id, number=number, action_id=action_id))
+
+
+def change(db: Connection, action: Action, **values: Any) -> bool:
+    """False when someone else has moved the action on since it was read."""
+    return bool(db.execute(update(actions).filter_by(id=action.id, status=action.status).values(values)).rowcount)
+
+
+def on_issue(db: Connection, repo: Repo, number: int) -> list[Action]:
+    query = select(actions).filter_by(repo_id=repo.id, number=number).order_by(actions.c.id)
+    return [Action(*row) for row in db.execute(query)]
+
+
+def next_pending(db: Connection, repo: Repo) -> Action | None:
+    query = select(actions).filter_by(repo_id=repo.id, status="pending").order_by(actions.c.due_at, actions.c.id)
+    row = db.execute(query.limit(1)).first()
+    return Action(*row) if row else None
+
+
+def issues_first_answered(db: Connection, repo: Repo, since: datetime) -> int:
+    """Edits to older comments notify nobody, so they are not counted."""
+    older = actions.alias()
+    answered_before = exists().where(
+        older.c.repo_id == repo.id,
+        older.c.number == actions.c.number,
+        older.c.kind == "comment",
+        older.c.created_at < since,
+    )
+    query = select(func.count(actions.c.number.distinct())).filter_by(repo_id=repo.id, kind="comment")
+    return db.scalar(query.where(actions.c.created_at >= since, ~answered_before)) or 0
+
+
+def purge_on(db: Connection, repo: Repo, number: int) -> None:
+    _purge(db, (actions.c.repo_id == repo.id) & (actions.c.number == number))
+
+
+def purge_citing(db: Connection, repo: Repo, number: int) -> None:
+    """Empties the comments that name or quote the issue, and has the issues that got them answered again."""
+    citing = actions.c.id.in_(select(citations.c.action_id).filter_by(repo_id=repo.id, number=number))
+    for row in db.execute(select(actions).where(citing, actions.c.content != PURGED)).all():
+        again = update(suggestions).filter_by(repo_id=row.repo_id, number=row.number)
+        db.execute(again.values(wanted_at=suggestions.c.answered_at))
+    _purge(db, citing)
+
+
+def _purge(db: Connection, chosen: ColumnElement[bool]) -> None:
+    unsent = update(actions).where(chosen, actions.c.status.not_in(("done", "shadow", "dropped")))
+    db.execute(unsent.values(status="dropped", reason="text that it relied on was deleted"))
+    db.execute(update(actions).where(chosen, actions.c.kind == "comment").values(content=PURGED))

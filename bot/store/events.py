@@ -1,0 +1,48 @@
+"""Webhook deliveries, kept from the moment they are acknowledged."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from bot.store.database import Database
+from bot.store.repos import Repo
+from bot.store.tables import events
+
+BATCH = 100
+
+
+@dataclass(frozen=True)
+class StoredEvent:
+    id: int
+    delivery: str
+    payload: str
+
+
+def add(database: Database, repo: Repo, delivery: str, kind: str, payload: str, now: datetime) -> bool:
+    """False for a redelivery."""
+    try:
+        with database.writing() as db:
+            db.execute(
+                insert(events),
+                {"repo_id": repo.id, "delivery": delivery, "kind": kind, "payload": payload, "received_at": now},
+            )
+    except IntegrityError:
+        return False
+    return True
+
+
+def unhandled(db: Connection, repo: Repo) -> list[StoredEvent]:
+    """The oldest few."""
+    query = select(*events.c["id", "delivery", "payload"]).filter_by(repo_id=repo.id, handled_at=None)
+    return [StoredEvent(*row) for row in db.execute(query.order_by(events.c.id).limit(BATCH))]
+
+
+def finish(db: Connection, event: StoredEvent, now: datetime, error: str | None = None) -> None:
+    db.execute(update(events).filter_by(id=event.id).values(handled_at=now, payload=None, error=error))
+
+
+def last_received(db: Connection, repo: Repo) -> datetime | None:
+    moment: datetime | None = db.scalar(select(func.max(events.c.received_at)).filter_by(repo_id=repo.id))
+    return moment

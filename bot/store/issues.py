@@ -1,0 +1,81 @@
+"""Writes issues, from whichever source. Older news never replaces newer."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from bot.records import IssueRecord
+from bot.store import actions, comments, labels, repos, tables
+from bot.store.repos import Repo
+from bot.store.tables import issues
+
+COPIED = ("title", "body", "author", "by_bot", "state", "state_reason", "closed_at")
+KEPT_WHEN_UNKNOWN = ("created_at", "updated_at", "url")
+
+
+def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]:
+    """Stores up to a few hundred issues, and returns the numbers of those that are new or changed."""
+    revision = repos.next_revision(db, repo)
+    latest = {record.number: record for record in records}
+    found = db.execute(select(issues).where(issues.c.repo_id == repo.id, issues.c.number.in_(latest)))
+    stored = {row.number: row for row in found}
+    current, new_rows, changed = [], [], set()
+    for number, record in latest.items():
+        row = stored.get(number)
+        if row and _is_stale(record, row):
+            continue
+        if record.confidential:
+            withhold(db, repo, number, "confidential", updated_at=record.updated_at)
+            continue
+        current.append(record)
+        values = _values(record, row)
+        if row is None:
+            new_rows.append(values | {"repo_id": repo.id, "number": number, "revision": revision})
+        elif differing := {key: value for key, value in values.items() if getattr(row, key) != value}:
+            db.execute(update(issues).where(issues.c.id == row.id).values(differing))
+            if differing.keys() != {"updated_at"}:
+                changed.add(number)
+    if new_rows:
+        db.execute(insert(issues), new_rows)
+    changed |= labels.mirror(db, repo, {r.number: r.labels for r in current if r.labels is not None})
+    changed |= comments.replace_threads(db, repo, {r.number: r.comments for r in current if r.comments is not None})
+    mark_changed(db, repo, changed & stored.keys())
+    return changed | {row["number"] for row in new_rows}
+
+
+def mark_changed(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
+    """Has every loaded model read these issues again."""
+    if numbers:
+        chosen = update(issues).where(issues.c.repo_id == repo.id, issues.c.number.in_(numbers))
+        db.execute(chosen.values(revision=repos.next_revision(db, repo)))
+
+
+def withhold(db: Connection, repo: Repo, number: int, why: Literal["deleted", "confidential"], **kept: Any) -> None:
+    """Purges the issue's text from the store: its own, its thread's, and what the action log quotes of it."""
+    emptied: dict[str, Any] = {"title": "", "body": "", "author": None, "url": None, "duplicate_of": None, "by_bot": False}
+    emptied |= {"state": "closed", "withheld": why, "revision": repos.next_revision(db, repo), **kept}
+    if not db.execute(update(issues).filter_by(repo_id=repo.id, number=number).values(emptied)).rowcount:
+        db.execute(insert(issues).values(repo_id=repo.id, number=number, **emptied))
+    for table in (tables.comments, tables.issue_labels, tables.suggestions):
+        db.execute(delete(table).filter_by(repo_id=repo.id, number=number))
+    actions.purge_on(db, repo, number)
+    actions.purge_citing(db, repo, number)
+
+
+def _is_stale(record: IssueRecord, row: Row[Any]) -> bool:
+    if row.withheld == "deleted":
+        return True
+    if not (record.updated_at and row.updated_at):
+        return row.withheld is not None and record.updated_at is None
+    # Dates come in whole seconds, and in a tie an issue stays hidden.
+    return bool(record.updated_at <= row.updated_at if row.withheld else record.updated_at < row.updated_at)
+
+
+def _values(record: IssueRecord, row: Row[Any] | None) -> dict[str, Any]:
+    values = {key: getattr(record, key) for key in COPIED}
+    values |= {key: getattr(record, key) or getattr(row, key, None) for key in KEPT_WHEN_UNKNOWN}
+    # Webhooks do not name the original, so a link that a sync found stays while the issue is closed.
+    from_forge_and_closed = record.updated_at and record.state == "closed"
+    kept_link = row.duplicate_of if row and from_forge_and_closed else None
+    return values | {"duplicate_of": record.duplicate_of or kept_link, "withheld": None}

@@ -1,0 +1,74 @@
+"""A repository's labels, and what happened to each on each issue."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from bot.records import LabelRecord
+from bot.store.repos import Repo
+from bot.store.tables import issue_labels, labels
+
+
+def existing(db: Connection, repo: Repo) -> set[str] | None:
+    """None until a sync has listed them."""
+    names = set(db.scalars(select(labels.c.name).filter_by(repo_id=repo.id)))
+    return names if repo.synced_at else None
+
+
+def replace_all(db: Connection, repo: Repo, records: Sequence[LabelRecord]) -> None:
+    db.execute(delete(labels).filter_by(repo_id=repo.id))
+    if rows := {record.name: record.model_dump() | {"repo_id": repo.id} for record in records}:
+        db.execute(insert(labels), list(rows.values()))
+
+
+def save(db: Connection, repo: Repo, record: LabelRecord) -> None:
+    remove(db, repo, record.name)
+    db.execute(insert(labels).values(repo_id=repo.id, **record.model_dump()))
+
+
+def remove(db: Connection, repo: Repo, name: str) -> None:
+    db.execute(delete(labels).filter_by(repo_id=repo.id, name=name))
+
+
+def rename(db: Connection, repo: Repo, old: str, new: str) -> list[int]:
+    """Returns the issues that carry it."""
+    remove(db, repo, old)
+    already_renamed = select(issue_labels.c.number).filter_by(repo_id=repo.id, name=new)
+    carrying = update(issue_labels).filter_by(repo_id=repo.id, name=old)
+    renamed = carrying.where(issue_labels.c.number.not_in(already_renamed)).values(name=new)
+    return list(db.scalars(renamed.returning(issue_labels.c.number)))
+
+
+def mirror(db: Connection, repo: Repo, on_forge: Mapping[int, Collection[str]]) -> set[int]:
+    """Makes each issue's labels those that the forge shows, and returns the issues that changed."""
+    query = select(issue_labels).filter_by(repo_id=repo.id).where(issue_labels.c.number.in_(on_forge))
+    stored = {(row.number, row.name): row.state for row in db.execute(query)}
+    wanted = {key: "removed" for key, state in stored.items() if state == "present"}
+    wanted |= {(number, name): "present" for number, names in on_forge.items() for name in names}
+    new_rows, changed = [], set()
+    for (number, name), state in wanted.items():
+        if (number, name) not in stored:
+            new_rows.append({"repo_id": repo.id, "number": number, "name": name, "state": state, "by_bot": False})
+        elif stored[number, name] != state:
+            change(db, repo, number, name, state=state)
+        else:
+            continue
+        changed.add(number)
+    if new_rows:
+        db.execute(insert(issue_labels), new_rows)
+    return changed
+
+
+def states(db: Connection, repo: Repo, number: int) -> dict[str, str]:
+    """Every label that the issue has, had, or is about to get."""
+    query = select(issue_labels.c.name, issue_labels.c.state).filter_by(repo_id=repo.id, number=number)
+    return {row.name: row.state for row in db.execute(query)}
+
+
+def plan(db: Connection, repo: Repo, number: int, name: str) -> None:
+    """Recorded before the request goes out, so that its echo is not taken for a person's choice."""
+    db.execute(insert(issue_labels).values(repo_id=repo.id, number=number, name=name, state="planned", by_bot=True))
+
+
+def change(db: Connection, repo: Repo, number: int, name: str, **values: str | bool) -> None:
+    db.execute(update(issue_labels).filter_by(repo_id=repo.id, number=number, name=name).values(**values))

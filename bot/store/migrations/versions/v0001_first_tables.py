@@ -1,0 +1,161 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "repos",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("private", sa.Boolean()),
+        sa.Column("connected_at", sa.DateTime()),
+        sa.Column("synced_at", sa.DateTime()),
+        sa.Column("sync_state", sa.JSON(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_repos"),
+        sa.UniqueConstraint("name", name="uq_repos_name"),
+    )
+    op.create_table(
+        "actions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text()),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime()),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_actions_repo_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_actions"),
+    )
+    op.create_index("ix_actions_repo_id_created_at", "actions", ["repo_id", "created_at"])
+    op.create_index("ix_actions_repo_id_number", "actions", ["repo_id", "number"])
+    op.create_index("ix_actions_repo_id_status_due_at", "actions", ["repo_id", "status", "due_at"])
+    op.create_table(
+        "comments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("forge_id", sa.Text()),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text()),
+        sa.Column("author_association", sa.Text()),
+        sa.Column("created_at", sa.DateTime()),
+        sa.Column("updated_at", sa.DateTime()),
+        sa.Column("reactions", sa.Integer(), nullable=False),
+        sa.Column("url", sa.Text()),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_comments_repo_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_comments"),
+    )
+    op.create_index("ix_comments_repo_id_number", "comments", ["repo_id", "number"])
+    op.create_table(
+        "events",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("delivery", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("payload", sa.Text()),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("handled_at", sa.DateTime()),
+        sa.Column("error", sa.Text()),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_events_repo_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_events"),
+        sa.UniqueConstraint("repo_id", "delivery", name="uq_events_repo_id_delivery"),
+    )
+    op.create_index("ix_events_repo_id_handled_at", "events", ["repo_id", "handled_at"])
+    op.create_table(
+        "issue_labels",
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("by_bot", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_issue_labels_repo_id"),
+        sa.PrimaryKeyConstraint("repo_id", "number", "name", name="pk_issue_labels"),
+    )
+    op.create_table(
+        "issues",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text()),
+        sa.Column("by_bot", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("state_reason", sa.Text()),
+        sa.Column("created_at", sa.DateTime()),
+        sa.Column("updated_at", sa.DateTime()),
+        sa.Column("closed_at", sa.DateTime()),
+        sa.Column("duplicate_of", sa.Integer()),
+        sa.Column("url", sa.Text()),
+        sa.Column("withheld", sa.Text()),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_issues_repo_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_issues"),
+        sa.UniqueConstraint("repo_id", "number", name="uq_issues_repo_id_number"),
+    )
+    op.create_index("ix_issues_repo_id_revision", "issues", ["repo_id", "revision"])
+    op.create_table(
+        "labels",
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("color", sa.Text()),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_labels_repo_id"),
+        sa.PrimaryKeyConstraint("repo_id", "name", name="pk_labels"),
+    )
+    op.create_table(
+        "models",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("issue_count", sa.Integer(), nullable=False),
+        sa.Column("trained_at", sa.DateTime(), nullable=False),
+        sa.Column("live", sa.Boolean(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_models_repo_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_models"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_models_repo_id_live", "models", ["repo_id", "live"])
+    op.create_table(
+        "replies",
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("forge_id", sa.Text()),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_replies_repo_id"),
+        sa.PrimaryKeyConstraint("repo_id", "number", name="pk_replies"),
+    )
+    op.create_table(
+        "suggestions",
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("wanted_at", sa.DateTime()),
+        sa.Column("answered_at", sa.DateTime()),
+        sa.Column("text_digest", sa.Text()),
+        sa.Column("answer", sa.JSON()),
+        sa.Column("silence", sa.Text()),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_suggestions_repo_id"),
+        sa.PrimaryKeyConstraint("repo_id", "number", name="pk_suggestions"),
+    )
+    op.create_index("ix_suggestions_repo_id_wanted_at", "suggestions", ["repo_id", "wanted_at"])
+    op.create_table(
+        "citations",
+        sa.Column("repo_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("action_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["action_id"], ["actions.id"], name="fk_citations_action_id"),
+        sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_citations_repo_id"),
+        sa.PrimaryKeyConstraint("repo_id", "number", "action_id", name="pk_citations"),
+    )

@@ -1,0 +1,97 @@
+"""Reads issues with their threads, as the classifier takes them. Withheld ones never come out."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Select, Table, func, select
+
+from bot.history.duplicate_links import original_of
+from bot.store.repos import Repo
+from bot.store.tables import comments, issue_labels, issues
+from classifier.issues import Comment, Issue, in_filing_order
+
+# Well under both databases' limits on a statement's parameters.
+NUMBERS_PER_QUERY = 5000
+
+_ISSUES = (
+    select(
+        *issues.c[
+            "number",
+            "title",
+            "body",
+            "author",
+            "created_at",
+            "state",
+            "state_reason",
+            "closed_at",
+            "duplicate_of",
+            "url",
+        ]
+    )
+    .where(issues.c.withheld.is_(None))
+    .order_by(issues.c.id)
+)
+_COMMENTS = (
+    select(*comments.c["number", "body", "author", "author_association", "created_at", "reactions", "forge_id", "url"])
+    .where(~comments.c.deleted)
+    .order_by(comments.c.number, comments.c.id)
+)
+_CONFIRMED_LABELS = select(*issue_labels.c["number", "name"]).where(
+    issue_labels.c.state == "present", ~issue_labels.c.by_bot
+)
+
+
+def everything(db: Connection, repo: Repo) -> list[Issue]:
+    return in_filing_order(_read(db, repo, None))
+
+
+def by_number(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Issue]:
+    wanted = [int(number) for number in numbers]
+    batches = (wanted[start : start + NUMBERS_PER_QUERY] for start in range(0, len(wanted), NUMBERS_PER_QUERY))
+    return {issue.number: issue for batch in batches for issue in _read(db, repo, batch)}
+
+
+def changed_since(db: Connection, repo: Repo, revision: int) -> list[int]:
+    """Withheld issues included."""
+    query = select(issues.c.number).where(issues.c.repo_id == repo.id, issues.c.revision > revision)
+    return list(db.scalars(query))
+
+
+def numbers(db: Connection, repo: Repo) -> set[int]:
+    return set(db.scalars(select(issues.c.number).filter_by(repo_id=repo.id, withheld=None)))
+
+
+def count(db: Connection, repo: Repo) -> int:
+    return db.scalar(select(func.count()).select_from(issues).filter_by(repo_id=repo.id, withheld=None)) or 0
+
+
+def filed_by_bot(db: Connection, repo: Repo, number: int) -> bool:
+    return bool(db.scalar(select(issues.c.by_bot).filter_by(repo_id=repo.id, number=number)))
+
+
+def _read(db: Connection, repo: Repo, numbers: list[int] | None) -> list[Issue]:
+    def rows(query: Select[*tuple[Any, ...]], table: Table) -> Any:
+        query = query.where(table.c.repo_id == repo.id)
+        return db.execute(query if numbers is None else query.where(table.c.number.in_(numbers)))
+
+    threads, labels = defaultdict(list), defaultdict(list)
+    for number, *fields in rows(_COMMENTS, comments):
+        threads[number].append(Comment(*fields))
+    for number, name in rows(_CONFIRMED_LABELS, issue_labels):
+        labels[number].append(name)
+    found = []
+    for row in rows(_ISSUES, issues):
+        thread = _in_posting_order(threads[row.number])
+        issue = Issue(**row._mapping, labels=tuple(sorted(labels[row.number])), comments=thread)
+        original = original_of(issue, thread, repo.path)
+        found.append(issue if original == issue.duplicate_of else replace(issue, duplicate_of=original))
+    return found
+
+
+def _in_posting_order(thread: list[Comment]) -> tuple[Comment, ...]:
+    """A forge sends comments in any order; a file's order is kept."""
+    if all(comment.id and comment.created_at for comment in thread):
+        thread.sort(key=lambda comment: (comment.created_at, len(comment.id or ""), comment.id))
+    return tuple(thread)

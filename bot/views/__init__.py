@@ -1,0 +1,1 @@
+"""What the commands print: JSON for scripts, and text for people."""
