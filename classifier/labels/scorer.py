@@ -25,4 +25,5 @@ class Scorer:
     def scores(self, features: Terms) -> NDArray[np.float32]:
         """For each label, about 1 where it applies and about 0 where it does not."""
         columns, values = self.vocabulary.vector(features)
-        return np.add((values * self.steps[columns]) @ self.weights[columns].astype(np.float32), self.intercepts)
+        total: NDArray[np.float32] = (values * self.steps[columns]) @ self.weights[columns].astype(np.float32)
+        return total + self.intercepts

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from classifier.labels.names import family_of, why_excluded
 from classifier.settings import LabelPolicy
 
-# Sure cases must not pay for showing a label where it is more likely wrong than right.
-LOWEST_THRESHOLD = 0.5
+# Sure cases must not pay for long shots: no threshold is under this share of the precision.
+LOWEST_THRESHOLD_SHARE = 0.5
 # A label's precision is not judged from fewer suggestions.
 FEWEST_TRIALS = 5
+# In judging a label's precision, the model's own confidence counts as this many suggestions.
+CONFIDENCE_TRIALS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +83,9 @@ def _without_family_losers(
 def _judge(
     name: str, examples: int, confidence: NDArray[np.float32], truth: NDArray[np.bool_], precision: float
 ) -> LabelReport:
-    """Takes the lowest threshold at which the label was, and was expected to be, precise enough."""
+    """Takes the lowest threshold at which the label was precise enough."""
     carriers = int(truth.sum())
-    likely = np.flatnonzero(confidence >= min(LOWEST_THRESHOLD, precision))
+    likely = np.flatnonzero(confidence >= LOWEST_THRESHOLD_SHARE * precision)
     likely = likely[np.argsort(-confidence[likely], kind="stable")]
     thresholds, shown, right = confidence[likely], np.arange(1, len(likely) + 1), np.cumsum(truth[likely])
     # A threshold cannot part issues of equal confidence.
@@ -92,8 +94,10 @@ def _judge(
         reason = f"likely on too few held-out issues to judge ({len(likely)}; it takes {FEWEST_TRIALS})"
         return LabelReport(name, examples, None, reason, carriers)
 
-    # Among many cuts one is lucky. The confidence, which pools all labels' results, has to bear it out.
-    reached = (np.minimum(right, np.cumsum(thresholds)) / shown)[cuts]
+    # Four right out of five may be luck. The confidence, which pools all labels' results, has to bear it out.
+    expected = np.cumsum(thresholds) / shown
+    tempered = (right + CONFIDENCE_TRIALS * expected) / (shown + CONFIDENCE_TRIALS)
+    reached = np.minimum(right / shown, tempered)[cuts]
     if reached.max() < precision:
         reason = f"reaches {int(reached.max() * 100)}% precision at best, short of {precision:.0%}"
         return LabelReport(name, examples, None, reason, carriers)
