@@ -1,47 +1,49 @@
-"""Read pasted stack traces, and recognise the same crash from another machine."""
+"""Read pasted stack traces, and recognise the same crash from another machine.
 
-import hashlib
-import re
+The stages are `repair`, `formats`, `main_crash` and `fingerprint`; `read` runs them in turn.
+"""
+
+from collections.abc import Sequence
 
 from classifier.settings import FrameRules
+from classifier.traces import repair
+from classifier.traces.bare_errors import bare_errors
+from classifier.traces.fingerprint import FINGERPRINT_VERSION, describe, fingerprint_of
+from classifier.traces.formats import find_traces, formats_in
+from classifier.traces.main_crash import main_incident
 from classifier.traces.masking import mask
 from classifier.traces.model import BareError, Crash, Frame, Part, Reading, Trace
 
 __all__ = ["FINGERPRINT_VERSION", "BareError", "Crash", "Frame", "Part", "Reading", "Trace", "mask", "read"]
 
-FINGERPRINT_VERSION = 1
-
-_BUILT_IN_RULES = FrameRules()
-# File "app.py", line 4, in main   |   KeyError: 'id'
-_FRAME_OR_ERROR = re.compile(
-    r'File "(?P<file>[^"\n]{1,400})", line (?P<line>\d{1,9}),?(?: in (?P<function>[\w<>]+))?'
-    r"|(?<![\w.])(?P<type>[\w.]{0,200}(?:Error|Exception)): (?P<message>.{1,500})"
-)
+_NO_ADDED_RULES = FrameRules()
 
 
-def read(text: str, rules: FrameRules = _BUILT_IN_RULES, title: str = "") -> Reading:
-    traces: list[Trace] = []
-    bare_errors: list[BareError] = []
-    frames: list[Frame] = []
-    whole = f"{title}\n{text}"
-    for found in _FRAME_OR_ERROR.finditer(whole) if "Error" in whole or 'File "' in whole else ():
-        if found["file"]:
-            frames.append(Frame(found["file"], int(found["line"]), found["function"]))
-        elif frames:
-            traces.append(Trace("python", found["type"], found["message"].strip(), tuple(frames)))
-            frames = []
-        else:
-            bare_errors.append(BareError(found["type"], found["message"].strip()))
-    if frames:
-        traces.append(Trace("python", None, None, tuple(frames)))
-    if not traces:
-        return Reading(bare_errors=tuple(bare_errors), prose=text)
-    last = traces[-1]
-    keys = tuple(dict.fromkeys(re.split(r"[\\/]", f.file or "")[-1] + f":{f.function}" for f in last.frames))
-    shape = mask(last.message or "")
-    counted = {"exception": last.type or "", "message": shape, "culprit": keys[-1]}
-    parts = tuple(Part(name, value, True, "it tells crashes apart") for name, value in counted.items())
-    crash = Crash(last, None, last.frames[-1], None, shape, keys, parts)
-    fingerprint = hashlib.sha256(repr(counted).encode()).hexdigest()[:16]
-    prose = "\n".join(line for line in text.splitlines() if 'File "' not in line)
-    return Reading(tuple(traces), crash, fingerprint, tuple(bare_errors), prose)
+def read(text: str, rules: FrameRules = _NO_ADDED_RULES, title: str = "") -> Reading:
+    """Read an issue's body, or a comment. The title is searched for bare errors only."""
+    text = repair.unescape(repair.cut(text))
+    in_title = bare_errors(repair.cut(title))
+    formats = formats_in(text)
+    restored = repair.restore_lines(text) if formats else text
+    found = find_traces(restored, formats_in(restored)) if formats else []
+    if not found:
+        return Reading(bare_errors=tuple(dict.fromkeys(in_title + bare_errors(text))), prose=text)
+    traces = tuple(each.trace for each in found)
+    crash = describe(main_incident(traces), rules)
+    in_prose = bare_errors(_without(restored, [(each.start, each.end) for each in found]))
+    return Reading(
+        traces=traces,
+        crash=crash,
+        fingerprint=fingerprint_of(crash),
+        bare_errors=tuple(dict.fromkeys(in_title + in_prose)),
+        prose=_without(restored, [(each.frames_start, each.frames_end) for each in found]),
+    )
+
+
+def _without(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    kept, position = [], 0
+    for start, end in sorted(spans):
+        if start < end:
+            kept.append(text[position:start])
+            position = max(position, end)
+    return "\n".join([*kept, text[position:]])

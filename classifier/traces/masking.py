@@ -1,9 +1,49 @@
-"""Hide the parts of a message that change from one machine or run to the next."""
+"""Hide the parts of a message that change from one machine or run to the next, and keep the names in it."""
 
 import re
 
-_VARIABLE = re.compile(r"\b0x[0-9a-fA-F]+\b|(?<!\w)\d+(?:\.\d+)*\b")
+LONGEST_MASKED = 2000
+
+_MASKS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        # Python 2's u'name'
+        (r"(?<![\w'\"])u(?=['\"])", ""),
+        # The user's data, where a parser quotes it: invalid literal for int() with base 10: '0rc1'
+        (
+            r"((?:with base \d+|to (?:a )?float|[Ff]or input string|isoformat string|time data|[Pp]arsing|input string"
+            r"|No such file or directory(?:, \w+)?|Permission denied|File exists|(?:Is|Not) a directory"
+            r"|(?:file|path) specified|encode characters?):? )b?(?:'[^']*+'|\"[^\"]*+\")",
+            r"\1<value>",
+        ),
+        # A link's query holds tokens and times, while its path says what could not be fetched.
+        (r"(?<=[\w/])\?[\w%-]+=[^\s'\")]*+", ""),
+        # /usr/lib/libcuda.so.1 keeps its name.
+        (
+            r"(?<![^\s'\"(=])(?:[A-Za-z]:)?[\w.~+-]*+(?:[/\\]++[\w.+-]++(?=[/\\]))*+[/\\]++(?=[\w.+-]+\.(?:so|dll|dylib)\b)",
+            "",
+        ),
+        # 'C:\My Files\a.txt'   |   /home/ann/a.txt   |   data/train/a.jpg
+        (r"(['\"])(?:[A-Za-z]:[/\\]|~?/|\.\.?[/\\])[^'\"]*+\1", "<path>"),
+        (r"(?<![^\s'\"(\[=,：])(?:[A-Za-z]:[/\\]|~?/(?=[\w.])|\.\.?[/\\])[^\s'\")\],:]*+", "<path>"),
+        (r"(?<![^\s'\"(\[=,：])[\w.-]++(?:[/\\]++[\w-]++)++\.\w{1,8}\b", "<path>"),
+        (r"\b0x[0-9a-fA-F]++\b|(?<=\w@)[0-9a-f]{5,8}\b", "<address>"),
+        # UUIDs, hashes and temporary names
+        (
+            r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*+\d)[0-9a-f]{8,}+\b|\btmp[a-z0-9_]{6,8}\b",
+            "<id>",
+        ),
+        # 3, -1.5e3, 10.0.0.1, 32x10, 2.00 GiB; but not float32
+        (r"(?<![A-Za-z0-9_])-?\d++(?:[.x:]\d++|e[-+]?\d++)*+(?: ?(?:[KMGT]i?B|bytes|ms)\b|[Ls]\b)?", "<n>"),
+        # (3, 224, 224)   |   [None, 8]
+        (r"[(\[](?:(?:<n>|None|\?)[, x]*+)++[)\]]", "<shape>"),
+    )
+]
 
 
 def mask(message: str) -> str:
-    return " ".join(_VARIABLE.sub("<n>", message).split())
+    """Only the first `LONGEST_MASKED` characters are kept."""
+    message = " ".join(message[:LONGEST_MASKED].split())
+    for variable, replacement in _MASKS:
+        message = variable.sub(replacement, message)
+    return message

@@ -8,7 +8,8 @@ Language = Literal["python", "native", "java", "javascript", "go", "rust", "dotn
 # How a trace relates to the one printed before it.
 Link = Literal[
     "effect",  # it was raised because of that one, or while handling it
-    "cause",  # it caused that one: "Caused by", a group's member, a worker's original traceback
+    "cause",  # it caused that one: "Caused by", or a worker's original traceback
+    "member",  # it is part of the same exception group
     "detail",  # it is another stack of the same crash, such as the native one inside a Python message
     "thread",  # it is another thread of the same dump
 ]
@@ -32,7 +33,7 @@ class Trace:
     message: str | None
     frames: tuple[Frame, ...]
     link: Link | None = None
-    # A thread that was dumped along with the crash, and is not known to have caused it.
+    # Printed along the way, and not what stopped the program: an idle thread, an ignored exception.
     bystander: bool = False
 
 

@@ -1,0 +1,53 @@
+"""One module for each way that traces are printed. A new format is a new module and a line in `FORMATS`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from classifier.traces.formats import dotnet, go, java, javascript, php, ruby, rust
+from classifier.traces.formats.native import debuggers, glog, paddle, torch
+from classifier.traces.formats.python import pytest_report, tracebacks
+from classifier.traces.formats.scanning import FENCE, Format, Found, count_lines
+
+__all__ = ["Format", "Found", "find_traces", "formats_in"]
+
+FORMATS = (
+    tracebacks.FORMAT,
+    pytest_report.FORMAT,
+    paddle.FORMAT,
+    torch.FORMAT,
+    glog.FORMAT,
+    debuggers.FORMAT,
+    java.FORMAT,
+    javascript.FORMAT,
+    go.FORMAT,
+    rust.FORMAT,
+    dotnet.FORMAT,
+    ruby.FORMAT,
+    php.FORMAT,
+)
+
+MOST_LINES_BEFORE_INNER_STACK = 3
+
+
+def formats_in(text: str) -> list[Format]:
+    """The formats that the text may hold. For most texts there are none."""
+    return [candidate for candidate in FORMATS if any(clue.search(text) for clue in candidate.clues)]
+
+
+def find_traces(text: str, formats: Sequence[Format]) -> list[Found]:
+    found = sorted((each for candidate in formats for each in candidate.find(text)), key=lambda each: each.start)
+    for place in range(1, len(found)):
+        outer, inner = found[place - 1], found[place]
+        if _is_inside(text, outer, inner):
+            found[place] = replace(inner, trace=replace(inner.trace, link="detail"))
+            if outer.trace.type and not outer.trace.message:
+                found[place - 1] = replace(outer, trace=replace(outer.trace, message=inner.trace.message))
+    return found
+
+
+def _is_inside(text: str, outer: Found, inner: Found) -> bool:
+    """Whether another runtime's stack was printed as part of a Python exception's message."""
+    if outer.trace.language != "python" or inner.trace.language == "python" or inner.trace.link:
+        return False
+    between = text[outer.end : inner.start]
+    return FENCE not in between and count_lines(between) <= MOST_LINES_BEFORE_INNER_STACK

@@ -1,0 +1,76 @@
+"""JavaScript, as V8 prints it (Node.js, Chrome, Deno), and as Firefox and Safari do."""
+
+import re
+from collections.abc import Iterator
+
+from classifier.traces.formats.scanning import (
+    Format,
+    Found,
+    Printed,
+    clues,
+    heading_in,
+    message_at,
+    number,
+    path_start,
+    stacks,
+)
+from classifier.traces.model import Frame, Trace
+
+# at async Object.readPort [as port] (D:\app\config.js:13:21)   |   at Array.map (<anonymous>)   |   at /srv/a.js:2:3
+_V8_FRAME = re.compile(
+    r"""at(?<!\wat)\s{1,4}(?:async\ )?
+    (?: (?P<function>(?:(?:new|get|set)\ )?[^\s()]{1,200}+(?:\ function\))?)(?:\s\[as\ [^\]\s]{1,80}\])?\s
+        \((?: (?P<place>(?:[^()\n]|\([^()\n]{0,300}\)){0,400}?:\d{1,9}(?::\d{1,9})?)
+            | <anonymous> | native | index\ \d+ | unknown\ location | )\)
+      | (?P<bare>(?:[A-Z]:\\[^:\n]{1,300}|\S{1,400}?):\d{1,9}:\d{1,9})(?![\d:]) )""",
+    re.VERBOSE,
+)
+# readPort@https://example.org/app.js:13:21
+_FIREFOX_PLACE = re.compile(
+    r"@(?P<place>(?:https?|file|resource|webpack[\w-]*|\w+-extension)://\S{1,400}?:\d{1,9}:\d{1,9})"
+)
+_PLACE = re.compile(r"(?P<file>.*?):(?P<line>\d+)(?::\d+)?")
+_OTHER_LANGUAGE = re.compile(r"\.(?:rs|c|cc|cpp|h|hpp|go|py|java|kt|scala|cs|rb|php|swift|ml)$|^[\d:T-]*$")
+# Uncaught TypeError [ERR_INVALID_ARG_TYPE]: message   |   [cause]: Error: message
+_HEADING = re.compile(
+    r"(?P<marker>Uncaught\s(?:\(in promise\)\s)?|\[cause\]:\s|Caused by:\s|(?:Unhandled\w*Warning|ERR!):?\s)?"
+    r"(?<![\w.])(?P<type>(?:[A-Z]\w{0,80})?(?:Error|Exception))(?:\s\[\w+\])?(?P<colon>:)?(?![\w(])"
+)
+
+
+def _find(text: str) -> Iterator[Found]:
+    frames = sorted([*_v8_frames(text), *_firefox_frames(text)], key=lambda printed: printed.start)
+    for stack in stacks(text, frames, _HEADING):
+        if not any(frame.file for frame in stack.frames):
+            continue
+        if heading := heading_in(stack.lead, _HEADING.finditer(stack.lead)):
+            message = message_at(stack.lead, heading.end()) if heading["colon"] else None
+            is_cause = "cause" in (heading["marker"] or "").lower()
+            trace = Trace("javascript", heading["type"], message, stack.frames, "cause" if is_cause else None)
+            yield stack.found(trace, heading)
+        elif len(stack.frames) > 1:
+            yield stack.found(Trace("javascript", None, None, stack.frames))
+
+
+def _v8_frames(text: str) -> Iterator[Printed]:
+    for match in _V8_FRAME.finditer(text):
+        frame = _frame(match["place"] or match["bare"], match["function"])
+        if not (frame.file and _OTHER_LANGUAGE.search(frame.file)):
+            yield Printed(match.start(), match.end(), frame)
+
+
+def _firefox_frames(text: str) -> Iterator[Printed]:
+    for match in _FIREFOX_PLACE.finditer(text):
+        start = path_start(text, match.start())
+        yield Printed(start, match.end(), _frame(match["place"], text[start : match.start()] or None))
+
+
+def _frame(place: str | None, function: str | None) -> Frame:
+    # eval at run (/srv/a.js:2:3), <anonymous>:1:5
+    parts = _PLACE.fullmatch(place.rpartition("), ")[2]) if place else None
+    return Frame(parts["file"] or None, number(parts["line"]), function) if parts else Frame(None, None, function)
+
+
+FORMAT = Format(
+    clues(r"\.(?:[cm]?[jt]sx?|vue|html|svelte)(?:\?[\w=.&]{1,60})?:\d+:\d", r":\d+:\d+\)", r"at node:"), _find
+)

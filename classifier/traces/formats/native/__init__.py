@@ -1,0 +1,1 @@
+"""C and C++: frameworks that print their own stack, and debuggers."""

@@ -1,0 +1,87 @@
+"""Backtraces from gdb and lldb, and from the sanitizers, which print much as gdb does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from classifier.traces.formats.native.symbols import function_name
+from classifier.traces.formats.scanning import (
+    FENCE,
+    LONGEST_FRAME,
+    Format,
+    Found,
+    Printed,
+    Stack,
+    clues,
+    last_match,
+    number,
+    stacks,
+    with_limits,
+)
+from classifier.traces.model import Frame, Trace
+
+# #1  0x0000555555555158 in summarize (m=...) at mesh.cpp:10   |   #0  summarize (m=...) at mesh.cpp:10
+# frame #8: 0x00000001038d69d7 libmesh.dylib`summarize(m=...) + 55 at mesh.cpp:10
+_FRAME = re.compile(
+    r"""\#(?<![^\s`]\#)(?P<number>\d{1,6})
+    (?: :\ (?P<lldb>0x[0-9a-f]+)(?:\ (?P<binary>[^\s`]{1,200})`)?
+      | \s++(?P<address>0x[0-9a-f]+)(?:\sin\b)?
+      | \s++(?=<signal\ handler|(?:\(anonymous|[A-Za-z_<])[^\n\#]{0,300}?\s\((?:\w+(?:@entry)?=|\))) )""",
+    re.VERBOSE,
+)
+# ) at mesh.cpp:10   |   ) from /lib/libc.so.6   |   /src/mesh.cpp:10:3 (sanitizers)
+_PLACE = re.compile(
+    r"\sat\s+(?P<file>(?:[A-Z]:)?[^\s:]{1,300}+):(?P<line>\d{1,9})|\)\s+from\s+(?P<binary>\S+)"
+    r"| (?P<source>[^\s:\"=]{1,300}+):(?P<source_line>\d{1,9})(?::\d+)?(?!\S)"
+)
+_END_OF_FRAME = re.compile(rf"\n\n|\n\S*\(gdb\)|{FENCE}|Thread \d+ \(|\n(?! |at |from |\w+=|\()")
+# Thread 2 "app" received signal SIGSEGV, Segmentation fault.   |   stop reason = EXC_BAD_ACCESS (code=1)
+_SIGNAL = re.compile(
+    r"(?:(?:Thread (?P<thread>\d+) \S+|Program) received|terminated with) signal "
+    r"(?P<message>(?P<type>\w+),\s[\w /-]+\.?)"
+    r"|stop reason = (?:signal )?(?P<reason>[^\n*]+?)(?= frame| \*|$)|ERROR: (?P<sanitizer>\w+Sanitizer: [\w-]+)",
+    re.MULTILINE,
+)
+_THREAD = re.compile(r"Thread (?P<number>\d+) \((?:Thread|LWP|process)")
+
+
+def _find(text: str) -> Iterator[Found]:
+    signal: re.Match[str] | None = None
+    in_dump = False
+    for stack in stacks(text, _printed_frames(text)):
+        own_signal = last_match(_SIGNAL, stack.lead)
+        signal = own_signal or signal
+        thread = last_match(_THREAD, stack.lead)
+        if not _is_backtrace(stack, text, bool(own_signal or thread)):
+            continue
+        crashed = not thread or thread["number"] == ((signal and signal["thread"]) or "1")
+        trace = Trace("native", None, None, stack.frames, "thread" if thread and in_dump else None, not crashed)
+        if signal and crashed:
+            message = signal["message"] or signal["reason"] or signal["sanitizer"]
+            trace, signal = replace(trace, type=signal["type"], message=message), None
+        in_dump = bool(thread)
+        yield stack.found(trace, own_signal)
+
+
+def _is_backtrace(stack: Stack, text: str, has_heading: bool) -> bool:
+    """One frame alone is a debugger saying where it stopped, or a mention of an issue by its number."""
+    if len(stack.printed) > 1:
+        return "0x" in text[stack.start : stack.end] or any(frame.file for frame in stack.frames)
+    return has_heading and stack.printed[0].number == 0 and not text.endswith("frame ", 0, stack.start)
+
+
+def _printed_frames(text: str) -> Iterator[Printed]:
+    for match, limit in with_limits(_FRAME.finditer(text), text):
+        body = text[match.end() : min(limit, match.end() + LONGEST_FRAME)]
+        if ending := _END_OF_FRAME.search(body, 1):
+            body = body[: ending.start()]
+        file, line, binary = None, None, match["binary"]
+        if place := _PLACE.search(body):
+            file, line = place["file"] or place["source"], number(place["line"] or place["source_line"])
+            binary, body = binary or place["binary"], body[: place.end()]
+        is_named = not match["lldb"] or match["binary"]
+        frame = Frame(file, line, function_name(" ".join(body.split())) if is_named else None, binary)
+        yield Printed(match.start(), match.end() + len(body), frame, int(match["number"]))
+
+
+FORMAT = Format(clues(r"#\d+:?\s+0x", r"#0\s+\S+ \("), _find)

@@ -1,0 +1,1 @@
+"""Python: the interpreter and the tools that restyle its tracebacks."""

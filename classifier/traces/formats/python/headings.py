@@ -1,0 +1,67 @@
+"""The lines that start a Python stack, or tie it to the one before."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["traceback", "original", "inner", "thread", "current thread", "chain", "member", "group end"]
+
+# Traceback (most recent call last):   |   Current thread 0x00001b3c (most recent call first):
+_ORDER = re.compile(r"\(most\s{1,8}recent\s{1,8}call\s{1,8}(?P<order>last|first)\)(?P<colon>:)?")
+# What stands before it. IPython announces the type: "KeyError      Traceback".
+_TRACEBACK = re.compile(
+    r"(?:(?P<original>Original)\s|(?P<inner>Compile)\s|Exception\sGroup\s|(?P<type>[\w.]++(?:\(\w+\))?)\s++)?Traceback\s*$"
+)
+_THREAD = re.compile(r"(?:(?P<current>Current\sthread|Stack)|Thread)(?:\s0x\w+)?(?:\s\[[^\]]*\])?\s*$")
+_OTHERS: dict[Kind, tuple[re.Pattern[str], ...]] = {
+    "chain": (
+        re.compile(r"During\shandling\sof\sthe\sabove\sexception.{0,400}?\sanother\sexception\soccurred:?", re.DOTALL),
+        re.compile(r"The\sabove\sexception\s.{0,400}?direct\scause\sof\sthe\sfollowing\sexception:?", re.DOTALL),
+    ),
+    # +---------------- 2 ----------------
+    "member": (re.compile(r"\+(?:-\+)?-{8,20} (?:\d+|\.\.\.) -{8,20}"),),
+    "group end": (re.compile(r"\+-{36}(?![-+])"),),
+    # Where an operation was defined, as Paddle and TensorFlow add to a message
+    "inner": (
+        re.compile(r"Python Call ?[Ss]tacks[^:\n]{0,40}:"),
+        re.compile(r"defined at(?::| \(most recent call last\):)"),
+        re.compile(r"Original stack trace for"),
+    ),
+}
+_LONGEST_TITLE = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    start: int
+    end: int
+    kind: Kind
+    announced_type: str | None = None
+
+
+def headings(text: str) -> Iterator[Heading]:
+    for kind, patterns in _OTHERS.items():
+        for pattern in patterns:
+            yield from (Heading(match.start(), match.end(), kind) for match in pattern.finditer(text))
+    for order in _ORDER.finditer(text):
+        if heading := _heading_before(text, order):
+            yield heading
+
+
+def _heading_before(text: str, order: re.Match[str]) -> Heading | None:
+    window = (max(0, order.start() - _LONGEST_TITLE), order.start())
+    if order["order"] == "first":
+        thread = _THREAD.search(text, *window)
+        return (
+            Heading(thread.start(), order.end(), "current thread" if thread["current"] else "thread")
+            if thread
+            else None
+        )
+    title = _TRACEBACK.search(text, *window)
+    if title is None or text.endswith("C++ ", 0, title.start()):
+        return None
+    if title["type"] and not order["colon"] and "\n" not in title[0]:
+        return Heading(title.start(), order.end(), "traceback", title["type"])
+    start = text.rfind("Traceback", *window) if title["type"] else title.start()
+    return Heading(start, order.end(), "original" if title["original"] else "inner" if title["inner"] else "traceback")

@@ -1,0 +1,182 @@
+"""Put Python's headings, frames and exceptions together into traces.
+
+This reads the interpreter's own output and faulthandler's, and that of IPython, rich, loguru and Django.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from classifier.traces.formats.python.exceptions import Raised, exception_in, exception_line, stray_lines
+from classifier.traces.formats.python.frames import PythonFrame, python_frames
+from classifier.traces.formats.python.headings import Heading, headings
+from classifier.traces.formats.scanning import FENCE, Format, Found, clues, count_lines, last_match
+from classifier.traces.model import Link, Trace
+
+MOST_STRAY_LINES = 15
+LOOK_BACK = 600
+
+# Fatal Python error: Segmentation fault   |   Timeout (0:00:30)!
+_FATAL = re.compile(
+    r"(?:Fatal Python error|Windows fatal exception): (?P<message>.+?)(?= Python runtime state| Thread 0x|$)"
+    r"|Timeout \([\d:.]+\)!",
+    re.MULTILINE,
+)
+_IGNORED = re.compile(r"Exception ignored[^\n]*\s*$|--- Logging error ---\s*$")
+# pytest repeats a trace that an exception's message holds, with "E" before each line
+_PYTEST_MARGIN = re.compile(r"E +")
+
+
+@dataclass(slots=True)
+class _Draft:
+    start: int
+    heading: Heading | None
+    link: Link | None
+    frames: list[PythonFrame] = field(default_factory=list)
+
+
+class _Assembler:
+    """Takes headings and frames in order, each with the text that follows it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.found: list[Found] = []
+        self.draft: _Draft | None = None
+        self.next_link: Link | None = None
+        self.in_group = False
+        self.fatal_message: str | None = None
+        self.in_dump = False
+
+    def take_heading(self, heading: Heading, previous_end: int, gap: str) -> None:
+        self.finish()
+        before = self.text[max(previous_end, heading.start - LOOK_BACK) : heading.start]
+        if heading.kind == "group end":
+            self.in_group = False
+        elif heading.kind in ("chain", "member"):
+            self._take_link(heading, before, gap)
+        elif heading.kind in ("thread", "current thread"):
+            self._start_thread(heading, before)
+        else:
+            own_link: Link | None = {"original": "cause", "inner": "detail"}.get(heading.kind)  # type: ignore[assignment]
+            self._start(heading.start, heading, self.next_link or own_link)
+
+    def take_frame(self, frame: PythonFrame, gap: str, is_last: bool) -> None:
+        if self.draft is None:
+            if not frame.certain:
+                return
+            self._start(frame.start, None, self.next_link)
+        assert self.draft
+        self.draft.frames.append(frame)
+        announced = self.draft.heading.announced_type if self.draft.heading else None
+        raised = None
+        indent = _indent_at(self.text, frame.start)
+        if frame.style == "plain" or (frame.style == "listing" and (is_last or "Error" in gap or announced)):
+            raised = exception_in(gap, indent, announced, is_last)
+        if raised:
+            self.finish(raised, frame.end)
+        elif _leaves_trace(frame, gap, indent):
+            self.finish()
+
+    def finish(self, raised: Raised | None = None, offset: int = 0) -> None:
+        """End the open trace, if there is one. `raised` was found in the text from `offset` on."""
+        draft, self.draft = self.draft, None
+        if draft is None or not _is_trace(draft, raised, self.fatal_message):
+            self.next_link = self.next_link or (draft.link if draft and draft.link != "thread" else None)
+            return
+        kind = draft.heading.kind if draft.heading else None
+        frames = tuple(printed.frame for printed in draft.frames)
+        frames_start = draft.frames[0].start if frames else draft.start
+        frames_end = offset + raised.start if raised else draft.frames[-1].end if frames else draft.start
+        if kind in ("thread", "current thread") or (kind is None and draft.frames[-1].style == "dump"):
+            message = self.fatal_message if kind != "thread" else None
+            trace = Trace("python", None, message, frames[::-1], draft.link, bystander=kind == "thread")
+            self.in_dump = True
+        else:
+            name = raised.type if raised else draft.heading.announced_type if draft.heading else None
+            ignored = bool(_IGNORED.search(self.text[max(0, draft.start - LOOK_BACK) : draft.start]))
+            trace = Trace("python", name, raised.message if raised else None, frames, draft.link, bystander=ignored)
+            self.in_dump = False
+        end = offset + raised.end if raised else frames_end
+        self.found.append(Found(trace, draft.start, end, frames_start, frames_end))
+
+    def _start(self, start: int, heading: Heading | None, link: Link | None) -> None:
+        if link is None and self._is_in_message(start, heading):
+            link = "cause"
+        self.draft = _Draft(start, heading, link if self.found else None)
+        self.next_link = None
+
+    def _is_in_message(self, start: int, heading: Heading | None) -> bool:
+        """Whether the last exception quotes the trace that starts here, as one raised for a worker does."""
+        if not self.found or not self.found[-1].trace.type or start - self.found[-1].end > LOOK_BACK:
+            return False
+        last = self.found[-1]
+        if count_lines(self.text[last.end : start].replace('"""', "")) > 1 or FENCE in self.text[last.end : start]:
+            return False
+        introduces = self.text[last.frames_end : start].rstrip("\"' \n").endswith(":")
+        return introduces or (heading is None and "ray::" in (last.trace.message or ""))
+
+    def _start_thread(self, heading: Heading, before: str) -> None:
+        if fatal := last_match(_FATAL, before):
+            self.fatal_message, self.in_dump = (fatal["message"] or "").strip() or None, False
+        self.draft = _Draft(heading.start, heading, "thread" if self.in_dump else None)
+
+    def _take_link(self, heading: Heading, before: str, gap: str) -> None:
+        """An exception that was made and never raised has no frames, and is still part of its chain or group."""
+        if heading.kind == "member":
+            self.in_group = True
+        elif not self.found or self.found[-1].end < heading.start - len(before):
+            line = before.rstrip().rpartition("\n")[2].strip()
+            self._add_frameless(exception_line(line), heading.start - len(before))
+        self.next_link = "member" if self.in_group else "effect"
+        self._add_frameless(exception_line(gap.lstrip(" |\n")), heading.end)
+
+    def _add_frameless(self, raised: Raised | None, start: int) -> None:
+        if raised and not raised.type.endswith("Traceback"):
+            trace = Trace("python", raised.type, raised.message, (), self.next_link if self.found else None)
+            self.found.append(Found(trace, start, start + raised.end, start, start))
+            self.next_link = None
+
+
+def _find(text: str) -> Iterator[Found]:
+    marks: list[Heading | PythonFrame] = [*headings(text), *python_frames(text)]
+    marks.sort(key=lambda mark: mark.start)
+    assembler = _Assembler(text)
+    previous_end = 0
+    for mark, following in zip(marks, [*marks[1:], None], strict=False):
+        gap = text[mark.end : following.start if following else len(text)]
+        if isinstance(mark, Heading):
+            assembler.take_heading(mark, previous_end, gap)
+        elif not _is_quoted_by_pytest(text, mark):
+            assembler.take_frame(mark, gap, is_last=not (isinstance(following, PythonFrame) and following.certain))
+        previous_end = mark.end
+    assembler.finish()
+    yield from assembler.found
+
+
+def _line_before(text: str, position: int) -> str:
+    return text[max(0, position - 60) : position].rpartition("\n")[2]
+
+
+def _indent_at(text: str, position: int) -> int:
+    return len(_line_before(text, position))
+
+
+def _is_quoted_by_pytest(text: str, frame: PythonFrame) -> bool:
+    """The place of a SyntaxError, which belongs to pytest's own trace."""
+    return frame.frame.function is None and bool(_PYTEST_MARGIN.fullmatch(_line_before(text, frame.start)))
+
+
+def _leaves_trace(frame: PythonFrame, gap: str, indent: int) -> bool:
+    if FENCE in gap:
+        return bool(gap.partition(FENCE)[2].strip("`\n ."))
+    return frame.style != "listing" and sum(1 for _ in stray_lines(gap, indent)) > MOST_STRAY_LINES
+
+
+def _is_trace(draft: _Draft, raised: Raised | None, fatal_message: str | None) -> bool:
+    """A heading alone, or one frame quoted in a sentence, is talk about a trace."""
+    if not draft.frames:
+        return bool(draft.heading and draft.heading.kind == "current thread" and fatal_message)
+    return bool(draft.heading or raised) or (len(draft.frames) > 1 and any(f.frame.function for f in draft.frames))
+
+
+FORMAT = Format(clues(r"most\s+recent", r"File\s+[\"'~/<A-Z]", r"--> ?\d", "❱", r"Cell In"), _find)

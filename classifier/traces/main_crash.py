@@ -1,0 +1,50 @@
+"""Pick the crash that a text is about, from all the traces in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from classifier.traces.model import Trace
+
+# Raised because the user gave up, or because another process crashed
+_AFTERMATH = ("KeyboardInterrupt", "SystemExit", "CalledProcessError", "ChildFailedError", "BrokenPipeError")
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    """The traces of one crash."""
+
+    final: Trace
+    root_cause: Trace | None
+    # The exceptions that a group holds
+    members: tuple[Trace, ...]
+
+
+def main_incident(traces: Sequence[Trace]) -> Incident:
+    """The first of the best-described crashes. Later ones tend to follow from it, or from attempts at a cure."""
+    linked: list[list[Trace]] = []
+    for trace in traces:
+        if trace.link and linked:
+            linked[-1].append(trace)
+        else:
+            linked.append([trace])
+    return max(map(_incident, linked), key=_how_telling)
+
+
+def _incident(traces: list[Trace]) -> Incident:
+    if any(trace.link == "thread" for trace in traces):
+        # With no thread marked as the one that crashed, Python's main thread is the last.
+        idle = traces[-1] if traces[0].language == "python" else traces[0]
+        return Incident(next((trace for trace in traces if not trace.bystander), idle), None, ())
+    chain = [traces[0], *(trace for trace in traces[1:] if trace.link in ("effect", "cause"))]
+    final = next((trace for trace in reversed(chain) if trace.link == "effect"), chain[0])
+    causes = list(takewhile(lambda trace: trace.link == "cause", chain[1:]))
+    members = tuple(trace for trace in traces[1:] if trace.link == "member" and "Group" not in (trace.type or ""))
+    root_cause = members[0] if members else causes[-1] if causes else chain[0]
+    return Incident(final, None if root_cause is final else root_cause, members)
+
+
+def _how_telling(incident: Incident) -> tuple[bool, bool, bool, bool]:
+    final = incident.final
+    is_aftermath = (final.type or "").endswith(_AFTERMATH)
+    return not final.bystander, bool(final.type or final.message), not is_aftermath, bool(final.frames)

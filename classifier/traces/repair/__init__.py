@@ -1,0 +1,37 @@
+"""Undo what happened to a trace between the terminal and the tracker, knowing little of any one format.
+
+Lost line breaks and lost indentation cannot be put back. The formats are read without relying on either.
+"""
+
+import re
+
+from classifier.traces.repair.escapes import unescape
+from classifier.traces.repair.margins import strip_borders, strip_log_prefixes
+from classifier.traces.repair.wrapping import join_broken_frames, join_full_lines, single_space
+
+__all__ = ["MAX_CHARACTERS", "cut", "restore_lines", "unescape"]
+
+MAX_CHARACTERS = 1_000_000
+
+_WIDEST_GAP = " " * 24
+_WIDE_GAP = re.compile(_WIDEST_GAP + " +")
+_FENCE = re.compile("````*")
+
+
+def cut(text: str) -> str:
+    """Keep the head and the tail of an overlong text: the question comes first, and the crash last."""
+    if len(text) <= MAX_CHARACTERS:
+        return text
+    return f"{text[: MAX_CHARACTERS // 2]}\n\n{text[-MAX_CHARACTERS // 2 :]}"
+
+
+def restore_lines(text: str) -> str:
+    """Give back the lines that the program printed, with every code fence on a line of its own."""
+    lines = single_space(strip_borders(text.split("\n")))
+    # A terminal wraps lines that have their prefix already; a log collector prefixes lines that are wrapped already.
+    lines = join_full_lines(lines)
+    unprefixed = strip_log_prefixes(lines)
+    if unprefixed != lines:
+        lines = join_full_lines(single_space(strip_borders(unprefixed)))
+    text = "\n".join(join_broken_frames([line.rstrip() for line in lines]))
+    return _FENCE.sub("\n```\n", _WIDE_GAP.sub(_WIDEST_GAP, text.replace("\t", "    ")))
