@@ -1,6 +1,7 @@
 """Fit the weights that pick a thread's fix, and print how well they do on threads that they were not fitted on.
 
-Each FILE is an issue file whose comments carry `is_solution`.
+Each FILE is an issue file whose comments carry `is_solution`. With --rust, the threads that rust_labels.json lists
+are added: most hold no fix, like most threads of a real tracker, and so they teach the model to keep quiet.
 """
 
 import argparse
@@ -24,20 +25,23 @@ from classifier.issues import Comment, Issue
 Vector = NDArray[np.float64]
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "classifier" / "fixes" / "weights.json"
+RUST_LABELS = WEIGHTS_FILE.with_name("rust_labels.json")
 FOLDS = 10
 SHUFFLES = 5
-PULL_TO_PRIOR = 4.0
+PULL_TO_PRIOR = 2.0
 
-# A few hundred threads cannot settle sixty weights. These cues start from PRIOR or -PRIOR, and keep that sign.
+# A few hundred threads cannot settle seventy weights. These cues start from PRIOR or -PRIOR, and keep that sign.
 PRIOR = 0.3
 SPEAK_FOR = """
     says_advice says_command says_change says_cause says_workaround says_own_fix says_landed says_limitation
-    says_sign_off remedy opens_with_remedy change_that_worked code_block inline_code version maintainer
-    reporter_solved_it reactions most_reactions reply_success reply_thanks reporter_pleased reporter_asks_no_more
+    names_landing says_sign_off remedy opens_with_remedy change_that_worked code_block inline_code version
+    maintainer reporter_solved_it reactions most_reactions reply_success reply_thanks reporter_pleased
+    reporter_asks_no_more
 """
 SPEAK_AGAINST = """
     says_question says_failure says_me_too says_asks_details says_promise says_hedge says_dismissal says_glad
-    pastes_error short thread_open reply_failure reply_pastes_error failure_later
+    pastes_error short thread_open reply_failure reply_pastes_error failure_later says_proposal says_reproduces
+    landing_elsewhere
 """
 PRIORS = dict.fromkeys(SPEAK_FOR.split(), PRIOR) | dict.fromkeys(SPEAK_AGAINST.split(), -PRIOR)
 # Where only the accepted answer is marked, other good answers count as wrong. This unshipped cue absorbs that.
@@ -55,17 +59,31 @@ class Example:
     targets: list[bool]
 
 
-def read_examples(path: Path) -> list[Example]:
+def read_records(path: Path) -> list[dict[str, Any]]:
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
-        records = [record for record in map(json.loads, file) if record["comments"]]
-    marks = [[comment["is_solution"] for comment in record["comments"]] for record in records]
+        return [record for record in map(json.loads, file) if record["comments"]]
+
+
+def marked_examples(path: Path) -> list[Example]:
+    records = read_records(path)
+    return examples_of(path.name, records, [[c["is_solution"] for c in record["comments"]] for record in records])
+
+
+def rust_examples(path: Path) -> list[Example]:
+    solutions = json.loads(RUST_LABELS.read_text(encoding="utf-8"))["solutions"]
+    records = [record for record in read_records(path) if str(record["number"]) in solutions]
+    marks = [[position in solutions[str(r["number"])] for position in range(len(r["comments"]))] for r in records]
+    return examples_of(path.name, records, marks)
+
+
+def examples_of(source: str, records: list[dict[str, Any]], marks: list[list[bool]]) -> list[Example]:
     intercepts = {"bias": 1.0, ONE_ACCEPTED: float(all(sum(marked) == 1 for marked in marks))}
     examples = []
     for record, marked in zip(records, marks, strict=True):
         thread = thread_of(record)
         readings = read_thread(thread)
         cues = [found | intercepts for found in cues_of(thread, readings)]
-        examples.append(Example(path.name, thread, marked, cues, [marked[r.position] for r in readings]))
+        examples.append(Example(source, thread, marked, cues, [marked[r.position] for r in readings]))
     return examples
 
 
@@ -143,17 +161,20 @@ def share(flags: Sequence[bool]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    parser.add_argument("--rust", type=Path, metavar="FILE", help="the issues of rust-lang/rust, with comments")
     parser.add_argument("--output", type=Path, default=WEIGHTS_FILE, help="default: the shipped weights")
     arguments = parser.parse_args()
-    examples = [example for path in arguments.files for example in read_examples(path)]
+    examples = [example for path in arguments.files for example in marked_examples(path)]
+    if arguments.rust:
+        examples += rust_examples(arguments.rust)
 
     weights = fit(examples)
     arguments.output.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
     report("fitted on everything", list(outcomes_of(examples, weights)))
     report("cross-validated", list(cross_validated(examples)))
-    for path in arguments.files:
-        if others := [example for example in examples if example.source != path.name]:
-            own = [example for example in examples if example.source == path.name]
+    for source in dict.fromkeys(example.source for example in examples):
+        if others := [example for example in examples if example.source != source]:
+            own = [example for example in examples if example.source == source]
             report("fitted on the other files", list(outcomes_of(own, fit(others))))
 
 

@@ -4,46 +4,56 @@ import re
 from collections.abc import Sequence
 from math import log1p, log2
 
+from classifier.fixes.landings import claims_of, disputes_fix
 from classifier.fixes.reading import INLINE_CODE, LINK, REMEDIES, Reading
 from classifier.fixes.replies import by_reporter, replies_to_each, same_author
-from classifier.issues import Issue
+from classifier.issues import MAINTAINER_ROLES, Issue
 
 Cues = dict[str, float]
 
 DOTTED_NUMBER = re.compile(r"\d\.\d")
-FIRST_PERSON = frozenset({"my", "im", "am"})
+SELF_WORDS = frozenset({"my", "im", "am"})
+TEAM_WORDS = frozenset({"we", "our", "us"})
+INSIDER_ROLES = MAINTAINER_ROLES | {"CONTRIBUTOR"}
 SHORT_COMMENT = 40
 # More of these than this is no more evidence.
 ENOUGH_SENTENCES = 3
-ENOUGH_CHARACTERS = 800
+ENOUGH_LENGTH = 800
 ENOUGH_REACTIONS = 20
 
 
 def cues_of(thread: Issue, readings: Sequence[Reading]) -> list[Cues]:
     replies = replies_to_each(readings)
     most_reactions = max((reading.comment.reactions for reading in readings), default=0)
+    names_landing = [bool(claims_of(thread, reading)) for reading in readings]
     return [
         _wording(reading)
         | _place(thread, reading, readings[:index], readings[index + 1 :])
         | _reception(thread, replies[index], readings[index + 1 :])
-        | _reactions(reading.comment.reactions, most_reactions)
+        | _reactions(reading, most_reactions)
+        | {"names_landing": names_landing[index], "landing_elsewhere": any(names_landing) and not names_landing[index]}
         for index, reading in enumerate(readings)
     ]
 
 
 def _wording(reading: Reading) -> Cues:
     opening = {act for sentence in reading.sentences[:2] for act in sentence.acts}
+    inline_code = bool(INLINE_CODE.search(reading.prose))
+    words = {word for sentence in reading.sentences for word in sentence.words}
     size = reading.length + len(reading.code)
     return {f"says_{act}": log2(1 + min(count, ENOUGH_SENTENCES)) for act, count in reading.acts.items()} | {
         "remedy": reading.does(*REMEDIES),
         "opens_with_remedy": not opening.isdisjoint(REMEDIES),
         "opens_with_thanks": "thanks" in opening,
         "change_that_worked": reading.does("success") and reading.does("change", "own_fix", "workaround"),
-        "about_oneself": not reading.words.isdisjoint(FIRST_PERSON),
+        "about_oneself": not words.isdisjoint(SELF_WORDS),
         "length": _damped_length(size),
         "short": size < SHORT_COMMENT,
         "code_block": bool(reading.code) and not reading.pastes_error,
-        "inline_code": bool(INLINE_CODE.search(reading.prose)),
+        "inline_code": inline_code,
+        "concrete_advice": reading.does("advice", "command", "workaround", "own_fix")
+        and (bool(reading.code) or inline_code),
+        "about_the_team": not words.isdisjoint(TEAM_WORDS),
         "pastes_error": reading.pastes_error,
         "link": bool(LINK.search(reading.prose)),
         "version": bool(DOTTED_NUMBER.search(reading.prose)),
@@ -58,6 +68,10 @@ def _place(thread: Issue, reading: Reading, earlier: Sequence[Reading], later: S
     spoke_before = any(same_author(reading, other) for other in earlier)
     return {
         "thread_open": not thread.is_closed,
+        "only": not earlier and not later,
+        "last": not later,
+        "reporter_is_insider": reporter and reading.comment.author_association in INSIDER_ROLES,
+        "reporter_never_replies": thread.author is not None and not reporter and not reporter_after,
         "first": not earlier,
         "comments_before": log1p(len(earlier)),
         "comments_after": log1p(len(later)),
@@ -76,7 +90,10 @@ def _place(thread: Issue, reading: Reading, earlier: Sequence[Reading], later: S
 
 
 def _reception(thread: Issue, replies: Sequence[Reading], later: Sequence[Reading]) -> Cues:
-    cues: Cues = {"failure_later": any(other.does("failure") and not other.does("success") for other in later)}
+    cues: Cues = {
+        "failure_later": any(map(disputes_fix, later)),
+        "pleased_later": any(other.is_pleased for other in later),
+    }
     if not replies:
         return cues
     from_reporter = [reply for reply in replies if by_reporter(thread, reply)]
@@ -93,9 +110,13 @@ def _reception(thread: Issue, replies: Sequence[Reading], later: Sequence[Readin
     }
 
 
-def _reactions(count: int, most: int) -> Cues:
-    return {"reactions": log1p(min(count, ENOUGH_REACTIONS)), "most_reactions": count == most} if count > 0 else {}
+def _reactions(reading: Reading, most: int) -> Cues:
+    count = reading.comment.reactions
+    # A thumbs-up on "same here" or on a wish says "me too", not "this worked".
+    if count <= 0 or (reading.does("me_too", "proposal") and not reading.does(*REMEDIES)):
+        return {}
+    return {"reactions": log1p(min(count, ENOUGH_REACTIONS)), "most_reactions": count == most}
 
 
-def _damped_length(characters: int) -> float:
-    return log1p(min(characters, ENOUGH_CHARACTERS) / 100)
+def _damped_length(length: int) -> float:
+    return log1p(min(length, ENOUGH_LENGTH) / 100)

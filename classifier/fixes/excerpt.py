@@ -7,16 +7,18 @@ from markdown_it import MarkdownIt
 
 from classifier.fixes.reading import (
     ERROR_OUTPUT,
-    INLINE_CODE,
     MAX_BODY,
+    MENTION,
     REMEDIES,
-    SENTENCE_BREAK,
+    SENTENCE_END,
+    SPECIFICS,
     sentences_of,
     without_mail_footer,
 )
 
 MAX_LENGTH = 1200
 # Bounds the work on a comment of thousands of short lines.
+MAX_LINES = 400
 MAX_BLOCKS = 40
 MAX_PLEASANTRY = 80
 
@@ -49,9 +51,12 @@ def excerpt_of(body: str) -> str:
 
 def _blocks_of(body: str) -> list[Block]:
     text = without_mail_footer(body[:MAX_BODY]).replace("\r\n", "\n").replace("\r", "\n")
-    lines = text.split("\n")
+    lines = text.rstrip().split("\n")
+    is_cut = len(body) > MAX_BODY or len(lines) > MAX_LINES
+    if len(lines) == 1 and text[:1].isalnum():
+        return [Block(lines[0])]
     blocks: list[Block] = []
-    for token in BLOCK_PARSER.parse(text):
+    for token in BLOCK_PARSER.parse("\n".join(lines[:MAX_LINES])):
         if token.level or token.map is None or token.type == "hr":
             continue
         own_lines = lines[token.map[0] : token.map[1]]
@@ -60,7 +65,7 @@ def _blocks_of(body: str) -> list[Block]:
             own_lines = [line for line in own_lines if not line.lstrip().startswith(">")]
         source = "\n".join(own_lines).rstrip()
         if token.type == "fence" and not source[len(token.markup) :].endswith(token.markup):
-            if len(body) > MAX_BODY:
+            if is_cut:
                 break
             source += f"\n{token.markup}"
         if source:
@@ -85,8 +90,8 @@ def _without_pleasantries(blocks: list[Block]) -> list[Block]:
 
 def _without_opening(text: str) -> str:
     while True:
-        first_break = SENTENCE_BREAK.search(text)
-        end = first_break.end() if first_break else len(text)
+        first_end = SENTENCE_END.search(text, 0, 2 * MAX_PLEASANTRY)
+        end = first_end.end() if first_end else len(text)
         if greeting := GREETING.match(text):
             text = text[greeting.end() :]
         elif _is_pleasantry(text[:end]):
@@ -97,7 +102,7 @@ def _without_opening(text: str) -> str:
 
 def _without_ending(text: str) -> str:
     text = SIGNATURE.sub("", text).rstrip()
-    for start in reversed([0, *(found.end() for found in SENTENCE_BREAK.finditer(text))]):
+    for start in reversed([0, *(found.end() for found in SENTENCE_END.finditer(text))]):
         if text[start:] and not _is_pleasantry(text[start:]):
             break
         text = text[:start].rstrip()
@@ -105,7 +110,7 @@ def _without_ending(text: str) -> str:
 
 
 def _is_pleasantry(sentence: str) -> bool:
-    if len(sentence) > MAX_PLEASANTRY or INLINE_CODE.search(sentence) or any(map(str.isdigit, sentence)):
+    if len(sentence) > MAX_PLEASANTRY or SPECIFICS.search(MENTION.sub("", sentence)):
         return False
     acts = _acts_in(sentence)
     return not acts.isdisjoint(PLEASANTRIES) and acts.isdisjoint({*REMEDIES, "change"})
@@ -117,8 +122,7 @@ def _split_if_long(block: Block) -> list[Block]:
         return [block]
     pieces, text = [], block.text
     while len(text) > MAX_LENGTH:
-        breaks = [found.end() for found in SENTENCE_BREAK.finditer(text, 1, MAX_LENGTH)]
-        end = breaks[-1] if breaks else MAX_LENGTH
+        end = max((found.end() for found in SENTENCE_END.finditer(text, 1, MAX_LENGTH)), default=MAX_LENGTH)
         pieces.append(Block(text[:end].rstrip()))
         text = text[end:]
     return [*pieces, Block(text)]

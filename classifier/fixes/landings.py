@@ -11,6 +11,7 @@ from classifier.fixes.versions import VERSION
 from classifier.issues import Issue
 
 MAX_LANDINGS = 3
+LOOK_BACK = 5
 
 # "#412", "PR 412", "octo/widgets#412", "https://github.com/octo/widgets/pull/412", "9f2c1ab", "numpy v2.4"
 TARGET = (
@@ -20,14 +21,15 @@ TARGET = (
     r"|(?P<commit>(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40})\b"
     rf"|(?:(?P<package>[a-z][\w-]{{0,40}})(?: |==|>=|@))?v?(?P<version>{VERSION}))"
 )
-FILLER = r"(?:(?:the|this|my|pr|pull request|commit|version|release|latest|new|版本)[ :]*|[ :(\[`*]){0,8}"
-FIXED = r"(?:fixed|resolved|solved|closed|addressed|implemented|landed|merged|released|shipped|added|corrected)"
+FILLER = r"(?:(?:the|this|my|pr|pull request|commit|version|release|latest|new|版本)|[ :(\[`*]){0,10}"
+FIXED = "fixed|resolved|solved|closed|addressed|implemented|landed|merged|released|shipped|added|corrected"
 CLAIMS = [
     # "fixed in 2.4", "resolved this on master by #412", "修复于 2.4"
-    rf"(?:\b{FIXED}(?: [a-z]+){{0,3}}? (?:in|by|via|with|since|as of)\b|修复[于在见]){FILLER}{TARGET}",
+    rf"(?:\b(?:{FIXED})(?: [a-z]+){{0,3}}? (?:in|by|via|with|since|as of)\b|修复[于在见]){FILLER}{TARGET}",
     # "#412 fixes this", "#412 has merged", "已在 2.4 版本中修复"
     rf"(?<![a-z0-9./]){TARGET}[`)]? ?(?:(?:has |was |is )(?:been |now )?(?:merged|landed)"
-    r"|(?:should )?(?:fix|fixes|fixed|resolves|solves) (?:this|it|that|the)\b|(?:版本)?[中里]?(?:已经?)?(?:修复|解决))",
+    r"|(?:should )?(?:fix|fixes|fixed|resolves|solves|closes) (?:this|it|that|the)\b"
+    r"|(?:版本)?[中里]?(?:已经?)?(?:修复|解决))",
 ]
 CLAIM_PATTERNS = [re.compile(claim, re.ASCII) for claim in CLAIMS]
 # "upgrade to 2.4", "updating numpy to v2.4", "升级到 2.4"
@@ -36,14 +38,18 @@ UPGRADE = re.compile(
     rf"{FILLER}(?:(?P<package>[a-z][\w-]{{0,40}})(?: |==|>=))?v?(?P<version>{VERSION})",
     re.ASCII,
 )
-# Every claim holds one of these, which is far quicker to look for than the claim.
-CLAIM_HINT = re.compile(rf"{FIXED}|fix|solves|修复|解决")
+# Every claim holds a digit and one of these words, which are far quicker to look for than the claim.
+FIX_WORDS = frozenset({*FIXED.split("|"), "fix", "fixes", "resolves", "solves", "closes", "修", "解"})
+DIGIT = re.compile(r"[0-9]")
 DOUBTS = frozenset(
-    {"not", "never", "isnt", "wasnt", "hasnt", "doesnt", "didnt", "if", "once", "when", "whether", "will", "would"}
-    | {"could", "can", "might", "may", "maybe", "perhaps", "supposedly", "partially", "partly", "wip", "thought"}
-    | {"没", "未", "将", "会"}
+    {"not", "never", "isnt", "wasnt", "hasnt", "doesnt", "dont", "didnt", "if", "once", "when", "whether", "will"}
+    | {"would", "could", "can", "might", "may", "maybe", "perhaps", "supposedly", "partially", "partly", "wip"}
+    | {"thought", "没", "未", "将", "会"}
 )
-NOT_PACKAGES = frozenset({"it", "version", "release", "least", "stable", "nightly", "beta", "in", "and", "that", "the"})
+NOT_PACKAGES = frozenset(
+    {"it", "version", "release", "least", "stable", "nightly", "beta", "in", "and", "that", "the", "our", "v"}
+    | {"upcoming", "next", "latest", "master", "main", "tag", "build", "patch"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +65,7 @@ def landings_of(thread: Issue, readings: Sequence[Reading], solution: Reading | 
     """Claims that nobody later disputed, the newest first. Advice to upgrade counts only in the solution."""
     found: list[Landing] = []
     for reading in readings:
-        claims = [claim for sentence in reading.sentences for claim in _claims_in(sentence, thread)]
+        claims = claims_of(thread, reading)
         if reading is solution:
             claims += [advice for sentence in reading.sentences for advice in _upgrades_in(sentence)]
         if not claims and disputes_fix(reading) and not (thread.is_closed and _came_after_closing(thread, reading)):
@@ -70,6 +76,15 @@ def landings_of(thread: Issue, readings: Sequence[Reading], solution: Reading | 
         if landing.fixed_in not in unique or landing.is_code_fix:
             unique[landing.fixed_in] = landing
     return list(unique.values())[:MAX_LANDINGS]
+
+
+def claims_of(thread: Issue, reading: Reading) -> list[Landing]:
+    return [claim for sentence in reading.sentences for claim in _claims_in(sentence, thread)]
+
+
+def announces_fix(sentence: Sentence) -> bool:
+    """True for "this has been fixed", with or without the change's name."""
+    return "landed" in sentence.acts and not FIX_WORDS.isdisjoint(sentence.words) and DOUBTS.isdisjoint(sentence.words)
 
 
 def disputes_fix(reading: Reading) -> bool:
@@ -83,18 +98,23 @@ def _came_after_closing(thread: Issue, reading: Reading) -> bool:
 
 
 def _claims_in(sentence: Sentence, thread: Issue) -> Iterator[Landing]:
-    text = sentence.text.lower()
-    if "question" in sentence.acts or not CLAIM_HINT.search(text):
+    if "question" in sentence.acts or FIX_WORDS.isdisjoint(sentence.words) or not DIGIT.search(sentence.text):
         return
+    text = sentence.text.lower()
     for pattern in CLAIM_PATTERNS:
         for claim in pattern.finditer(text):
-            if DOUBTS.isdisjoint(words_of(text[: claim.start()])[-5:]) and (landing := _landing(claim, thread)):
+            wording = {*words_of(text[: claim.start()])[-LOOK_BACK:], *words_of(claim[0])}
+            if DOUBTS.isdisjoint(wording) and "test" not in wording and (landing := _landing(claim, thread)):
                 yield landing
 
 
 def _landing(claim: re.Match[str], thread: Issue) -> Landing | None:
     if claim["version"]:
-        return Landing(FixedIn("version", claim["version"]), _package(claim["package"]))
+        package = _package(claim["package"])
+        # "solved by using 1.0" and "fixed with numpy==1.2" tell of a workaround, not of a release.
+        if package and {"by", "with", "via"} & set(words_of(claim[0])):
+            return None
+        return Landing(FixedIn("version", claim["version"]), package)
     # Another repository's pull request 412 must not pass for ours.
     repo = claim["repo"] or claim["other_repo"]
     if repo and (f"/{repo}/" not in thread.url.lower() if thread.url else claim["other_repo"]):

@@ -8,9 +8,10 @@ from classifier.fixes.solution import find_solution
 from classifier.issues import Issue
 
 MAX_MATCHES = 3
-MAX_THREADS = 4
-# No further thread is opened once this many comments were in those already read.
-COMMENT_BUDGET = 16
+# No further thread is opened once those already read held this many comments.
+# A match without a verdict is never quoted, so it gets less.
+COMMENT_BUDGET = 12
+WEAK_MATCH_BUDGET = 4
 # A fix is quoted when the match and the solution are, together, at least this likely to be right.
 SHOW_FROM = 0.4
 
@@ -20,11 +21,12 @@ def known_fixes(issue: Issue, matches: Sequence[Match]) -> tuple[Fix, ...]:
     fixes: list[Fix] = []
     comments_read = 0
     for match, thread in _threads(matches):
-        if len(fixes) == MAX_THREADS or comments_read >= COMMENT_BUDGET:
-            break
+        if comments_read >= (COMMENT_BUDGET if match.verdict else WEAK_MATCH_BUDGET):
+            continue
         if solution := find_solution(thread):
             fixes.append(Fix(match, thread, solution, match.confidence * solution.confidence, shown=False))
-            comments_read += len(thread.comments)
+            # One long thread must not crowd out the short report that holds the fix.
+            comments_read += min(len(thread.comments), COMMENT_BUDGET // 2)
     fixes.sort(key=lambda fix: -fix.confidence)
     quoted = next(filter(_deserves_quoting, fixes), None)
     return tuple(replace(fix, shown=True) if fix is quoted else fix for fix in fixes)

@@ -53,6 +53,9 @@ def acts_of(sentence: str, words: Words) -> set[str]:
             acts.add(act)
     if words and words[0] == "try":
         acts |= {"advice", "command"}
+    # "When I turn off the cache it works", "降级后就好了"
+    if {"change", "success"} <= acts and acts.isdisjoint({"advice", "command", "failure"}):
+        acts.add("own_fix")
     return acts
 
 

@@ -32,7 +32,7 @@ def confirmer(
     thread: Issue, fix: Reading, replies: Sequence[Reading]
 ) -> Literal["reporter", "maintainer", "others"] | None:
     """Who says that the fix worked. Thanks alone confirm nothing, and neither does a reply by no known author."""
-    witnesses = [reply for reply in replies if reply.says_it_worked and reply.comment.author is not None]
+    witnesses = [reply for reply in replies if reply.comment.author is not None and _confirms(reply)]
     if any(by_reporter(thread, witness) for witness in witnesses):
         return "reporter"
     if by_reporter(thread, fix) and fix.says_it_worked:
@@ -42,9 +42,14 @@ def confirmer(
     return "others" if witnesses else None
 
 
+def _confirms(reply: Reading) -> bool:
+    """Whoever goes on to tell of a fix of their own, and thanks nobody, is not speaking of this one."""
+    return reply.says_it_worked and (reply.does("thanks") or not reply.does("own_fix", "workaround", "advice"))
+
+
 def _answered_by(reply: Reading, earlier: Sequence[Reading]) -> int | None:
     others = [index for index in reversed(range(len(earlier))) if not same_author(reply, earlier[index])]
-    if sample := reply.quoted.strip(" >")[:QUOTE_SAMPLE].strip():
+    if sample := reply.quoted.lstrip(" >\r\n")[:QUOTE_SAMPLE].partition("\n")[0].strip():
         for index in others:
             if sample in earlier[index].prose:
                 return index

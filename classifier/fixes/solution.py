@@ -1,7 +1,6 @@
 """Pick the comment that solved a thread, by a logistic model over its cues."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,8 +11,7 @@ from classifier.answers import Solution
 from classifier.fixes.cues import Cues, cues_of
 from classifier.fixes.excerpt import excerpt_of
 from classifier.fixes.landings import landings_of
-from classifier.fixes.phrases import words_of
-from classifier.fixes.reading import Reading, Sentence, read_thread
+from classifier.fixes.reading import MENTION, SPECIFICS, Reading, Sentence, read_thread
 from classifier.fixes.replies import confirmer, replies_to_each
 from classifier.issues import Issue
 
@@ -25,8 +23,6 @@ UNQUOTABLE_FACTOR = 0.1
 
 HOW_TO_ACTS = frozenset({"advice", "command", "change", "workaround", "cause", "limitation"})
 STATUS_ACTS = frozenset({"landed", "success", "thanks", "closing", "glad", "promise", "me_too", "sign_off"})
-# "#412", "2.4", "`--force`", "on master", "by renaming": what makes a report of success worth reading
-SPECIFICS = re.compile(r"\d|`|https?:|\b(?:latest|master|main|nightly|by|after|with|was a)\b|新版|最新|后")
 FEWEST_WORDS = 4
 
 
@@ -48,13 +44,14 @@ def find_solution(thread: Issue, weights: Weights | None = None) -> Solution | N
     choice = choose(thread, readings, weights)
     fix = choice.reading
     excerpt = excerpt_of(fix.comment.body)
+    landings = landings_of(thread, readings, fix)
     return Solution(
         comment=fix.position,
         confidence=choice.confidence,
         shown=choice.is_likely and bool(excerpt),
         excerpt=excerpt,
         confirmed_by=confirmer(thread, fix, replies_to_each(readings)[readings.index(fix)]),
-        fixed_in=tuple(landing.fixed_in for landing in landings_of(thread, readings, fix)),
+        fixed_in=tuple(landing.fixed_in for landing in landings if landing.is_code_fix or not landing.package),
     )
 
 
@@ -88,5 +85,7 @@ def _has_substance(sentence: Sentence) -> bool:
     if not sentence.acts.isdisjoint(HOW_TO_ACTS):
         return True
     if not sentence.acts.isdisjoint(STATUS_ACTS):
-        return not sentence.acts.isdisjoint({"landed", "success", "own_fix"}) and bool(SPECIFICS.search(sentence.text))
-    return len(words_of(sentence.text)) >= FEWEST_WORDS
+        return not sentence.acts.isdisjoint({"landed", "success", "own_fix"}) and bool(
+            SPECIFICS.search(MENTION.sub("", sentence.text))
+        )
+    return len(sentence.words) >= FEWEST_WORDS

@@ -8,7 +8,9 @@ from packaging.version import Version
 from classifier.issues import Issue
 
 # "2.4", "0.14.0.post85", "1.2.0rc1", "3.0.0-beta.2"
-VERSION = r"\d{1,4}(?:\.\d{1,4}){1,3}(?:[-.]?(?:alpha|beta|rc|dev|post|a|b)\.?\d{1,8}|-(?:alpha|beta|dev))?(?!\.?\d)"
+VERSION = (
+    r"\d{1,4}(?:\.\d{1,4}){1,3}(?:[-.]?(?:alpha|beta|rc|dev|post|a|b)\.?\d{1,8}|-(?:alpha|beta|dev|nightly))?(?!\.?\d)"
+)
 # Versions are listed near the start or the end of a report, around its logs.
 MAX_TEXT = 20_000
 
@@ -21,18 +23,22 @@ GAP = (
 )
 # A field that names no package: "Version: 2.3", "### Version\n\n2.3", "**版本**：v2.3", "I am using version 2.3"
 UNNAMED_VERSION = re.compile(
-    r"(?:^[ #*>-]{0,8}(?:(?:app|package|library|installed|current|your) |当前|软件)?(?:version|版本号?)"
+    r"(?:^ ?(?:[#*>-]{1,4} ?){0,2}(?:(?:app|package|library|installed|current|your) |当前|软件)?(?:version|版本号?)"
     r"|\b(?:what|which) version (?:of [\w -]{1,30} )?(?:are you|do you) (?:using|running|use|run)\??"
     r"|\b(?:using|running|run|use|am on|i'm on) (?:version|(?=v\d)))"
     rf"[\s:：=*`|]{{0,12}}v?({VERSION})",
     re.MULTILINE | re.ASCII,
 )
-# `pip show` prints "Name: numpy\nVersion: 1.2", where the field belongs to that name.
-PIP_SHOW = re.compile(r"^name: .*\nversion: .*", re.MULTILINE)
+# "Name: numpy\nVersion: 1.2", "- Browser: Firefox\n- Version: 120.0": the field belongs to the line above.
+OTHERS_VERSION = re.compile(r"^[ *-]{0,6}(?:name|browser|os)\b.*\n[ *-]{0,6}version\b.*", re.MULTILINE)
 # "it worked in widgets 2.2", "upgraded from widgets 2.2", "requires widgets 2.2"
 NOT_THE_INSTALLED = re.compile(r"(?:work(?:s|ed)(?: fine| well)? (?:in|on|with)|from|requires|since|before) $")
 # "python-widgets", "pytorch", "widgets.js", "incubator-mxnet"
 REPOSITORY_AFFIX = re.compile(r"^(?:python-|py-?|node-|go-|incubator-)(?=\w{3})|[-.](?:python|py|js|rs|go)$")
+NOT_PROJECTS = frozenset(
+    {"python", "node", "java", "cuda", "cudnn", "gcc", "pip", "ubuntu", "macos", "windows", "linux"}
+    | {"version", "in", "on", "to", "with", "from", "is", "and", "of", "using", "running", "since", "than"}
+)
 
 
 def project_names(repo: str) -> set[str]:
@@ -46,17 +52,29 @@ def project_names(repo: str) -> set[str]:
 def project_version(issue: Issue, repo: str) -> str | None:
     if named := package_version(issue, project_names(repo)):
         return named
-    field = UNNAMED_VERSION.search(PIP_SHOW.sub("", _text_of(issue)))
-    return field[1] if field else None
+    unnamed: set[str] = set(UNNAMED_VERSION.findall(OTHERS_VERSION.sub("", _text_of(issue))))
+    return unnamed.pop() if len(unnamed) == 1 else None
+
+
+def only_package_in_series(issue: Issue, version: str) -> str | None:
+    """The one package that the issue lists with the same major version: a guess at a project that has no name."""
+    major = version.partition(".")[0]
+    listed = re.findall(rf"\b([a-z][\w-]{{1,40}}?)(?: version:? |==|: |[ @-])v?{major}\.\d", _text_of(issue), re.ASCII)
+    names = set(listed) - NOT_PROJECTS
+    return names.pop() if len(names) == 1 else None
 
 
 def package_version(issue: Issue, names: Collection[str]) -> str | None:
     """Of several versions the newest counts, so that nobody is wrongly told to upgrade."""
-    return max(_versions_after(names, _text_of(issue)), key=Version, default=None)
+    return max(_versions_after(names, _text_of(issue)), key=_comparable, default=None)
 
 
 def is_older(version: str, other: str) -> bool:
-    return Version(version) < Version(other)
+    return _comparable(version) < _comparable(other)
+
+
+def _comparable(version: str) -> Version:
+    return Version(version.replace("nightly", "dev"))
 
 
 def _versions_after(names: Collection[str], text: str) -> Iterator[str]:
