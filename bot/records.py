@@ -139,7 +139,9 @@ class IssueRecord(Post):
     confidential: bool = False
 
     @model_validator(mode="after")
-    def _hold_nothing_confidential(self) -> Self:
+    def _settle_privacy_and_author(self) -> Self:
+        # A mirror's account is often a bot, but the reporter is not.
+        self.by_bot = self.by_bot and self.mirrored_by is None
         if self.confidential:
             self.title, self.body, self.author, self.labels, self.comments = "", "", None, None, None
         return self
@@ -155,6 +157,8 @@ def describe(error: ValidationError) -> str:
     field = ".".join(map(str, problem["loc"]))
     if problem["type"] == "missing":
         return f"'{field}' is missing"
+    if problem["type"] == "json_invalid":
+        return problem["msg"]
     if problem["type"] == "model_type":
         return f"'{field}' should be a JSON object" if field else "this should be a JSON object"
     return f"'{field}' is {repr(problem['input'])[:60]}, but {problem['msg'].removeprefix('Input ')}"

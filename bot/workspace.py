@@ -1,14 +1,20 @@
 """What a command works on: the config, the database, and the repository that `--repo` names."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bot import names
+from bot.clock import Clock
 from bot.config import Config, load_config
 from bot.environment import Environment
 from bot.errors import UserError, did_you_mean
 from bot.store import repos
 from bot.store.database import Database, database_url
 from bot.store.repos import Repo
+from bot.store.request_ledger import RequestLedger
+
+if TYPE_CHECKING:
+    from bot.forges.interface import Forge
 
 
 class Workspace:
@@ -22,6 +28,12 @@ class Workspace:
     @cached_property
     def database(self) -> Database:
         return Database(database_url(self.environment))
+
+    def forge(self, name: str, clock: Clock) -> "Forge":
+        # PyGithub is slow to import, and most commands never meet a forge.
+        from bot.forges.kinds import connect
+
+        return connect(self.config.forges[name], clock, RequestLedger(self.database, name))
 
     def stored_names(self) -> list[str]:
         with self.database.reading() as db:

@@ -24,6 +24,8 @@ LANGUAGES = ("en", "zh")
 # A longer fix is linked, not cut: half a code block misleads. GitCode is safe up to 16 KB.
 LONGEST_QUOTE_BYTES = 8000
 MOST_WORDS = 4
+# In bytes, which treats English and Chinese about alike. "not working" is no evidence for any label.
+SHORTEST_TO_LABEL = 40
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,11 @@ class Composer:
 
     def _worth_a_comment(self, labels: list[str], issue: Issue) -> list[str]:
         settings = self._config.labels
-        if settings.apply or not settings.comment_alone:
+        if (
+            settings.apply
+            or not settings.comment_alone
+            or len(f"{issue.title}{issue.body}".encode()) < SHORTEST_TO_LABEL
+        ):
             return []
         policy = label_policy(self._config)
         kinds_present = {kind_of(name, policy) for name in issue.labels if not is_workflow(name)}

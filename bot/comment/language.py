@@ -18,9 +18,7 @@ def language_of(title: str, prose: str) -> str:
     if not HAN.search(title + prose[:ENOUGH_TEXT]):
         return "en"
     tokens = PARSER.parse(prose[:ENOUGH_TEXT])
-    paragraphs = [
-        inline.content for opening, inline in pairwise(tokens) if opening.type == "paragraph_open"
-    ]
+    paragraphs = [inline.content for opening, inline in pairwise(tokens) if opening.type == "paragraph_open"]
     lines = [title, *(line for paragraph in paragraphs for line in paragraph.splitlines())]
     text = "\n".join(lines)
     han = len(HAN.findall(text))

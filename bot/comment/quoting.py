@@ -4,6 +4,7 @@ Markdown is parsed and written out again from a short list of what is allowed, s
 """
 
 import re
+from itertools import groupby
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
@@ -17,7 +18,7 @@ LONGEST_INLINE = 160
 #   @someone   a@b.org   #12   octo/widgets#12   GH-12   !12   https://...   www....   evil.example/x   9f2c1ab   /close
 LIVE = re.compile(
     r"[a-z][a-z0-9+]{1,15}://[!-~]+|www\.[!-~]+|\b[\w-]{1,60}\.[a-z]{2,10}/[!-~]*"
-    r"|[\w./+-]{0,80}(?:@[\w/.-]+|[#!]\d+)|\bGH-\d+|\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b|(?<!\S)/[a-z][!-~]*",
+    r"|[\w./+-]{0,80}(?:@(?u:[\w/.-]+)|[#!]\d+)|GH-\d+|\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b|(?<!\S)/[a-z][!-~]*",
     re.I | re.A,
 )
 TRAILING_PUNCTUATION = ".,;:!?)'\""
@@ -25,6 +26,8 @@ MARKUP = re.compile(r"[\\`*\[\]<>|~$#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 BLOCK_MARKER = re.compile(r"^(\d{1,9}(?=[.)](?: |$)))?(?=[.)] |[.)]$|[-+=])")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 BACKLINKS = re.compile(r"/(?:issues|pulls?|merge_requests|commit|discussions)/")
+# In "pip install <name>" the brackets are the writer's, not HTML.
+PLACEHOLDER = re.compile(r"<(?!(?:br|b|i|p|u|code|kbd|sub|sup)>)[\w -]+>")
 WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
 
 
@@ -69,10 +72,10 @@ def _span(text: str) -> str:
 
 
 def _joined(pieces: list[str]) -> str:
-    """Two code spans that touch would run their backticks together, and stop being code."""
+    """Two code spans that touch would stop being code, and a "!" before a link would make it an image."""
     text = ""
     for piece in pieces:
-        text += " " * (text.endswith("`") and piece.startswith("`")) + piece
+        text += " " * (text[-1:] + piece[:1] in ("``", "![")) + piece
     return text
 
 
@@ -123,43 +126,43 @@ def _without_tags(html: str) -> str:
     return re.sub(r"<!--(?:(?!-->).)*+(?:-->)?|</?[a-zA-Z][^<>]*>", " ", html, flags=re.S)
 
 
+class _Words(str):
+    """Text that is not made safe yet. Neighbours are joined first, as two harmless halves can make a mention."""
+
+
 def _inline(parent: SyntaxTreeNode, trusted: bool) -> str:
-    return _joined([_inline_node(node, trusted) for node in parent.children])
+    pieces = (piece for node in parent.children for piece in _pieces(node, trusted) if piece)
+    runs = groupby(pieces, key=lambda piece: isinstance(piece, _Words))
+    return _joined([_prose(_cleaned("".join(run))) if is_words else _joined(list(run)) for is_words, run in runs])
 
 
-def _inline_node(node: SyntaxTreeNode, trusted: bool) -> str:
+def _pieces(node: SyntaxTreeNode, trusted: bool) -> list[str]:
     match node.type:
         case "text":
-            # Character references are decoded by now, and may have spelled a secret or a line break.
-            return _prose(_cleaned(node.content).replace("\n", " "))
+            # Character references are decoded by now, and may have spelled a line break.
+            return [_Words(node.content.replace("\n", " "))]
         case "code_inline":
-            return _span(node.content)
+            return [_span(node.content)]
         case "softbreak" | "hardbreak":
-            return "\n"
+            return ["\n"]
         case "em" | "strong" | "s":
             inner = _inline(node, trusted)
-            return inner and WRAPPERS[node.type] + inner + WRAPPERS[node.type]
+            return [inner and WRAPPERS[node.type] + inner + WRAPPERS[node.type]]
         case "link":
             return _link(node, trusted)
         case "html_inline":
-            # In `pip install <name>` the brackets are the writer's, not HTML.
-            return (
-                _span(node.content)
-                if re.fullmatch(r"<(?!(?:br|b|i|p|u|code|kbd|sub|sup)>)[\w -]+>", node.content)
-                else " "
-            )
+            return [_span(node.content) if PLACEHOLDER.fullmatch(node.content) else " "]
         case _:
-            return ""
+            return []
 
 
-def _link(node: SyntaxTreeNode, trusted: bool) -> str:
+def _link(node: SyntaxTreeNode, trusted: bool) -> list[str]:
     text, url = _inline(node, trusted=False), _cleaned(str(node.attrs["href"]))
     if trusted and text and url.startswith(("https://", "http://")) and not BACKLINKS.search(url):
-        # The space keeps a "!" before it from making an image.
-        return " " * (node.previous_sibling is not None and node.previous_sibling.content.endswith("!")) + link(
-            text, url
-        )
-    return _span(url) if node.markup == "autolink" or text in ("", _span(url)) else f"{text} ({_span(url)})"
+        return [link(text, url)]
+    if node.markup == "autolink" or text in ("", _span(url)):
+        return [_span(url)]
+    return [*(piece for child in node.children for piece in _pieces(child, trusted=False)), f" ({_span(url)})"]
 
 
 def _prefixed(text: str, first: str, rest: str) -> str:

@@ -4,8 +4,8 @@ import re
 
 HIDDEN = "[hidden]"
 _SECRET_NAME = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|private|secret)[_-]?key|密码|密钥|令牌)"
-# None, True, $TOKEN, <your token>, YOUR_KEY, os.environ[...] and get_token() are advice, not secrets.
-_PLACEHOLDER = r"(?:none|null|true|false|your|xxx|os\.)|[$<{%\[]|[\w.]{1,60}\("
+# None, True, $TOKEN, <your token>, YOUR_KEY, os.environ[...], args.token and get_token() are advice, not secrets.
+_PLACEHOLDER = r"(?:none|null|true|false|your|xxx|os\.)|[$<{%\[]|[\w.]{1,60}\(|[a-z_]{1,40}\.[a-z_.]{1,60}\b"
 
 RULES = [
     (re.compile(pattern, re.I), replacement)

@@ -1,81 +1,21 @@
 """Every setting, with its default. `docs/configuration.md` explains them."""
 
-import re
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import Field, model_validator
 
+from bot.config.fields import (
+    ForgeName,
+    Patterns,
+    PatternsOrSwitch,
+    RelativePath,
+    RepoName,
+    RepoNames,
+    Section,
+)
+from bot.config.forge import ForgeConfig
 from bot.errors import did_you_mean
 from bot.names import forge_of, matches_any
-
-
-def _shaped(pattern: str, advice: str) -> AfterValidator:
-    # The value stays out of the message: it may be a secret, pasted in the wrong place.
-    def check(value: str) -> str:
-        if not re.fullmatch(pattern, value):
-            raise ValueError(advice)
-        return value
-
-    return AfterValidator(check)
-
-
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("folder", "."), path.expanduser())
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-def _everything_or_nothing(value: Any) -> Any:
-    return (["*"] if value else []) if isinstance(value, bool) else value
-
-
-Patterns = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-ForgeName = Annotated[str, _shaped(r"[A-Za-z0-9_.-]+", "may hold only letters, digits, '.', '_' and '-'")]
-RepoName = Annotated[
-    str, _shaped(r"[A-Za-z0-9_.-]+:[\w.-]+(/[\w.-]+)+", "should read FORGE:OWNER/NAME, as in github:octo/widgets")
-]
-RepoNames = Annotated[tuple[RepoName, ...], BeforeValidator(_listed)]
-VariableName = Annotated[
-    str,
-    _shaped(
-        r"(?!gh[pousr]_|github_pat_)[A-Za-z_][A-Za-z0-9_]*",
-        "should be the name of an environment variable, such as GITHUB_TOKEN, and not the secret itself",
-    ),
-]
-Url = Annotated[str, _shaped(r"https?://[^\s/]+\S*", "should be an address that starts with https:// or http://")]
-RelativePath = Annotated[Path, AfterValidator(_beside_config)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_means_default(cls, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
-        return {} if value is None else value
-
-
-class ForgeConfig(Section):
-    """What is left out comes from the kind of forge: see `bot.forges.kinds`."""
-
-    kind: Literal["github", "gitcode"]
-    api_url: Url | None = None
-    token_env: VariableName | None = None
-    secret_env: VariableName | None = None
-    requests_per_minute: int | None = Field(default=None, ge=1)
-
-    @property
-    def token_variable(self) -> str:
-        return self.token_env or f"{self.kind.upper()}_TOKEN"
-
-    @property
-    def secret_variable(self) -> str:
-        return self.secret_env or f"{self.kind.upper()}_WEBHOOK_SECRET"
 
 
 class LabelsConfig(Section):
@@ -83,7 +23,7 @@ class LabelsConfig(Section):
     allow: Patterns = ()
     deny: Patterns = ()
     families: tuple[Patterns, ...] = ()
-    apply: Annotated[Patterns, BeforeValidator(_everything_or_nothing)] = ()
+    apply: PatternsOrSwitch = ()
     comment_alone: bool = True
 
     def applies(self, label: str) -> bool:
@@ -122,8 +62,8 @@ class RepoConfig(Section):
 
 
 class Config(Section):
-    forges: dict[ForgeName, ForgeConfig] = {}
-    repos: dict[RepoName, RepoConfig] = {}
+    forges: dict[ForgeName, ForgeConfig] = Field(default={})
+    repos: dict[RepoName, RepoConfig] = Field(default={})
     sync_minutes: int = Field(default=15, ge=1)
 
     @model_validator(mode="after")

@@ -13,7 +13,9 @@ CLAIMS = [
     # 与 #12 重复        和#12是重复的
     re.compile(rf"[与和跟同與] {{0,3}}(?:issue ?)?{_TARGET} {{0,3}}(?:的?问题)?是?重[复複]", re.I),
     # 重复于 #12        重复问题，见 #12
-    re.compile(rf"重[复複](?:的?(?:问题|issue))?[于於：:，, ]{{0,3}}(?:[请详参]{{0,2}}[见考])? {{0,3}}{_TARGET}", re.I),
+    re.compile(
+        rf"重[复複](?:的?(?:问题|issue))?[于於：:，, ]{{0,3}}(?:[请详参]{{0,2}}[见考看])? {{0,3}}{_TARGET}", re.I
+    ),
 ]
 MENTIONS_DUPLICATE = re.compile(r"dup|重[复複]", re.I)
 DOUBT = re.compile(

@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, 
 from bot.store.repos import Repo
 from bot.store.tables import actions, citations, suggestions
 
-Kind = Literal["comment", "label"]
+# A withdrawal rewrites a posted comment that no longer holds, and is never posted as a new one.
+Kind = Literal["comment", "withdrawal", "label"]
 # "shadow" was decided in shadow mode; "dropped" was overtaken or ruled out before it went.
 Status = Literal["pending", "done", "failed", "shadow", "dropped"]
 PURGED = ""
@@ -53,6 +54,17 @@ def cite(db: Connection, action_id: int, cited: Iterable[tuple[Repo, int]]) -> N
 def change(db: Connection, action: Action, **values: Any) -> bool:
     """False when someone else has moved the action on since it was read."""
     return bool(db.execute(update(actions).filter_by(id=action.id, status=action.status).values(values)).rowcount)
+
+
+def finish(db: Connection, action: Action, status: Status, reason: str | None, now: datetime) -> None:
+    """What was sent is logged as sent, even if a newer answer dropped it while the request was under way."""
+    values = {"status": status, "reason": reason, "attempts": action.attempts + 1, "finished_at": now}
+    db.execute(update(actions).filter_by(id=action.id).values(values))
+
+
+def postpone_all(db: Connection, repo: Repo, until: datetime) -> None:
+    pending = update(actions).filter_by(repo_id=repo.id, status="pending")
+    db.execute(pending.where(actions.c.due_at < until).values(due_at=until))
 
 
 def on_issue(db: Connection, repo: Repo, number: int) -> list[Action]:

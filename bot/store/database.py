@@ -9,7 +9,7 @@ from alembic import command
 from alembic.config import Config as AlembicConfig
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, create_engine, event, make_url
+from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 
 from bot.environment import Environment
@@ -47,11 +47,14 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self, *, lock: str | None = None) -> Iterator[Connection]:
+        """Transactions that name the same `lock` take turns. On SQLite, all do."""
         with self.engine.begin() as connection:
             if self.is_sqlite:
                 # Taking the write lock late fails at once when another writer got in between.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif lock:
+                connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(lock))))
             yield connection
 
     def close(self) -> None:
@@ -67,7 +70,7 @@ class Database:
             return
         if current and current not in {script.revision for script in scripts.walk_revisions()}:
             raise UserError("The database was written by a newer dejabug. Upgrade dejabug to open it.")
-        with self.writing() as connection:
+        with self.writing(lock="migrations") as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
 

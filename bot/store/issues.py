@@ -10,6 +10,8 @@ from bot.store import actions, comments, labels, repos, tables
 from bot.store.repos import Repo
 from bot.store.tables import issues
 
+# Only a deletion is for good: an issue can be made public again, or come back into the token's sight.
+Withheld = Literal["deleted", "confidential", "missing"]
 COPIED = ("title", "body", "author", "by_bot", "state", "state_reason", "closed_at")
 KEPT_WHEN_UNKNOWN = ("created_at", "updated_at", "url")
 
@@ -51,9 +53,16 @@ def mark_changed(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
         db.execute(chosen.values(revision=repos.next_revision(db, repo)))
 
 
-def withhold(db: Connection, repo: Repo, number: int, why: Literal["deleted", "confidential"], **kept: Any) -> None:
+def withhold(db: Connection, repo: Repo, number: int, why: Withheld, **kept: Any) -> None:
     """Purges the issue's text from the store: its own, its thread's, and what the action log quotes of it."""
-    emptied: dict[str, Any] = {"title": "", "body": "", "author": None, "url": None, "duplicate_of": None, "by_bot": False}
+    emptied: dict[str, Any] = {
+        "title": "",
+        "body": "",
+        "author": None,
+        "url": None,
+        "duplicate_of": None,
+        "by_bot": False,
+    }
     emptied |= {"state": "closed", "withheld": why, "revision": repos.next_revision(db, repo), **kept}
     if not db.execute(update(issues).filter_by(repo_id=repo.id, number=number).values(emptied)).rowcount:
         db.execute(insert(issues).values(repo_id=repo.id, number=number, **emptied))

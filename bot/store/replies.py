@@ -23,8 +23,8 @@ def find(db: Connection, repo: Repo, number: int) -> Reply | None:
 
 def record(db: Connection, repo: Repo, number: int, forge_id: str | None = None, *, deleted: bool = False) -> None:
     """Only ever adds to what is known: an id stays, and a deleted comment stays deleted."""
-    # Taken for its lock: the sender and the comment's echo may both get here first.
-    repos.next_revision(db, repo)
+    # The sender and the comment's echo may both get here first.
+    repos.lock(db, repo)
     known = find(db, repo, number)
     if known is None:
         db.execute(insert(replies).values(repo_id=repo.id, number=number, forge_id=forge_id, deleted=deleted))

@@ -47,7 +47,12 @@ def change(db: Connection, repo: Repo, **values: Any) -> None:
     db.execute(update(repos).where(repos.c.id == repo.id).values(**values))
 
 
+def lock(db: Connection, repo: Repo) -> None:
+    """Until the transaction ends, the repository's other writers wait. On SQLite they already do."""
+    db.execute(select(repos.c.id).where(repos.c.id == repo.id).with_for_update(key_share=True))
+
+
 def next_revision(db: Connection, repo: Repo) -> int:
-    """This also locks the row, so a repository's writers take turns and their revisions commit in order."""
+    """This locks the row too, so revisions commit in order."""
     raised = update(repos).where(repos.c.id == repo.id).values(revision=repos.c.revision + 1)
     return int(db.execute(raised.returning(repos.c.revision)).scalar_one())

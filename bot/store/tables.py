@@ -79,7 +79,7 @@ issues = Table(
     # The forge's or the file's own link. Links made in comments are read from the thread.
     Column("duplicate_of", Integer),
     Column("url", Text),
-    # "deleted" or "confidential". The row stays, emptied, so that a late webhook cannot bring the text back.
+    # Why its text is gone. The row stays, emptied, so that a late webhook cannot bring the text back.
     Column("withheld", Text),
     Column("revision", Integer, nullable=False),
     UniqueConstraint("repo_id", "number"),
@@ -192,6 +192,14 @@ replies = Table(
     Column("number", Integer, primary_key=True),
     Column("forge_id", Text),
     Column("deleted", Boolean, nullable=False),
+)
+
+forge_requests = Table(
+    "forge_requests",
+    metadata,
+    Column("forge", Text, nullable=False),
+    Column("sent_at", Moment, nullable=False),
+    Index(None, "forge", "sent_at"),
 )
 
 models = Table(

@@ -9,6 +9,12 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "forge_requests",
+        sa.Column("forge", sa.Text(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(), nullable=False),
+    )
+    op.create_index("ix_forge_requests_forge_sent_at", "forge_requests", ["forge", "sent_at"])
+    op.create_table(
         "repos",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),

@@ -1,0 +1,1 @@
+web: dejabug serve --host 0.0.0.0 --port $PORT

@@ -1,0 +1,140 @@
+"""The checks behind `dejabug doctor`. They only read: nothing is posted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.clock import Clock
+from bot.comment import Composer
+from bot.config import ForgeConfig, RepoConfig
+from bot.errors import UserError
+from bot.forges import kinds
+from bot.forges.errors import ForgeError, NotFoundError, UnavailableError
+from bot.forges.interface import Access, Forge
+from bot.learning.settings import classifier_settings
+from bot.learning.training import usable_model
+from bot.learning.triager import may_feed
+from bot.names import forge_of, path_of
+from bot.store import events, models, repos
+from bot.workspace import Workspace
+from classifier.model import Model
+
+SHORTEST_GOOD_SECRET = 16
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "problem"]
+    subject: str
+    text: str
+
+
+def check_up(workspace: Workspace) -> Iterator[Finding]:
+    config = workspace.config
+    for name, settings in config.forges.items():
+        forge = workspace.forge(name, Clock())
+        synced = [repo for repo in config.synced_repos if forge_of(repo) == name]
+        if not synced or any(repo in config.repos for repo in synced):
+            yield _secret(name, settings)
+        token = _token(name, settings, forge)
+        yield token
+        for repo in synced:
+            if token.level == "ok":
+                yield from _permissions(repo, config.repos.get(repo), forge)
+            yield from _stored_state(workspace, repo)
+
+
+def _secret(name: str, settings: ForgeConfig) -> Finding:
+    secret, variable = kinds.secret_of(settings), settings.secret_variable
+    if secret is None:
+        return Finding("problem", name, f"{variable} is not set. Set it, and give the webhook the same secret.")
+    if len(secret) < SHORTEST_GOOD_SECRET:
+        return Finding("note", name, f"{variable} is short enough to guess. `openssl rand -hex 32` makes a good one.")
+    return Finding("ok", name, "The webhook secret is set.")
+
+
+def _token(name: str, settings: ForgeConfig, forge: Forge) -> Finding:
+    variable = settings.token_variable
+    if kinds.token_of(settings) is None:
+        return Finding("problem", name, f"{variable} is not set. Set it to a token that may read and write issues.")
+    try:
+        return Finding("ok", name, f"The token works, and belongs to {forge.login()}.")
+    except (UnavailableError, NotFoundError) as error:
+        return Finding("problem", name, f"{error}. Check 'api_url' and the network.")
+    except ForgeError as error:
+        return Finding("problem", name, f"The token was refused ({error}). Put a new one in {variable}.")
+
+
+def _permissions(repo: str, config: RepoConfig | None, forge: Forge) -> Iterator[Finding]:
+    try:
+        access = forge.access(path_of(repo))
+        forge.labels(path_of(repo))
+    except ForgeError as error:
+        yield Finding("problem", repo, f"It cannot be read ({error}). Check its name, and that the token covers it.")
+        return
+    yield Finding("ok", repo, "The token can read it.")
+    if config and config.mode != "shadow":
+        yield from _write_permissions(repo, config, access, forge)
+
+
+def _write_permissions(repo: str, config: RepoConfig, access: Access, forge: Forge) -> Iterator[Finding]:
+    if access.can_comment is None:
+        yield Finding(
+            "note", repo, "The forge does not say if this token may comment. It needs write access to issues."
+        )
+    elif access.can_comment:
+        yield Finding("ok", repo, "The token may comment.")
+    else:
+        yield Finding("problem", repo, "The token may not comment. Give it the 'repo' or 'public_repo' scope.")
+    if config.labels.apply:
+        try:
+            can_label = forge.may_triage(path_of(repo), forge.login()) if access.can_label is None else access.can_label
+        except ForgeError as error:
+            yield Finding("note", repo, f"The forge does not say if this account may set labels ({error}).")
+            return
+        if can_label:
+            yield Finding("ok", repo, "The account may set labels.")
+        else:
+            yield Finding("problem", repo, "The account may not set labels. Give it a role that can triage issues.")
+
+
+def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
+    config, repo = workspace.config.repo(name), workspace.repo(name)
+    try:
+        Composer(name, config)
+        classifier_settings(config)
+    except UserError as error:
+        yield Finding("problem", name, str(error))
+    yield _model(workspace, name)
+    if name not in workspace.config.repos:
+        return
+    with workspace.database.reading() as db:
+        last_event = events.last_received(db, repo)
+        upstream = [source for source in (repos.find(db, other) for other in config.all_upstream) if source]
+    if last_event:
+        yield Finding("ok", name, f"The last webhook came on {last_event:%Y-%m-%d at %H:%M} UTC.")
+    else:
+        yield Finding(
+            "note", name, f"No webhook has come yet. Point one at /webhooks/{forge_of(name)} on this service."
+        )
+    for source in upstream:
+        if source.synced_at and not may_feed(source, repo, config.private_upstream):
+            advice = "It is searched only from a private repository that lists it under 'private_upstream'."
+            yield Finding("problem", name, f"{source.name} is not known to be public. {advice}")
+    if config.paused or config.mode == "shadow":
+        yield Finding("note", name, f"Nothing is posted: it is {'paused' if config.paused else 'in shadow mode'}.")
+
+
+def _model(workspace: Workspace, name: str) -> Finding:
+    stored = usable_model(workspace.database, workspace.repo(name), workspace.config.repo(name))
+    if stored is None:
+        advice = "Run `dejabug sync` and `dejabug train`, or let `dejabug serve` do both."
+        return Finding("note", name, f"There is no usable model yet. {advice}")
+    try:
+        with workspace.database.reading() as db:
+            Model.from_bytes(models.content(db, stored))
+    except ValueError:
+        return Finding("problem", name, "The model is damaged. `dejabug train` builds a new one.")
+    return Finding(
+        "ok", name, f"The model was trained on {stored.issue_count:,} issues, on {stored.trained_at:%Y-%m-%d}."
+    )

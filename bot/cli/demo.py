@@ -1,0 +1,36 @@
+import logging
+
+import click
+from rich.markdown import Markdown
+from rich.panel import Panel
+
+from bot.demo.stage import PATH, sample, staged
+from bot.serving import wait_for_stop_signal
+from bot.views.terminal import notices, output, printable
+
+
+@click.command("demo")
+@click.option("--once", is_flag=True, help="Exit after the first comment, and do not keep serving.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free port.")
+def command(once: bool, port: int) -> None:
+    """Watch the bot answer a made-up issue. Needs no token and no network."""
+    logging.getLogger("bot").setLevel(logging.WARNING)
+    notices.print(f"Syncing and learning {PATH}, a made-up tracker, from a stand-in forge on this machine...")
+    issue = sample("arrivals")[0]
+    with staged(port) as stage:
+        output.print(f"\nThe service is up. {issue.author} opens an issue, and the forge sends a signed webhook.\n")
+        output.print(
+            Panel(printable(issue.body), title=printable(f"#{issue.number} {issue.title}"), title_align="left")
+        )
+        comment = stage.file_issue(issue)
+        if comment is None:
+            output.print("The bot stayed silent.")
+        elif output.is_terminal:
+            output.print(
+                Panel(Markdown(comment), title="The comment that the bot posted", title_align="left", style="green")
+            )
+        else:
+            click.echo(f"\nThe comment that the bot posted:\n\n{comment}")
+        if not once:
+            output.print(f"\nStill serving at {stage.url}. Press Ctrl+C to stop.", soft_wrap=True)
+            wait_for_stop_signal()

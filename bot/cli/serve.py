@@ -1,0 +1,23 @@
+import logging
+
+import click
+
+from bot.forges.kinds import token_of
+from bot.serving import running_service, wait_for_stop_signal
+from bot.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 takes requests from other machines.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, envvar="PORT")
+def command(host: str, port: int) -> None:
+    """Run the bot: webhooks, worker and schedule."""
+    workspace = Workspace(needs_config=True)
+    with running_service(workspace, host, port) as (_, server):
+        for name, forge in workspace.config.forges.items():
+            log.info("Webhooks from %s go to %s/webhooks/%s", name, server.url, name)
+            if not token_of(forge):
+                log.warning("%s is not set, so nothing can be posted to %s.", forge.token_variable, name)
+        wait_for_stop_signal()

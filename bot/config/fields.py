@@ -1,0 +1,58 @@
+"""The kinds of value that settings take, and the base of every section."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+
+
+def _shaped(pattern: str, advice: str) -> AfterValidator:
+    # The value stays out of the message: it may be a secret, pasted in the wrong place.
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(advice)
+        return value
+
+    return AfterValidator(check)
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", "."), path.expanduser())
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _everything_or_nothing(value: Any) -> Any:
+    return (["*"] if value else []) if isinstance(value, bool) else value
+
+
+Patterns = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+PatternsOrSwitch = Annotated[Patterns, BeforeValidator(_everything_or_nothing)]
+ForgeName = Annotated[str, _shaped(r"[A-Za-z0-9_.-]+", "may hold only letters, digits, '.', '_' and '-'")]
+RepoName = Annotated[
+    str, _shaped(r"[A-Za-z0-9_.-]+:[\w.-]+(/[\w.-]+)+", "should read FORGE:OWNER/NAME, as in github:octo/widgets")
+]
+RepoNames = Annotated[tuple[RepoName, ...], BeforeValidator(_listed)]
+VariableName = Annotated[
+    str,
+    _shaped(
+        r"(?!gh[pousr]_|github_pat_)[A-Za-z_][A-Za-z0-9_]*",
+        "should be the name of an environment variable, such as GITHUB_TOKEN, and not the secret itself",
+    ),
+]
+Url = Annotated[str, _shaped(r"https?://[^\s/]+\S*", "should be an address that starts with https:// or http://")]
+RelativePath = Annotated[Path, AfterValidator(_beside_config)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
+        return {} if value is None else value

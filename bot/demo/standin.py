@@ -1,0 +1,163 @@
+"""What every stand-in forge shares: a tracker behind a small REST API, a token, and webhooks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import requests
+from flask import Flask, Response, abort, jsonify, request
+
+from bot.demo.tracker import HeldComment, HeldIssue, Tracker
+from bot.web.server import Server
+
+BOT_LOGIN = "triage-helper"
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    headers: dict[str, str]
+    body: bytes
+
+    def send(self, url: str) -> requests.Response:
+        with requests.Session() as session:
+            # A proxy from the environment has no business with this machine's own ports.
+            session.trust_env = False
+            return session.post(url, data=self.body, headers=self.headers, timeout=30)
+
+
+class StandIn(ABC):
+    """A subclass gives the forge's own JSON shapes, lists and webhooks."""
+
+    kind: ClassVar[str]
+    api_prefix: ClassVar[str] = ""
+
+    def __init__(self, tracker: Tracker, token: str, secret: str) -> None:
+        self.tracker, self.token, self.secret = tracker, token, secret
+        # Called with the webhook of each change that is made through the API.
+        self.on_change: Callable[[Delivery], object] = lambda delivery: None
+        self.url = ""
+        self.app = Flask(__name__)
+        self.app.before_request(self._check_token)
+        self.route("GET", "/user", lambda: {"login": BOT_LOGIN})
+        repo = f"/repos/{tracker.path}"
+        self.route("GET", repo, self.get_repo)
+        self.route("GET", f"{repo}/labels", self.list_labels)
+        self.route("GET", f"{repo}/issues", self.list_issues)
+        self.route("GET", f"{repo}/issues/comments", self.list_all_comments)
+        self.route("GET", f"{repo}/issues/<int:number>", lambda number: self.issue_json(self.visible_issue(number)))
+        self.route("GET", f"{repo}/issues/<int:number>/comments", self.list_thread)
+        self.route("GET", f"{repo}/collaborators/<login>/permission", self.get_permission)
+        self.route("POST", f"{repo}/issues/<int:number>/comments", self.post_comment)
+        self.route("POST", f"{repo}/issues/<int:number>/labels", self.add_labels)
+        self.route("DELETE", f"{repo}/issues/<int:number>/labels/<path:name>", self.remove_label)
+        self.route("GET", f"{repo}/issues/comments/<int:comment_id>", self.get_comment)
+        self.route("PATCH", f"{repo}/issues/comments/<int:comment_id>", self.edit_comment)
+
+    @property
+    def api_url(self) -> str:
+        return self.url + self.api_prefix
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        server = Server(self.app, "127.0.0.1", 0)
+        self.url = server.url
+        with server.running():
+            yield
+
+    def route(self, verb: str, path: str, view: Callable[..., Any]) -> None:
+        self.app.add_url_rule(self.api_prefix + path, f"{verb} {path}", view, methods=[verb])
+
+    def error(self, status: int, message: str) -> Response:
+        reply = jsonify(message=message)
+        reply.status_code = status
+        return reply
+
+    def visible_issue(self, number: int) -> HeldIssue:
+        return self.tracker.issues.get(number) or abort(self.error(404, "Not Found"))
+
+    def visible_comment(self, comment_id: int) -> HeldComment:
+        return self.tracker.comments.get(comment_id) or abort(self.error(404, "Not Found"))
+
+    def list_labels(self) -> Response:
+        return self.numbered_page([self.label_json(name) for name in sorted(self.tracker.labels)])
+
+    def list_thread(self, number: int) -> Response:
+        thread = self.tracker.thread(self.visible_issue(number).number)
+        return self.numbered_page([self.comment_json(comment) for comment in thread])
+
+    def post_comment(self, number: int) -> tuple[Json, int]:
+        if self.visible_issue(number).locked:
+            abort(self.error(403, "The issue is locked"))
+        comment = self.tracker.add_comment(number, BOT_LOGIN, request.get_json()["body"])
+        self.on_change(self.comment_webhook("created", comment))
+        return self.comment_json(comment), 201
+
+    def get_comment(self, comment_id: int) -> Json:
+        return self.comment_json(self.visible_comment(comment_id))
+
+    def edit_comment(self, comment_id: int) -> Any:
+        comment = self.visible_comment(comment_id)
+        comment.body, comment.updated_at = request.get_json()["body"], self.tracker.now()
+        return self.comment_json(comment)
+
+    def add_labels(self, number: int) -> list[Json]:
+        issue = self.visible_issue(number)
+        for name in self.label_names(request.get_json()):
+            # Like the real ones, it creates a label that it does not know.
+            self.tracker.labels.add(name)
+            if name not in issue.labels:
+                issue.labels.append(name)
+                issue.updated_at = self.tracker.now()
+                self.on_change(self.issue_webhook("labeled", issue, BOT_LOGIN, label=name))
+        return [self.label_json(name) for name in issue.labels]
+
+    def remove_label(self, number: int, name: str) -> tuple[str, int]:
+        issue = self.visible_issue(number)
+        if name not in issue.labels:
+            abort(self.error(404, "Label does not exist"))
+        issue.labels.remove(name)
+        issue.updated_at = self.tracker.now()
+        self.on_change(self.issue_webhook("unlabeled", issue, BOT_LOGIN, label=name))
+        return "", 204
+
+    def label_json(self, name: str) -> Json:
+        colors = ("d73a4a", "0075ca", "a2eeef", "7057ff", "008672", "e4e669", "d876e3", "f9a03f", "5319e7", "bfd4f2")
+        return {"name": name, "color": colors[sum(name.encode()) % len(colors)]}
+
+    def _check_token(self) -> Response | None:
+        is_ours = request.headers.get("Authorization") in (f"token {self.token}", f"Bearer {self.token}")
+        return None if is_ours else self.error(401, "Bad credentials")
+
+    @abstractmethod
+    def get_repo(self) -> Any: ...
+
+    @abstractmethod
+    def get_permission(self, login: str) -> Json: ...
+
+    @abstractmethod
+    def list_issues(self) -> Response: ...
+
+    @abstractmethod
+    def list_all_comments(self) -> Response: ...
+
+    @abstractmethod
+    def numbered_page(self, items: list[Any]) -> Response: ...
+
+    @abstractmethod
+    def label_names(self, body: Any) -> list[str]: ...
+
+    @abstractmethod
+    def issue_json(self, issue: HeldIssue) -> Json: ...
+
+    @abstractmethod
+    def comment_json(self, comment: HeldComment) -> Json: ...
+
+    @abstractmethod
+    def issue_webhook(self, action: str, issue: HeldIssue, actor: str, label: str | None = None) -> Delivery:
+        """`action` is GitHub's word for it."""
+
+    @abstractmethod
+    def comment_webhook(self, action: str, comment: HeldComment) -> Delivery: ...

@@ -1,0 +1,33 @@
+"""What a forge's client is built from."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from bot.clock import Clock
+from bot.forges.errors import UnavailableError
+from bot.forges.pace import Pace
+from bot.records import describe
+
+TIMEOUT_SECONDS = 30
+PAGE_SIZE = 100
+
+
+@dataclass(frozen=True)
+class ForgeConnection:
+    api_url: str
+    token: str | None = field(repr=False)
+    pace: Pace
+    clock: Clock
+
+
+@contextmanager
+def reading_reply() -> Iterator[None]:
+    """A reply of the wrong shape is the forge's fault, or a proxy's, and may well be gone on the next try."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        cause = describe(error) if isinstance(error, ValidationError) else repr(error)
+        raise UnavailableError(f"The forge's reply was not as expected: {cause}. Is 'api_url' right?") from error

@@ -1,0 +1,79 @@
+"""GitHub's webhooks, sent as JSON or as a form."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qs
+
+from pydantic import AliasPath, BaseModel, Field
+
+from bot.forges.events import Event, EventKind
+from bot.forges.signatures import same_secret, sign
+from bot.records import CommentRecord, IssueRecord, LabelRecord, Login
+
+KINDS: dict[tuple[str, str], EventKind] = {
+    ("issues", "opened"): "issue_opened",
+    ("issues", "edited"): "issue_changed",
+    ("issues", "closed"): "issue_changed",
+    ("issues", "reopened"): "issue_changed",
+    ("issues", "labeled"): "issue_changed",
+    ("issues", "unlabeled"): "issue_changed",
+    ("issues", "deleted"): "issue_deleted",
+    # It may have gone to a private repository.
+    ("issues", "transferred"): "issue_deleted",
+    ("issue_comment", "created"): "comment_saved",
+    ("issue_comment", "edited"): "comment_saved",
+    ("issue_comment", "deleted"): "comment_deleted",
+    ("label", "created"): "label_saved",
+    ("label", "edited"): "label_saved",
+    ("label", "deleted"): "label_deleted",
+}
+
+
+class _Action(BaseModel):
+    action: str = ""
+
+
+class _Payload(BaseModel):
+    repo_path: str = Field(validation_alias=AliasPath("repository", "full_name"))
+    private: bool | None = Field(None, validation_alias=AliasPath("repository", "private"))
+    repo_id: int | None = Field(None, validation_alias=AliasPath("repository", "id"))
+    sender: Login = None
+    issue: dict[str, Any] = {}
+    comment: dict[str, Any] = {}
+    label: LabelRecord | None = None
+    label_renamed_from: str | None = Field(None, validation_alias=AliasPath("changes", "name", "from"))
+    moved_from: Any = Field(None, validation_alias=AliasPath("changes", "old_issue"))
+
+
+def is_authentic(headers: Mapping[str, str], body: bytes, secret: str) -> bool:
+    return same_secret(headers.get("X-Hub-Signature-256"), sign(body, secret))
+
+
+def delivery_id(headers: Mapping[str, str]) -> str | None:
+    return headers.get("X-GitHub-Delivery")
+
+
+def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
+    if headers.get("Content-Type", "").startswith("application/x-www-form-urlencoded"):
+        body = parse_qs(body.decode()).get("payload", [""])[0].encode()
+    name, action = headers.get("X-GitHub-Event", ""), _Action.model_validate_json(body).action
+    if not action and name in ("issues", "issue_comment", "label"):
+        raise ValueError("'action' is missing")
+    if (kind := KINDS.get((name, action))) is None:
+        return None
+    payload = _Payload.model_validate_json(body)
+    if payload.issue.get("pull_request"):
+        return None
+    event = Event(kind=kind, repo_path=payload.repo_path, repo_private=payload.private, actor=payload.sender)
+    event.repo_forge_id = str(payload.repo_id) if payload.repo_id else None
+    if name == "label":
+        event.label, event.label_renamed_from = LabelRecord.model_validate(payload.label), payload.label_renamed_from
+        return event
+    event.issue = IssueRecord.model_validate(payload.issue)
+    if name == "issue_comment":
+        event.comment = CommentRecord.model_validate(payload.comment | {"issue": event.issue.number})
+    elif action == "labeled" and payload.label:
+        event.labels_added = [payload.label.name]
+    elif payload.moved_from:
+        event.kind, event.moved_here = "issue_changed", True
+    return event

@@ -1,0 +1,85 @@
+"""What the bot needs from a forge. `repo` is always OWNER/NAME, and any call may raise a `ForgeError`."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, Protocol, TypeVar
+
+from bot.forges.events import Event
+from bot.records import CommentRecord, IssueRecord, LabelRecord
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Page(Generic[Item]):
+    items: list[Item]
+    # Opaque, and still good after a restart. None on the last page.
+    next_cursor: str | None
+
+
+@dataclass(frozen=True)
+class Access:
+    """What the token may do on a repository. None is "the forge does not say"."""
+
+    private: bool | None
+    can_comment: bool | None = None
+    can_label: bool | None = None
+    # The forge's own id for it, and its OWNER/NAME today, which differs after a renaming or a transfer.
+    forge_id: str | None = None
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class Votes:
+    up: int = 0
+    down: int = 0
+
+
+class Forge(Protocol):
+    """Safe to share between threads. It never repeats a request by itself."""
+
+    def login(self) -> str: ...
+
+    def access(self, repo: str) -> Access: ...
+
+    def labels(self, repo: str) -> list[LabelRecord]: ...
+
+    def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
+        """Issues changed since then, open and closed, with no pull requests."""
+
+    def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
+        """Comments changed since then, each with the number of its issue."""
+
+    def issue(self, repo: str, number: int) -> IssueRecord: ...
+
+    def thread(self, repo: str, number: int) -> list[CommentRecord]: ...
+
+    def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
+        """The issue that each was marked as a duplicate of, where the forge keeps that."""
+
+    def votes(self, repo: str, number: int, comment_id: str) -> Votes:
+        """The approving and disapproving reactions to a comment."""
+
+    def may_triage(self, repo: str, login: str) -> bool: ...
+
+    def post_comment(self, repo: str, number: int, body: str) -> str:
+        """Returns the comment's id."""
+
+    def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None: ...
+
+    def add_label(self, repo: str, number: int, name: str) -> None: ...
+
+    def remove_label(self, repo: str, number: int, name: str) -> None:
+        """A label that is not there is no error."""
+
+
+class Webhooks(Protocol):
+    """A module of plain functions over the request's headers and raw bytes."""
+
+    def is_authentic(self, headers: Mapping[str, str], body: bytes, secret: str) -> bool: ...
+
+    def delivery_id(self, headers: Mapping[str, str]) -> str | None: ...
+
+    def parse(self, headers: Mapping[str, str], body: bytes) -> Event | None:
+        """None for an event that is of no interest. Raises ValueError for a malformed one."""

@@ -1,0 +1,27 @@
+"""Keeps requests to a forge within its allowance a minute."""
+
+from datetime import datetime, timedelta
+from typing import Protocol
+
+from bot.clock import Clock
+
+WINDOW = timedelta(minutes=1)
+# Reading history leaves the rest of the allowance free, so that a comment need not wait behind a long sync.
+SHARE_FOR_HISTORY = 0.8
+
+
+class Ledger(Protocol):
+    """The recent requests to one forge, from every process."""
+
+    def take_turn(self, allowed: int, window: timedelta, now: datetime) -> datetime | None:
+        """Enters a request, or says when there will be room for one."""
+
+
+class Pace:
+    def __init__(self, per_minute: int, clock: Clock, ledger: Ledger) -> None:
+        self._per_minute, self._clock, self._ledger = per_minute, clock, ledger
+
+    def wait(self, *, for_history: bool = False) -> None:
+        allowed = max(1, int(self._per_minute * SHARE_FOR_HISTORY)) if for_history else self._per_minute
+        while free_at := self._ledger.take_turn(allowed, WINDOW, now := self._clock.now()):
+            self._clock.sleep((free_at - now).total_seconds())

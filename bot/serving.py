@@ -1,0 +1,29 @@
+"""Starts and stops the whole service: the web server, the workers and the schedule."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
+
+from bot.clock import Clock
+from bot.service.context import Context
+from bot.service.jobs import DurableQueue
+from bot.web.app import create_app
+from bot.web.server import Server
+from bot.workspace import Workspace
+
+
+@contextmanager
+def running_service(workspace: Workspace, host: str, port: int) -> Iterator[tuple[Context, Server]]:
+    queue = DurableQueue()
+    context = Context.create(workspace, queue, Clock())
+    server = Server(create_app(context), host, port)
+    with queue.running(context), server.running():
+        yield context, server
+
+
+def wait_for_stop_signal() -> None:
+    stop = Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    stop.wait()

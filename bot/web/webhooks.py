@@ -1,0 +1,58 @@
+"""POST /webhooks/FORGE: verify, store, queue, acknowledge."""
+
+import hashlib
+from typing import Any
+
+from flask import Blueprint, request
+from pydantic import ValidationError
+
+from bot.errors import UserError
+from bot.forges.kinds import KINDS, secret_of
+from bot.names import forge_of
+from bot.records import describe
+from bot.service import intake
+from bot.service.context import Context
+
+LONGEST_DELIVERY_ID = 200
+
+
+def webhook_routes(context: Context) -> Blueprint:
+    routes = Blueprint("webhooks", __name__)
+    secrets = _secrets(context)
+
+    @routes.post("/webhooks/<forge>")
+    def receive(forge: str) -> tuple[dict[str, str], int]:
+        if forge not in secrets:
+            return {"error": "no such forge takes webhooks here"}, 404
+        webhooks = KINDS[context.config.forges[forge].kind].webhooks
+        headers: Any = request.headers
+        body = request.get_data()
+        if not webhooks.is_authentic(headers, body, secrets[forge]):
+            return {"error": "the signature is missing or wrong"}, 401
+        try:
+            event = webhooks.parse(headers, body)
+        except ValueError as error:
+            return {"error": f"malformed body: {describe(error) if isinstance(error, ValidationError) else error}"}, 400
+        if event is None:
+            return {"status": "ignored: not an event that dejabug uses"}, 200
+        delivery = (webhooks.delivery_id(headers) or hashlib.sha256(body).hexdigest())[:LONGEST_DELIVERY_ID]
+        outcome = intake.take(context, forge, delivery, event)
+        return {"status": outcome}, 202 if outcome == "stored" else 200
+
+    return routes
+
+
+def _secrets(context: Context) -> dict[str, str]:
+    """A forge that is only read for upstream fixes needs no secret, and then has no route."""
+    config = context.config
+    read_only = {forge_of(repo) for repo in config.synced_repos} - {forge_of(repo) for repo in config.repos}
+    secrets = {}
+    for name, forge in config.forges.items():
+        if secret := secret_of(forge):
+            secrets[name] = secret
+        elif name not in read_only:
+            raise UserError(
+                f"The forge '{name}' has no webhook secret, so anyone could pose as it. "
+                f"Set {forge.secret_variable} to the secret that you gave the webhook."
+            )
+    return secrets

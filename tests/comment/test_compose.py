@@ -1,0 +1,103 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from bot.comment import Composer
+from bot.comment.language import language_of
+from bot.config import RepoConfig
+from bot.errors import UserError
+from classifier.answers import Evidence, Fix, FixedIn, LabelSuggestion, Match, Solution, Standing
+from classifier.issues import Comment, Issue
+from classifier.traces import read
+from classifier.triage import Triage
+
+REPO = "github:octo/widgets"
+SNAPSHOTS = Path(__file__).parent / "snapshots"
+NEW = Issue(900, "It stops when I resize a picture that has no size")
+ORIGINAL = Issue(
+    412,
+    "Crash in *resize*, cc @user-1",
+    state="closed",
+    comments=(Comment("", url="https://github.com/octo/widgets/issues/412#issuecomment-5"),),
+    url="https://github.com/octo/widgets/issues/412",
+)
+DUPLICATE = Match(REPO, ORIGINAL, 0.9, "duplicate", Evidence(True, "KeyError", "resize", "/home/u/widgets/ops.py"), 3)
+RELATED = Match("gitcode:octo/core", Issue(388, "Slow resize"), 0.3, "related", Evidence(words=("resize", "lanczos")))
+FIX = Fix(DUPLICATE, ORIGINAL, Solution(0, 0.9, True, "Pin it:\n```\npip install w==1.0\n```", "reporter"), 0.8, True)
+LABELS = (
+    LabelSuggestion("area:ops", 0.9, True),
+    LabelSuggestion("bug", 0.9, True),
+    LabelSuggestion("docs", 0.1, False),
+)
+FIXED_IN = (FixedIn("version", "2.4"), FixedIn("pull", "420"))
+
+
+def triage(duplicates=(), fixes=(), labels=(), standing=None):
+    return Triage(reading=read(""), labels=labels, duplicates=duplicates, fixes=fixes, standing=standing)
+
+
+def compose(found, issue=NEW, **settings):
+    draft = Composer(REPO, RepoConfig.model_validate(settings)).compose(issue, found)
+    return draft and draft.markdown
+
+
+CASES = {
+    "everything": triage((DUPLICATE, RELATED), (FIX,), LABELS, Standing("closed")),
+    "open": triage((replace(DUPLICATE, issue=replace(ORIGINAL, state="open")),), standing=Standing("open")),
+    "fixed": triage((DUPLICATE,), standing=Standing("fixed", FIXED_IN)),
+    "outdated": triage((DUPLICATE,), standing=Standing("outdated", FIXED_IN, "2.3")),
+    "regression": triage((DUPLICATE,), standing=Standing("regression", FIXED_IN, "2.5")),
+    "regression, version unknown": triage((DUPLICATE,), standing=Standing("regression", FIXED_IN)),
+    "related": triage((replace(DUPLICATE, verdict="related"), RELATED), (FIX,)),
+    "labels alone": triage(labels=LABELS),
+}
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_comments_read_as_in_the_snapshot(language):
+    text = "".join(f"<!-- {name} -->\n{compose(found, language=language)}\n\n" for name, found in CASES.items())
+
+    assert text == (SNAPSHOTS / f"{language}.md").read_text("utf-8")
+
+
+def test_no_evidence_no_comment():
+    assert compose(triage((replace(DUPLICATE, verdict=None),), (replace(FIX, shown=False),), LABELS[2:])) is None
+
+
+def test_labels_alone_speak_only_of_a_kind_that_the_issue_lacks():
+    found = triage(labels=LABELS)
+
+    assert compose(found, replace(NEW, labels=("question", "needs-triage"))) == "Suggested label: `area:ops`."
+    assert compose(found, replace(NEW, labels=("question", "area:io"))) is None
+    assert compose(found, labels={"comment_alone": False}) is None
+
+
+def test_a_fix_too_long_to_post_is_linked_and_not_cut():
+    long = replace(FIX, solution=replace(FIX.solution, excerpt="```\n" + "line\n" * 5000 + "```"))
+
+    assert compose(triage((DUPLICATE,), (long,))).endswith("is too long to quote here.")
+
+
+def test_a_repository_can_bring_its_own_template(tmp_path):
+    (tmp_path / "en.md.j2").write_text("{% if duplicate %}Seen in {{ duplicate.reference }}{% endif %}")
+    assert compose(CASES["fixed"], templates=tmp_path).startswith("Seen in [#412]")
+    assert "同一个崩溃" in compose(CASES["fixed"], templates=tmp_path, language="zh")
+
+    (tmp_path / "en.md.j2").write_text("\n{% if %}")
+    with pytest.raises(UserError, match=r"en\.md\.j2 .*line 2"):
+        Composer(REPO, RepoConfig(templates=tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "language"),
+    [
+        ("训练时报错 KeyError", "```\nthe quick brown fox jumps over the lazy dog again\n```", "zh"),
+        ("KeyError: 'id'", "运行 load 的时候报错，请问怎么解决", "zh"),
+        ("Cannot open 数据.csv from the command line", "It fails when the name of the file is in Chinese.", "en"),
+        ("It stops", "### 请描述你的问题 Describe the bug\n\nIt stops when I start it.", "en"),
+        ("起動するとエラーになります", "設定を確認しました", "en"),
+    ],
+)
+def test_the_reporters_language(title, body, language):
+    assert language_of(title, body) == language

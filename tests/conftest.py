@@ -1,0 +1,96 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from bot.cli import main
+from bot.demo.tracker import Tracker
+from bot.environment import Environment
+from bot.workspace import Workspace
+from tests.support import samples
+from tests.support.bot import SECRET_VARIABLE, TOKEN_VARIABLE, Bot
+from tests.support.clock import FakeClock
+from tests.support.faults import Faults
+from tests.support.forges import FAKES
+from tests.support.servers import empty_postgres_database
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("DEJABUG_TEST_SKIP_NOTHING"):
+        report.outcome, report.longrepr = "failed", f"No test may be skipped here, but: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees the developer's own config, database, tokens or proxy."""
+    for variable in list(os.environ):
+        if variable.startswith(("GITHUB_", "GITCODE_", "DEJABUG_ADMIN")) or variable in ("DATABASE_URL", "PORT"):
+            monkeypatch.delenv(variable)
+    monkeypatch.setenv("DEJABUG_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("DEJABUG_CONFIG", str(tmp_path / "config.yaml"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("COLUMNS", "200")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def environment(request, isolated, monkeypatch):
+    if request.param == "sqlite":
+        yield Environment.current()
+        return
+    with empty_postgres_database() as url:
+        monkeypatch.setenv("DATABASE_URL", url)
+        yield Environment.current()
+
+
+@pytest.fixture
+def workspace(environment):
+    opened = Workspace(environment)
+    yield opened
+    opened.database.close()
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture(params=list(FAKES))
+def forge(request, clock, monkeypatch):
+    """A running fake of each forge, which holds the sample tracker."""
+    tracker = Tracker(samples.PATH, clock)
+    tracker.load(samples.TRACKER)
+    fake = FAKES[request.param](tracker, token="made-up-token", secret="made-up-secret-for-tests")
+    fake.faults = Faults(fake)
+    monkeypatch.setenv(TOKEN_VARIABLE, fake.token)
+    monkeypatch.setenv(SECRET_VARIABLE, fake.secret)
+    with fake.running():
+        yield fake
+
+
+@pytest.fixture
+def bot(environment, forge, clock):
+    """Not started yet, so that a test can choose its settings."""
+    harness = Bot(environment, forge, clock)
+    yield harness
+    harness.stop()
+
+
+@pytest.fixture
+def dejabug():
+    """Runs a command. Any exception that would reach the user as a traceback fails the test."""
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(main, [str(argument) for argument in arguments], input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run

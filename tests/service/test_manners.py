@@ -1,0 +1,119 @@
+"""When the bot keeps quiet, and how it words what it says."""
+
+import pytest
+
+from bot.service.sweeping import sweep
+from tests.support import samples
+from tests.support.bot import REPO
+from tests.support.marks import on_github, on_sqlite
+from tests.support.samples import ITS_FIX, SOLVED_CRASH
+
+pytestmark = on_github
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("settings", "changes", "reason"),
+    [
+        ({"paused": True}, {}, "paused"),
+        ({"skip": {"authors": "USER-9*"}}, {"author": "user-900"}, "author"),
+        ({"skip": {"labels": ["question"]}}, {"labels": ["question"]}, "labels"),
+        ({"skip": {"titles": ["[RFC]*"]}}, {"title": "[rfc] A plan"}, "title"),
+        ({}, {"author": "nightly[bot]"}, "a bot filed it"),
+        ({"max_comments_per_hour": 0}, {}, "cap"),
+    ],
+)
+def test_each_brake(bot, settings, changes, reason):
+    issue = bot.start(settings).file(SOLVED_CRASH, **changes)
+
+    assert bot.said(issue) is None
+    assert reason in bot.silence(issue)
+
+
+def test_the_hourly_cap_lifts_after_an_hour_and_never_stops_an_edit(bot, clock):
+    bot.start({"max_comments_per_hour": 2})
+    issues = [bot.file(SOLVED_CRASH, author=f"user-90{n}") for n in range(3)]
+    bot.people.edit(issues[0], body=samples.OPEN_CRASH.body)
+    bot.work()
+    clock.advance(minutes=61)
+    issues.append(bot.file(SOLVED_CRASH))
+
+    assert [bool(bot.said(issue)) for issue in issues] == [True, True, False, True]
+    assert f"#{samples.OPEN_ORIGINAL}" in bot.said(issues[0])
+
+
+def test_shadow_mode_logs_and_writes_nothing(bot, forge):
+    issue = bot.start({"mode": "shadow", "labels": {"apply": True}}).file(SOLVED_CRASH)
+
+    assert forge.faults.count(r"(POST|PATCH) /repos") == 0
+    assert {(action.kind, action.status) for action in bot.actions(issue)} == {
+        ("label", "shadow"),
+        ("comment", "shadow"),
+    }
+    assert ITS_FIX in bot.actions(issue)[-1].content
+
+
+@on_sqlite
+def test_pausing_also_stops_what_was_already_decided(bot, forge):
+    bot.start()
+    forge.faults.fail("POST .*/comments", 502)
+    issue = bot.people.open(SOLVED_CRASH)
+    bot.work(wait=False)
+
+    bot.start({"paused": True}).clock.advance(minutes=1)
+    sweep(bot.context)
+    bot.work()
+
+    assert bot.said(issue) is None
+    assert bot.actions(issue)[0].status == "dropped"
+
+
+def test_catching_up_covers_only_the_last_48_hours_since_connecting(bot, forge, clock):
+    forge.on_change = lambda delivery: None
+    before_connecting = bot.people.open(SOLVED_CRASH)
+    clock.advance(minutes=1)
+    bot.start().queue.enqueue("refresh", REPO)
+    bot.work()
+    forge.on_change = lambda delivery: None
+    too_old = bot.people.open(SOLVED_CRASH)
+    clock.advance(hours=49)
+    missed = bot.people.open(SOLVED_CRASH)
+
+    sweep(bot.context)
+    bot.work()
+
+    assert [bool(bot.said(issue)) for issue in (before_connecting, too_old, missed)] == [False, False, True]
+    assert forge.faults.count("POST .*/comments") == 1
+
+
+@on_sqlite
+def test_editing_an_issue_from_before_the_bot_gets_no_comment(bot, forge):
+    old = forge.tracker.issues[samples.OPEN_ORIGINAL]
+
+    bot.start().people.edit(old, body=SOLVED_CRASH.body)
+    bot.work()
+
+    assert bot.said(old) is None
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("record", "words"),
+    [
+        (samples.OPEN_CRASH, "still open"),
+        (samples.CRASH_FIXED_IN_LATER_VERSION, "upgrading should solve it"),
+        (samples.CRASH_BACK_AFTER_FIX, "may be a regression"),
+        (samples.CHINESE_CRASH, "同一个崩溃"),
+    ],
+    ids=["open", "outdated", "regression", "chinese"],
+)
+def test_the_wording_follows_the_match_and_the_reporter(bot, record, words):
+    assert words in bot.said(bot.start().file(record))
+
+
+@on_sqlite
+def test_a_vague_issue_gets_silence_and_a_look_alike_is_no_duplicate(bot):
+    bot.start()
+
+    assert bot.said(bot.file(samples.VAGUE)) is None
+    assert "looks like the same" not in (bot.said(bot.file(samples.LOOK_ALIKE)) or "")

@@ -1,0 +1,53 @@
+"""Searching other repositories, and keeping private ones to themselves."""
+
+import pytest
+
+from bot.demo.tracker import Tracker
+from bot.history.sync import Sync
+from tests.support import samples
+from tests.support.bot import TOKEN_VARIABLE
+from tests.support.gitcode import FakeGitCode
+from tests.support.marks import on_github, on_sqlite
+
+pytestmark = [on_github, on_sqlite]
+UPSTREAM = "other:example/upstream"
+
+
+@pytest.fixture
+def upstream(forge, clock):
+    """The sample's history lives on another forge, and the bot's own repository is empty."""
+    forge.tracker.issues.clear()
+    forge.tracker.comments.clear()
+    tracker = Tracker("example/upstream", clock)
+    tracker.load(samples.TRACKER)
+    fake = FakeGitCode(tracker, forge.token, "unused")
+    with fake.running():
+        yield fake
+
+
+def start(bot, upstream, setting):
+    other = {"kind": "gitcode", "api_url": upstream.api_url, "token_env": TOKEN_VARIABLE}
+    bot.start({setting: [UPSTREAM]}, trained=False, forges={"other": other})
+    Sync(bot.database, bot.context.forges["other"], bot.context.repo(UPSTREAM), bot.clock).run()
+    bot.install_sample_model(bot.context.repo(UPSTREAM))
+
+
+@pytest.mark.parametrize(
+    ("upstream_private", "home_private", "setting", "is_searched"),
+    [
+        (False, False, "upstream", True),
+        (True, False, "private_upstream", False),
+        (True, True, "upstream", False),
+        (True, True, "private_upstream", True),
+    ],
+)
+def test_a_private_repository_feeds_only_a_private_one_that_asks(
+    bot, forge, upstream, upstream_private, home_private, setting, is_searched
+):
+    upstream.tracker.private, forge.tracker.private = upstream_private, home_private
+    start(bot, upstream, setting)
+
+    comment = bot.said(bot.file(samples.SOLVED_CRASH)) or ""
+
+    assert (f"example/upstream#{samples.ITS_ORIGINAL}" in comment) == is_searched
+    assert (samples.ITS_FIX in comment) == is_searched

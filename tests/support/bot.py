@@ -1,0 +1,131 @@
+"""The service over real HTTP, with a queue and a clock that the test drives."""
+
+from contextlib import ExitStack
+from datetime import timedelta
+
+import yaml
+from sqlalchemy import select
+
+from bot.demo.standin import BOT_LOGIN
+from bot.history.sync import Sync
+from bot.learning.training import model_format
+from bot.records import MARKER
+from bot.service.context import Context
+from bot.service.jobs import STEPS
+from bot.store import actions, models, suggestions, tables, threads
+from bot.web.app import create_app
+from bot.web.server import Server
+from bot.workspace import Workspace
+from tests.support import samples
+from tests.support.forges import People
+
+TOKEN_VARIABLE, SECRET_VARIABLE = "TEST_FORGE_TOKEN", "TEST_FORGE_SECRET"
+REPO = f"forge:{samples.PATH}"
+
+
+def write_config(environment, forge, repo_settings=None, **more):
+    settings = {"kind": forge.kind, "api_url": forge.api_url, "requests_per_minute": 100_000}
+    settings |= {"token_env": TOKEN_VARIABLE, "secret_env": SECRET_VARIABLE}
+    config = {"forges": {"forge": settings} | more.pop("forges", {}), "repos": {REPO: repo_settings}} | more
+    environment.config_path.write_text(yaml.safe_dump(config))
+
+
+class DrivenQueue:
+    def __init__(self, clock):
+        self.clock, self.jobs = clock, []
+
+    def enqueue(self, job, repo, delay_seconds=0):
+        self.jobs.append((self.clock.now() + timedelta(seconds=delay_seconds), job, repo))
+
+    def drain(self, context, *, wait):
+        for _ in range(1000):
+            due = min(self.jobs, key=lambda job: job[0], default=None)
+            if due is None or (due[0] > self.clock.now() and not wait):
+                return
+            self.jobs = [job for job in self.jobs if job != due]
+            self.clock.moment = max(self.clock.moment, due[0])
+            STEPS[due[1]](context, due[2])
+        raise AssertionError("the jobs never end")
+
+
+class Bot:
+    def __init__(self, environment, forge, clock):
+        self.environment, self.forge, self.clock = environment, forge, clock
+        self.people = People(forge, clock)
+        self.deliveries = []
+        self._running = ExitStack()
+
+    def start(self, repo_settings=None, *, trained=True, **config):
+        """Starting again is a restart with new settings: queued jobs are lost, and the database stays."""
+        self.stop()
+        write_config(self.environment, self.forge, repo_settings, **config)
+        workspace = Workspace(self.environment, needs_config=True)
+        self._running.callback(workspace.database.close)
+        self.queue = DrivenQueue(self.clock)
+        self.context = Context.create(workspace, self.queue, self.clock)
+        self.database = workspace.database
+        server = Server(create_app(self.context), "127.0.0.1", 0)
+        self._running.enter_context(server.running())
+        self.url, self.webhook_url = server.url, f"{server.url}/webhooks/forge"
+        self.forge.on_change = self.deliver
+        if trained and not self.repo.synced_at:
+            self.sync()
+            self.install_sample_model(self.repo)
+        return self
+
+    def stop(self):
+        self._running.close()
+
+    def install_sample_model(self, repo):
+        with self.database.writing() as db:
+            stamp = model_format(self.context.config.repo(repo.name))
+            models.add_live(db, repo, stamp, samples.trained_model(), len(samples.TRACKER), self.clock.now())
+
+    @property
+    def repo(self):
+        return self.context.repo(REPO)
+
+    def sync(self, **options):
+        return Sync(self.database, self.context.forge(self.repo), self.repo, self.clock).run(**options)
+
+    def deliver(self, delivery):
+        self.deliveries.append(delivery)
+        reply = delivery.send(self.webhook_url)
+        assert reply.ok, reply.text
+
+    def work(self, *, wait=True):
+        """Runs the queued jobs. With `wait`, the clock moves on to the delayed ones too."""
+        self.queue.drain(self.context, wait=wait)
+
+    def file(self, record, **changes):
+        issue = self.people.open(record, **changes)
+        self.work()
+        return issue
+
+    def own_comments(self, issue):
+        return [comment for comment in self.forge.tracker.thread(issue.number) if comment.author == BOT_LOGIN]
+
+    def said(self, issue):
+        """The bot's one comment, or None."""
+        comments = self.own_comments(issue)
+        assert len(comments) <= 1
+        return comments[0].body.removeprefix(MARKER).strip() if comments else None
+
+    def silence(self, issue):
+        with self.database.reading() as db:
+            return suggestions.find(db, self.repo, issue.number).silence
+
+    def actions(self, issue):
+        with self.database.reading() as db:
+            return actions.on_issue(db, self.repo, issue.number)
+
+    def stored(self, number):
+        with self.database.reading() as db:
+            return threads.by_number(db, self.repo, [number]).get(number)
+
+    def stores(self, text):
+        """Whether any row of any table holds the text."""
+        with self.database.reading() as db:
+            return any(
+                text in repr(tuple(row)) for table in tables.metadata.sorted_tables for row in db.execute(select(table))
+            )

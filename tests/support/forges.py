@@ -1,0 +1,75 @@
+"""The fakes that the contract suite runs on, and people's actions on them."""
+
+from bot.demo.github import StandInGitHub
+from bot.records import IssueRecord
+from tests.support.gitcode import FakeGitCode
+
+FAKES = {"github": StandInGitHub, "gitcode": FakeGitCode}
+MAINTAINER = "maintainer-1"
+# GitCode follows the opening of an issue with updates that change nothing.
+UPDATES_AFTER_OPENING = {"gitcode": 3}
+
+
+class People:
+    """Each method changes the forge as a person would, and sends the webhooks that the forge then sends."""
+
+    def __init__(self, forge, clock=None):
+        self.forge, self.tracker, self._clock = forge, forge.tracker, clock
+
+    def open(self, record, **changes):
+        self._tick()
+        number = changes.pop("number", max(self.tracker.issues, default=0) + 1)
+        confidential = changes.pop("confidential", False)
+        issue = self.tracker.add_issue(IssueRecord.model_validate(record.model_dump() | {"number": number} | changes))
+        issue.confidential = confidential
+        self._announce("opened", issue, issue.author)
+        for _ in range(UPDATES_AFTER_OPENING.get(self.forge.kind, 0)):
+            self._announce("edited", issue, issue.author)
+        return issue
+
+    def edit(self, issue, **changes):
+        self._change("edited", issue, issue.author, **changes)
+
+    def close(self, issue, **changes):
+        self._change("closed", issue, MAINTAINER, closed_at=self.tracker.now(), **changes)
+
+    def reopen(self, issue):
+        self._change("reopened", issue, MAINTAINER, closed_at=None, duplicate_of=None, state_reason="reopened")
+
+    def label(self, issue, name):
+        self._change("labeled", issue, MAINTAINER, label=name, labels=[*issue.labels, name])
+
+    def unlabel(self, issue, name):
+        self._change("unlabeled", issue, MAINTAINER, label=name, labels=[x for x in issue.labels if x != name])
+
+    def delete(self, issue):
+        self._announce("deleted", issue, MAINTAINER)
+        for comment in self.tracker.thread(issue.number):
+            del self.tracker.comments[comment.id]
+        del self.tracker.issues[issue.number]
+
+    def comment(self, issue, author, body):
+        self._tick()
+        comment = self.tracker.add_comment(issue.number, author, body)
+        self._send(self.forge.comment_webhook("created", comment))
+        return comment
+
+    def delete_comment(self, comment):
+        del self.tracker.comments[comment.id]
+        self._send(self.forge.comment_webhook("deleted", comment))
+
+    def _change(self, action, issue, actor, label=None, **changes):
+        self._tick()
+        vars(issue).update(changes, updated_at=self.tracker.now())
+        self._announce(action, issue, actor, label)
+
+    def _announce(self, action, issue, actor, label=None):
+        self._send(self.forge.issue_webhook(action, issue, actor, label))
+
+    def _send(self, delivery):
+        if delivery:
+            self.forge.on_change(delivery)
+
+    def _tick(self):
+        if self._clock:
+            self._clock.advance(seconds=1)

@@ -1,0 +1,29 @@
+"""The made-up sample tracker's new issues, by what each one is."""
+
+from functools import cache
+
+from bot.config import RepoConfig
+from bot.demo.stage import PATH, sample
+from bot.history.unstored import as_issue
+from bot.learning.settings import classifier_settings
+from classifier.model import train
+
+__all__ = ["PATH"]
+
+TRACKER = sample("tracker")
+_ARRIVALS = {record.number: record for record in sample("arrivals")}
+
+SOLVED_CRASH, ITS_ORIGINAL, ITS_FIX = _ARRIVALS[519], 124, "tidepool cache reindex --force"
+CHINESE_CRASH = _ARRIVALS[522]
+CRASH_FIXED_IN_LATER_VERSION = _ARRIVALS[525]
+CRASH_BACK_AFTER_FIX = _ARRIVALS[530]
+OPEN_CRASH, OPEN_ORIGINAL = _ARRIVALS[532], 233
+NEW_CRASH = _ARRIVALS[541]
+LOOK_ALIKE = _ARRIVALS[544]
+VAGUE = _ARRIVALS[548]
+
+
+@cache
+def trained_model():
+    """Trained once for the whole run."""
+    return train([as_issue(record) for record in TRACKER], classifier_settings(RepoConfig())).to_bytes()
