@@ -1,96 +1,104 @@
-"""What is learned from one repository's issues."""
+"""What is learned from one repository's issues. It holds hashes and numbers, and none of their text."""
 
 import io
 import json
-import math
-import re
 import zipfile
-import zlib
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from classifier.answers import Neighbour
+from classifier.duplicates.candidates import best
+from classifier.duplicates.index import Index, Query
+from classifier.duplicates.learning import learn
+from classifier.duplicates.storage import nested, unnested
+from classifier.duplicates.weights import Linear, shipped_weights
 from classifier.issues import Issue
 from classifier.labels import LABELS_FORMAT, LabelModel, train_labels
 from classifier.settings import Progress, Settings, no_progress
 from classifier.traces import FINGERPRINT_VERSION, read
 
-MODEL_FORMAT = f"0.{FINGERPRINT_VERSION}.{LABELS_FORMAT}"
-LONGEST_POSTINGS = 300
-
-
-def _terms(issue: Issue) -> list[int]:
-    return sorted({zlib.crc32(word.encode()) for word in re.findall(r"\w+", f"{issue.title} {issue.body}".lower())})
+# Raise this whenever terms, views, features or the shipped weights change.
+INDEX_FORMAT = 1
+MODEL_FORMAT = f"{INDEX_FORMAT}.{FINGERPRINT_VERSION}.{LABELS_FORMAT}"
+NEIGHBOURS = 30
+DEFAULTS = Settings()
 
 
 class Model:
+    """Not safe to share between threads without a lock, even to read: a search may rebuild its postings."""
+
     labels: LabelModel
 
-    def __init__(self) -> None:
-        self._rows: dict[int, tuple[int, list[int], Sequence[str], str | None]] = {}
-        self._postings: dict[int, set[int]] = defaultdict(set)
+    def __init__(self, index: Index, ranker: Linear) -> None:
+        self.index = index
+        self._ranker = ranker
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.index.rows)
 
     def add(self, issue: Issue, settings: Settings) -> None:
-        place = self._rows[issue.number][0] if issue.number in self._rows else len(self._rows)
-        self.remove(issue.number)
-        self._rows[issue.number] = (place, _terms(issue), issue.labels, read(issue.body, settings.frames).fingerprint)
-        for term in self._rows[issue.number][1]:
-            self._postings[term].add(issue.number)
+        """Insert or update an issue. Only the text that has changed is read again."""
+        self.index.add(issue, settings)
 
     def remove(self, number: int) -> None:
-        if number in self._rows:
-            for term in self._rows.pop(number)[1]:
-                self._postings[term].discard(number)
+        self.index.remove(number)
 
     def crashes(self) -> Mapping[int, str]:
-        return {number: row[3] for number, row in self._rows.items() if row[3]}
+        """The fingerprint of each issue that has a trace, by number."""
+        table = self.index.table
+        rows = np.flatnonzero(table["fingerprint"] != b"")
+        return dict(zip(table["number"][rows].tolist(), table["fingerprint"][rows].astype(str).tolist(), strict=True))
 
-    def neighbours(self, issue: Issue) -> list[Neighbour]:
-        before = self._rows[issue.number][0] if issue.number in self._rows else math.inf
-        terms = _terms(issue)
-        shared = Counter(n for t in terms if len(self._postings[t]) < LONGEST_POSTINGS for n in self._postings[t])
-        found = [
-            Neighbour(n, count / math.sqrt(len(terms) * len(self._rows[n][1])), tuple(self._rows[n][2]))
-            for n, count in shared.items()
-            if self._rows[n][0] < before
+    def ranker_for(self, query: Query) -> Linear:
+        """A model that was trained with an encoder falls back on the shipped weights when it is used without."""
+        lacks_encoder = self.index.meanings is not None and query.meaning is None
+        return shipped_weights(semantic=False).ranker if lacks_encoder else self._ranker
+
+    def neighbours(self, query: Query) -> list[Neighbour]:
+        """The earlier labelled issues that read most alike, best first."""
+        index, words = self.index, query.profile.bags["words"]
+        rows, scores = index.views["words"].search(words)
+        eligible = index.precede(rows, query) & index.label_sets.any_on(rows)
+        rows = best(rows[eligible], scores[eligible], 2 * NEIGHBOURS)
+        cosines = index.views["words"].vectors(rows).compare(words).cosine
+        return [
+            Neighbour(int(index.table["number"][rows[place]]), float(cosines[place]), index.label_sets.on(rows[place]))
+            for place in np.lexsort((-rows, -cosines))[:NEIGHBOURS]
+            if cosines[place] > 0
         ]
-        return sorted(found, key=lambda neighbour: (-neighbour.similarity, neighbour.number))[:30]
 
     def to_bytes(self) -> bytes:
-        header = json.dumps({"format": MODEL_FORMAT, "rows": list(self._rows.items())}).encode()
+        header = np.array(json.dumps({"format": MODEL_FORMAT, "ranker": self._ranker}).encode())
+        arrays = nested("index", self.index.to_arrays()) | nested("labels", self.labels.to_arrays())
         buffer = io.BytesIO()
-        np.savez(buffer, allow_pickle=False, header=np.frombuffer(header, np.uint8), **self.labels.to_arrays())
+        np.savez(buffer, allow_pickle=False, header=header, **arrays)
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
+        """Raises ValueError when the data is corrupt or of another format."""
         try:
-            arrays = dict(np.load(io.BytesIO(data)))
-            header = json.loads(arrays.pop("header").tobytes())
-        except (zipfile.BadZipFile, KeyError, EOFError) as error:
+            with np.lib.npyio.NpzFile(io.BytesIO(data)) as archive:
+                header = json.loads(archive["header"].tobytes())
+                if header["format"] != MODEL_FORMAT:
+                    raise ValueError(f"the model is of format {header['format']}, not {MODEL_FORMAT}")
+                arrays = dict(archive)
+            model = cls(Index.from_arrays(unnested("index", arrays)), header["ranker"])
+            model.labels = LabelModel.from_arrays(unnested("labels", arrays))
+        except (zipfile.BadZipFile, LookupError, EOFError, OSError, RuntimeError, TypeError) as error:
             raise ValueError("the model is corrupt") from error
-        if header["format"] != MODEL_FORMAT:
-            raise ValueError("the model is of another format")
-        model = cls()
-        model.labels = LabelModel.from_arrays(arrays)
-        for number, row in header["rows"]:
-            model._rows[number] = row
-            for term in row[1]:
-                model._postings[term].add(number)
         return model
 
 
-def train(issues: Sequence[Issue], settings: Settings = Settings(), progress: Progress = no_progress) -> Model:  # noqa: B008
-    model = Model()
-    for done, issue in enumerate(issues, 1):
-        model.add(issue, settings)
-        progress("Indexing", done, len(issues))
-    model.labels = train_labels(
-        issues, lambda issue: [n for n in model.neighbours(issue) if n.labels], settings.labels, progress
-    )
+def train(issues: Sequence[Issue], settings: Settings = DEFAULTS, progress: Progress = no_progress) -> Model:
+    """`issues` are in filing order. They are read several times over, and never all held at once."""
+    model = Model(*learn(issues, settings, progress))
+    # Neighbours need no embedding.
+    plain = Settings(frames=settings.frames)
+
+    def neighbours(issue: Issue) -> list[Neighbour]:
+        return model.neighbours(model.index.query(issue, read(issue.body, plain.frames, issue.title), plain))
+
+    model.labels = train_labels(issues, neighbours, settings.labels, progress)
     return model

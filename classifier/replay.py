@@ -4,10 +4,9 @@ import heapq
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import takewhile
 
 from classifier.issues import Issue, in_filing_order
-from classifier.model import train
+from classifier.model import DEFAULTS, train
 from classifier.settings import Progress, Settings, no_progress
 from classifier.triage import Source, Triage, triage
 
@@ -20,7 +19,7 @@ def replay(
     issues: Sequence[Issue],
     first: int,
     repo: str,
-    settings: Settings = Settings(),  # noqa: B008
+    settings: Settings = DEFAULTS,
     progress: Progress = no_progress,
 ) -> Iterator[tuple[Issue, Triage]]:
     """Train on what was known when issue number `first` was filed, then yield each issue as filed, with its answer.
@@ -62,13 +61,13 @@ def as_filed(issue: Issue) -> Issue:
 
 
 def known_at(issue: Issue, now: datetime) -> Issue:
-    """An issue filed by `now`, as it stood then. Comments keep their positions in the thread."""
-    times = _comment_times(issue)
-    posted = sum(1 for _ in takewhile(lambda time: time is not None and time <= now, times))
+    """An issue filed by `now`, as it stood then."""
+    timed = zip(issue.comments, _comment_times(issue), strict=True)
+    comments = tuple(comment for comment, time in timed if time and time <= now)
     labels = issue.labels if _labelled_at(issue) <= now else ()
     if issue.closed_at and issue.closed_at <= now:
-        return replace(issue, labels=labels, comments=issue.comments[:posted])
-    return replace(as_filed(issue), labels=labels, comments=issue.comments[:posted])
+        return replace(issue, labels=labels, comments=comments)
+    return replace(as_filed(issue), labels=labels, comments=comments)
 
 
 def _filing_times(history: Sequence[Issue]) -> list[datetime]:

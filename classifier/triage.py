@@ -1,27 +1,34 @@
 """Everything that is found out about one new issue."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from classifier.answers import Fix, LabelSuggestion, Match, Standing
+from classifier.duplicates.judging import verdict_of
+from classifier.duplicates.matching import Fetch, Finding, Search
+from classifier.duplicates.mirrors import is_copy
 from classifier.fixes import known_fixes, standing
 from classifier.issues import Issue
-from classifier.model import Model
+from classifier.model import DEFAULTS, Model
 from classifier.settings import Settings
 from classifier.traces import Reading, read
+
+MOST_MATCHES = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """A repository to search. `fetch` leaves out deleted and confidential issues."""
+    """A repository to search. `fetch` gives past issues as they are now, leaving out deleted and confidential ones."""
 
     repo: str
     model: Model
-    fetch: Callable[[Collection[int]], Mapping[int, Issue]]
+    fetch: Fetch
 
 
 @dataclass(frozen=True, slots=True)
 class Triage:
+    """`duplicates` is best first. Those with a verdict lead, and they alone carry evidence and other reports."""
+
     reading: Reading
     labels: tuple[LabelSuggestion, ...]
     duplicates: tuple[Match, ...]
@@ -33,19 +40,52 @@ def triage(
     issue: Issue,
     home: Source,
     upstream: Sequence[Source] = (),
-    settings: Settings = Settings(),  # noqa: B008
+    settings: Settings = DEFAULTS,
     existing_labels: Collection[str] | None = None,
 ) -> Triage:
-    near = home.model.neighbours(issue)
-    found = home.fetch([n.number for n in near[:10]])
+    """Only issues filed before this one are matched. It may be in `home`'s model already, as after an edit."""
+    reading = read(issue.body, settings.frames, issue.title)
+    at_home = _search(home, issue, reading, settings, foreign=False)
+    found = [(at_home, finding) for finding in at_home.findings(home.model.ranker_for(at_home.query))]
+    for source in upstream:
+        search = _search(source, issue, reading, settings, foreign=True)
+        for finding in search.findings(source.model.ranker_for(search.query), mirrored=issue):
+            _merge(found, search, finding)
+    found.sort(key=lambda entry: -entry[1].confidence)
     matches = tuple(
-        Match(home.repo, found[n.number], n.similarity, "duplicate" if n.similarity > 0.4 and not place else None)
-        for place, n in enumerate(n for n in near[:10] if n.number in found)
+        replace(search.explained(finding, settings.frames), verdict=verdict)
+        if (verdict := verdict_of(finding.confidence, place))
+        else Match(search.repo, finding.root, finding.confidence)
+        for place, (search, finding) in enumerate(found[:MOST_MATCHES])
     )
     return Triage(
-        read(issue.body, settings.frames, issue.title),
-        home.model.labels.suggest(issue, [n for n in near if n.labels], settings.labels, existing_labels),
+        reading,
+        _labels(issue, home.model, at_home, settings, existing_labels),
         matches,
         known_fixes(issue, matches),
         standing(issue, matches[0]) if matches and matches[0].verdict else None,
     )
+
+
+def _search(source: Source, issue: Issue, reading: Reading, settings: Settings, *, foreign: bool) -> Search:
+    index = source.model.index
+    return Search(source.repo, index, index.query(issue, reading, settings, foreign=foreign), source.fetch)
+
+
+def _merge(found: list[tuple[Search, Finding]], search: Search, finding: Finding) -> None:
+    """Of an issue and its copy in a mirror, the one with the longer thread is kept, as the fix is likelier there."""
+    for place, (other_search, other) in enumerate(found):
+        if other_search is not search and is_copy(other.root, finding.root):
+            longer = len(finding.root.comments) > len(other.root.comments)
+            kept_search, kept = (search, finding) if longer else (other_search, other)
+            found[place] = kept_search, replace(kept, confidence=max(finding.confidence, other.confidence))
+            return
+    found.append((search, finding))
+
+
+def _labels(
+    issue: Issue, model: Model, search: Search, settings: Settings, existing: Collection[str] | None
+) -> tuple[LabelSuggestion, ...]:
+    labels = model.labels.suggest(issue, model.neighbours(search.query), settings.labels, existing)
+    visible = search.visible_numbers(number for label in labels for number in label.seen_on)
+    return tuple(replace(label, seen_on=tuple(n for n in label.seen_on if n in visible)) for label in labels)

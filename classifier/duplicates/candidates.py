@@ -1,0 +1,56 @@
+"""The few earlier issues that are worth a close comparison, gathered through several views."""
+
+import numpy as np
+
+from classifier.duplicates.index import Index, Query
+from classifier.duplicates.storage import Floats, Rows
+
+BY_WORDS = 30
+BY_WORDS_WHILE_LIVE = 50
+BY_TITLE = 15
+BY_VIEW = {"errors": 15, "frames": 8, "crash": 8}
+BY_COMMENTS = {"words": 15, "errors": 8, "crash": 4}
+BY_MEANING = 20
+MOST_MENTIONS = 10
+# An issue counts as live while it is open, or among this many newest.
+RECENT_ISSUES = 300
+
+
+def candidates(index: Index, query: Query) -> Rows:
+    bags = query.profile.bags
+
+    def search(view: str, bag: str) -> tuple[Rows, Floats]:
+        rows, scores = index.views[view].search(bags[bag])
+        earlier = index.precede(rows, query)
+        return rows[earlier], scores[earlier]
+
+    def favouring_live(rows: Rows, scores: Floats) -> Floats:
+        live = (index.table["closed"][rows] > query.filed) | (rows >= query.row - RECENT_ISSUES)
+        return scores * (1 + live)
+
+    rows, scores = search("words", "words")
+    found = [best(rows, scores, BY_WORDS), best(rows, favouring_live(rows, scores), BY_WORDS_WHILE_LIVE)]
+    rows, scores = search("words", "title")
+    found.append(best(rows, favouring_live(rows, scores), BY_TITLE))
+    rows, scores = search("title", "words")
+    found.append(best(rows, favouring_live(rows, scores), BY_TITLE))
+    for view, count in BY_VIEW.items():
+        rows, scores = search(view, view)
+        found.append(best(rows, favouring_live(rows, scores), count))
+    for view, count in BY_COMMENTS.items():
+        comments, scores = index.comments.views[view].search(bags[view])
+        posted = index.comments.table["posted"][comments] <= query.filed
+        threads = index.comments.table["thread"][comments[posted]].astype(np.intp)
+        found.append(best(threads, favouring_live(threads, scores[posted]), count))
+    if index.meanings and query.meaning is not None:
+        rows = np.flatnonzero(index.precede(np.arange(len(index.table)), query))
+        found.append(best(rows, index.meanings.cosines(query.meaning, slice(None))[rows], BY_MEANING))
+    mentioned = [index.rows[number] for number in query.profile.mentions if number in index.rows]
+    found.append(np.array(mentioned[:MOST_MENTIONS], np.intp))
+    rows = np.unique(np.concatenate(found))
+    return rows[index.precede(rows, query)]
+
+
+def best(rows: Rows, scores: Floats, count: int) -> Rows:
+    """The `count` highest-scoring rows, in no order."""
+    return rows if len(rows) <= count else rows[np.argpartition(scores, -count)[-count:]]

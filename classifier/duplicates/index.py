@@ -1,0 +1,176 @@
+"""Every issue of a repository: its terms in each view, and the facts of its history. Issues keep their row for good."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from classifier.duplicates.comments import Comments
+from classifier.duplicates.label_sets import LabelSets
+from classifier.duplicates.meanings import Meanings
+from classifier.duplicates.profile import VIEWS, Profile, profile_of
+from classifier.duplicates.storage import Arrays, Flags, Floats, Rows, Table, nested, unnested
+from classifier.duplicates.templates import Templates
+from classifier.duplicates.view import View
+from classifier.issues import Issue
+from classifier.settings import Encoder, Settings
+from classifier.text.terms import EMPTY_BAG, term_of
+from classifier.traces import Reading, read
+
+NEVER = float("inf")
+UNDATED = 0.0
+AFTER_ALL_DATES = 1e18
+NO_AUTHOR = 0
+NO_ISSUE = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """An issue, as one index sees it."""
+
+    profile: Profile
+    meaning: Floats | None
+    author: int
+    # When it was filed, in seconds since 1970, or AFTER_ALL_DATES for a new issue with no date.
+    filed: float
+    # Its row, or the row that it would get.
+    row: int
+    # Marks of duplicates that were made after this time are ignored, so that a past issue can be asked again fairly.
+    horizon: float = NEVER
+
+
+@dataclass(eq=False)
+class Index:
+    table: Table
+    views: dict[str, View]
+    comments: Comments
+    templates: Templates
+    label_sets: LabelSets
+    meanings: Meanings | None
+
+    def __post_init__(self) -> None:
+        numbers, originals = self.table["number"], self.table["duplicate_of"]
+        present = np.flatnonzero(self.table["present"])
+        self.rows: dict[int, int] = dict(zip(numbers[present].tolist(), present.tolist(), strict=True))
+        self._marked_as_duplicates_of: dict[int, set[int]] = {}
+        for row in np.flatnonzero(originals).tolist():
+            self._marked_as_duplicates_of.setdefault(int(originals[row]), set()).add(row)
+
+    @classmethod
+    def empty(cls, encoder: Encoder | None = None) -> "Index":
+        table = Table.empty(
+            number=np.int64,
+            present=np.bool_,
+            checksum=np.uint32,
+            fingerprint="S32",
+            author=np.uint32,
+            filed=np.float64,
+            closed=np.float64,
+            duplicate_of=np.int64,
+        )
+        meanings = Meanings.empty(encoder) if encoder else None
+        return cls(
+            table, {name: View() for name in VIEWS}, Comments.empty(), Templates(View()), LabelSets.empty(), meanings
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Index":
+        meanings = unnested("meanings", arrays)
+        return cls(
+            Table(unnested("table", arrays)),
+            {name: View.from_arrays(unnested(name, arrays)) for name in VIEWS},
+            Comments.from_arrays(unnested("comments", arrays)),
+            Templates(View.from_arrays(unnested("templates", arrays))),
+            LabelSets.from_arrays(unnested("label_sets", arrays)),
+            Meanings.from_arrays(meanings) if meanings else None,
+        )
+
+    def to_arrays(self) -> Arrays:
+        arrays = nested("table", self.table.to_arrays()) | nested("comments", self.comments.to_arrays())
+        arrays |= nested("templates", self.templates.lines.to_arrays()) | nested(
+            "label_sets", self.label_sets.to_arrays()
+        )
+        for name, view in self.views.items():
+            arrays |= nested(name, view.to_arrays())
+        return arrays | (nested("meanings", self.meanings.to_arrays()) if self.meanings else {})
+
+    def add(self, issue: Issue, settings: Settings) -> None:
+        """Insert or update. An issue with no date counts as filed together with the one added before it."""
+        row = self.rows.get(issue.number, len(self.table))
+        if issue.created_at:
+            filed = issue.created_at.timestamp()
+        else:
+            filed = self.table["filed"][min(row, len(self.table) - 1)] if len(self.table) else UNDATED
+        closed = issue.closed_at.timestamp() if issue.closed_at else filed if issue.is_closed else NEVER
+        checksum = term_of(f"{issue.title}\n{issue.body}")
+        if issue.number not in self.rows or checksum != self.table["checksum"][row]:
+            self._put_text(row, issue, settings)
+        self.table.put(
+            row, number=issue.number, present=True, checksum=checksum, author=_author(issue), filed=filed, closed=closed
+        )
+        self.rows[issue.number] = row
+        self._link(row, issue.duplicate_of or NO_ISSUE)
+        self.label_sets.put(row, issue.labels)
+        self.comments.put(row, issue.comments, filed, settings.frames)
+
+    def remove(self, number: int) -> None:
+        if (row := self.rows.pop(number, None)) is None:
+            return
+        for view in (*self.views.values(), self.templates.lines):
+            view.put(row, EMPTY_BAG)
+        if self.meanings:
+            self.meanings.put(row, None)
+        self.comments.put(row, (), UNDATED, Settings().frames)
+        self.label_sets.put(row, ())
+        self._link(row, NO_ISSUE)
+        self.table.put(row, present=False, checksum=0, fingerprint="", author=NO_AUTHOR)
+
+    def query(self, issue: Issue, reading: Reading, settings: Settings, *, foreign: bool = False) -> Query:
+        """A `foreign` issue is from another repository, where numbers mean other issues."""
+        row = None if foreign or issue.number == NO_ISSUE else self.rows.get(issue.number)
+        if row is None:
+            row, filed = len(self.table), issue.created_at.timestamp() if issue.created_at else AFTER_ALL_DATES
+        else:
+            filed = float(self.table["filed"][row])
+        profile = self._profile(issue, reading)
+        meaning = self.meanings.encode(profile.text, settings.encoder) if self.meanings else None
+        return Query(replace(profile, mentions=()) if foreign else profile, meaning, _author(issue), filed, row)
+
+    def precede(self, rows: Rows, query: Query) -> Flags:
+        filed = self.table["filed"][rows]
+        earlier: Flags = (filed < query.filed) | ((filed == query.filed) & (rows < query.row))
+        earlier &= self.table["present"][rows]
+        return earlier
+
+    def precedes(self, row: int, query: Query) -> bool:
+        return (float(self.table["filed"][row]), row) < (query.filed, query.row)
+
+    def original_of(self, row: int, query: Query) -> int | None:
+        """The row that this one is marked as a duplicate of."""
+        number = int(self.table["duplicate_of"][row])
+        return None if number == NO_ISSUE or self.table["closed"][row] > query.horizon else self.rows.get(number)
+
+    def duplicates_of(self, row: int, query: Query) -> list[int]:
+        marked = self._marked_as_duplicates_of.get(int(self.table["number"][row]), ())
+        return sorted(other for other in marked if self.table["closed"][other] <= query.horizon)
+
+    def _profile(self, issue: Issue, reading: Reading) -> Profile:
+        return profile_of(issue, reading, self.templates.own_lines(reading.prose))
+
+    def _put_text(self, row: int, issue: Issue, settings: Settings) -> None:
+        self.templates.learn(row, issue.body)
+        profile = self._profile(issue, read(issue.body, settings.frames, issue.title))
+        if self.meanings:
+            self.meanings.put(row, self.meanings.encode(profile.text, settings.encoder))
+        for name, bag in profile.bags.items():
+            self.views[name].put(row, bag)
+        self.table.put(row, fingerprint=profile.reading.fingerprint or "")
+
+    def _link(self, row: int, original: int) -> None:
+        self._marked_as_duplicates_of.get(int(self.table["duplicate_of"][row]), set()).discard(row)
+        self.table.put(row, duplicate_of=original)
+        if original != NO_ISSUE:
+            self._marked_as_duplicates_of.setdefault(original, set()).add(row)
+
+
+def _author(issue: Issue) -> int:
+    return term_of(issue.author) if issue.author else NO_AUTHOR

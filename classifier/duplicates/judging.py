@@ -1,0 +1,51 @@
+"""How sure a match is. The best candidates are judged again, on their lead and on what differs."""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from classifier.answers import Verdict
+from classifier.duplicates.features import Comparison, Features
+from classifier.duplicates.ranking import Ranking
+from classifier.duplicates.storage import Floats
+from classifier.duplicates.weights import Linear, weighted_sum
+
+DUPLICATE_FROM = 0.6
+RELATED_FROM = 0.2
+MOST_VERDICTS = 3
+
+SUREST_SHARE = 0.999
+# Errors or frames at least this alike, as a share of the closest candidate's, belong to the same crowd.
+CROWD_LIKENESS = 0.7
+
+
+def confidences(features: Features, judge: Linear) -> Floats:
+    return np.asarray(expit(weighted_sum(judge, features)))
+
+
+def grounds(comparison: Comparison, ranking: Ranking, shipped_ranker: Linear) -> Features:
+    """The judge's features. Strength is by the shipped ranker, as an adapted one has no fixed scale."""
+    features = {name: values[ranking.closest] for name, values in comparison.features.items()}
+    share = np.clip(ranking.share, 1 - SUREST_SHARE, SUREST_SHARE)
+    best_rival = np.full(len(share), share[0])
+    best_rival[0] = share[1] if len(share) > 1 else 1 - SUREST_SHARE
+    odds = np.exp(weighted_sum(shipped_ranker, comparison.features))
+    of_problem = comparison.roots[ranking.closest, None] == comparison.roots
+    features |= {
+        "constant": np.ones(len(share)),
+        "share": logit(share),
+        "lead": np.log(share / best_rival),
+        "strength": np.log(of_problem @ odds),
+    }
+    for part in ("title", "subject", "message"):
+        features[f"{part}.differ"] = np.minimum(features[f"{part}.only_ours"], features[f"{part}.only_theirs"])
+    for view in ("errors", "frames"):
+        cosines = comparison.features[f"{view}.cosine"]
+        crowd = len(set(comparison.roots[cosines >= CROWD_LIKENESS * cosines.max()].tolist()))
+        features[f"{view}.crowd"] = np.log(crowd) * np.sqrt(features[f"{view}.cosine"])
+    return features
+
+
+def verdict_of(confidence: float, place: int) -> Verdict | None:
+    if place >= MOST_VERDICTS or confidence < RELATED_FROM:
+        return None
+    return "duplicate" if confidence >= DUPLICATE_FROM else "related"

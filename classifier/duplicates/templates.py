@@ -1,0 +1,30 @@
+"""A repository's template text, learned as the lines that many of its issues share."""
+
+import re
+
+from classifier.duplicates.view import View
+from classifier.text.lines import error_in, lines_of, template_form
+from classifier.text.terms import bag_of, terms_of
+
+FEWEST_USES = 8
+SMALLEST_SHARE = 0.003
+
+# "<!-- Describe the bug -->", which a reader never sees
+_HIDDEN = re.compile(r"<!--(?:(?!<!--).){0,2000}?-->", re.DOTALL)
+
+
+class Templates:
+    """Counts follow every added issue, so a new template is learned without retraining."""
+
+    def __init__(self, lines: View) -> None:
+        self.lines = lines
+
+    def learn(self, row: int, body: str) -> None:
+        self.lines.put(row, bag_of(terms_of(map(template_form, lines_of(body)))))
+
+    def own_lines(self, text: str) -> list[str]:
+        """The lines that the reporter wrote. An error is kept however many have met it."""
+        lines = lines_of(_HIDDEN.sub("", text))
+        uses = self.lines.frequency(terms_of(map(template_form, lines))).tolist()
+        common = max(FEWEST_USES, SMALLEST_SHARE * len(self.lines))
+        return [line for line, count in zip(lines, uses, strict=True) if count < common or error_in(line)]
