@@ -24,7 +24,11 @@ _WORDING = re.compile(
     r"\.? (?:Did you mean|Did you forget|Perhaps you).*|^[\w.<>]+\.(?=\w+\(\) )|(?<=recursion depth exceeded).*"
     r"|\[(?:Errno|WinError) -?\d+\] | \(\d+ sub-exceptions?\)| \((?:/|[A-Za-z]:\\|unknown location)[^()]*\)$"
 )
-_END_OF_SENTENCE = re.compile(r"(?<=[a-z'\")\]]{2})\. (?=[A-Z\[])|。")
+# A full stop; or in a flattened paste, the start of a ruler, a prompt or the reporter's own words
+_END_OF_SENTENCE = re.compile(
+    r"(?<=[a-z'\")\]]{2})\. (?=[A-Z\[])|。|请问|麻烦| [-=]{4}| \[end of output| PS [A-Z]:"
+    r"| (?=(?:I|I'm|Thanks?|Any|How|What|Why|Is|Does|Please) [a-z])"
+)
 _MISSING_NAME = re.compile(r"""(?:No module named |.* has no attribute )?(['"]).*?\1(?= [A-Z])""")
 # A message that names its bug wherever it is raised
 _SELF_EXPLANATORY = re.compile(
@@ -57,14 +61,16 @@ def describe(incident: Incident, rules: FrameRules) -> Crash:
     for other in incident.members if len(incident.members) > 1 else filter(None, [cause]):
         parts += _parts_of(other, _culprit(other, place_frames(other, rules, script)), "cause's ")
     parts += _ignored(frames, culprit)
-    beside = incident.root_cause if raised is incident.final else incident.final
+    beside = [
+        trace for trace in (incident.final, incident.root_cause, *incident.details) if trace and trace is not raised
+    ]
     return Crash(
         trace=incident.final,
         root_cause=incident.root_cause,
         culprit=culprit.frame if culprit else None,
         package=culprit.package if culprit else None,
         message_shape=_message_shape(raised),
-        frame_keys=_frame_keys([*(place_frames(beside, rules, script) if beside else ()), *frames]),
+        frame_keys=_frame_keys([placed for trace in beside for placed in place_frames(trace, rules, script)] + frames),
         parts=tuple(parts),
     )
 
@@ -159,13 +165,5 @@ def _message_shape(trace: Trace) -> str:
 
 def _frame_keys(frames: list[Placed]) -> tuple[str, ...]:
     """Each frame once, where it is innermost. The top level of the reporter's script says nothing."""
-    telling = [
-        p.key
-        for p in frames
-        if p.key
-        and (
-            p.origin == "library"
-            or (p.origin == "own" and p.frame.function != "<module>" and (p.function or p is frames[-1]))
-        )
-    ]
-    return tuple(reversed(dict.fromkeys(reversed(telling))))
+    telling = (p.key for p in reversed(frames) if p.origin == "library" or (p.origin == "own" and p.function))
+    return tuple(reversed(dict.fromkeys(filter(None, telling))))

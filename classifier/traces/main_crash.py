@@ -17,7 +17,9 @@ class Incident:
     final: Trace
     root_cause: Trace | None
     # The exceptions that a group holds
-    members: tuple[Trace, ...]
+    members: tuple[Trace, ...] = ()
+    # Stacks that the messages hold
+    details: tuple[Trace, ...] = ()
 
 
 def main_incident(traces: Sequence[Trace]) -> Incident:
@@ -35,13 +37,14 @@ def _incident(traces: list[Trace]) -> Incident:
     if any(trace.link == "thread" for trace in traces):
         # With no thread marked as the one that crashed, Python's main thread is the last.
         idle = traces[-1] if traces[0].language == "python" else traces[0]
-        return Incident(next((trace for trace in traces if not trace.bystander), idle), None, ())
+        return Incident(next((trace for trace in traces if not trace.bystander), idle), None)
     chain = [traces[0], *(trace for trace in traces[1:] if trace.link in ("effect", "cause"))]
     final = next((trace for trace in reversed(chain) if trace.link == "effect"), chain[0])
     causes = list(takewhile(lambda trace: trace.link == "cause", chain[1:]))
     members = tuple(trace for trace in traces[1:] if trace.link == "member" and "Group" not in (trace.type or ""))
+    details = tuple(trace for trace in traces[1:] if trace.link == "detail")
     root_cause = members[0] if members else causes[-1] if causes else chain[0]
-    return Incident(final, None if root_cause is final else root_cause, members)
+    return Incident(final, None if root_cause is final else root_cause, members, details)
 
 
 def _how_telling(incident: Incident) -> tuple[bool, bool, bool, bool]:

@@ -16,7 +16,8 @@ _INSTALLED = re.compile(
 _STANDARD = re.compile(r".*/lib(?:64)?/(?:python[\d.]+t?/|ruby/[\d.]+/)?(.+)")
 # datasets/src/datasets/load.py   |   flask-main/flask/app.py
 _CHECKOUT = re.compile(r".*/src/([^/]+)/|.*?/([^/-]+)(?:-[^/]*)?/\2/")
-_VERSION = re.compile(r"[-@]v?\d[^/]*")
+# kiln-1.2.0, kiln@v1.2.0, and the folder that pip builds in
+_VERSION = re.compile(r"[-@]v?\d[^/]*|_[0-9a-f]{10,}$")
 # <ipython-input-3-9a53>, Cell In[4], /tmp/ipykernel_81/2664.py, <stdin>
 _TYPED_IN = re.compile(r"^/(?:<(?!frozen)|(?:cell|input) in)|ipykernel_\d|ipython-input-|\.ipynb")
 # app.3f9a2c1b.js?v=2
@@ -76,7 +77,7 @@ def package_of(language: Language, path: str, function: str) -> str | None:
         has_owner = folders[0].startswith("@") or language == "php"
         return "/".join(folders[:2]) if has_owner else _VERSION.sub("", folders[0]).removesuffix(".py")
     checkout = _CHECKOUT.match(path)
-    return (checkout[1] or checkout[2]) if checkout else path.split("/")[-2] or None
+    return (checkout[1] or checkout[2]) if checkout else _VERSION.sub("", path.split("/")[-2]) or None
 
 
 def _namespace(language: Language, function: str) -> str | None:

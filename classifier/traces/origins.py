@@ -18,6 +18,7 @@ Origin = Literal["own", "library", "standard", "tool"]
 
 # Installed packages live inside the standard library's folder, so they are looked for first.
 _PRECEDENCE: tuple[Origin, ...] = ("tool", "library", "standard")
+_GLOB_STARTS = {"*/": "/", "*<": "<", "*": "", "": "^/?"}
 # On Windows the standard library is in a plain "Lib" folder.
 _IN_LIB_FOLDER = re.compile(r"/lib/(\w+)(?:\.py$|/)")
 _PACKAGE_FOLDER = re.compile(r"[a-z_][a-z0-9_]+")
@@ -34,9 +35,15 @@ class Placed:
 
     frame: Frame
     origin: Origin
-    package: str | None
+    language: Language
+    path: str
     file: str
     function: str
+
+    @property
+    def package(self) -> str | None:
+        is_script = self.origin == "own" and self.language not in NAMED_BY_FUNCTION
+        return None if is_script else package_of(self.language, self.path, self.function)
 
     @property
     def key(self) -> str:
@@ -45,40 +52,35 @@ class Placed:
 
 def place_frames(trace: Trace, rules: FrameRules, script: str | None) -> list[Placed]:
     """`script` is the path of the program that was started, where that is known."""
-    return [
-        Placed(frame, *_place(trace.language, frame.file or frame.binary, frame.function, rules, script))
-        for frame in trace.frames
-    ]
+    return [_place(frame, trace.language, rules, script) for frame in trace.frames]
 
 
 def started_script(trace: Trace, rules: FrameRules) -> str | None:
     """The outermost frame that is neither the language's nor a tool's, if it is top-level code."""
-    for placed in place_frames(trace, rules, None):
+    for frame in trace.frames:
+        placed = _place(frame, trace.language, rules, None)
         if placed.origin in ("own", "library"):
-            return portable_path(placed.frame.file) if placed.frame.file and not placed.function else None
+            return portable_path(frame.file) if frame.file and not placed.function else None
     return None
 
 
-@lru_cache(maxsize=4096)
-def _place(
-    language: Language, file: str | None, function: str | None, rules: FrameRules, script: str | None
-) -> tuple[Origin, str | None, str, str]:
-    path = portable_path(file or "")
-    name = function_key(language, function or "")
-    origin = _listed_origin(language, path, name if language in NAMED_BY_FUNCTION else function or "", rules)
-    if language in NAMED_BY_FUNCTION and name:
-        return origin or "own", package_of(language, path, name), "", name
-    if language == "native" or not file:
-        return origin or ("own" if language == "python" else "standard"), None, "", name
+def _place(frame: Frame, language: Language, rules: FrameRules, script: str | None) -> Placed:
+    path = portable_path(frame.file or frame.binary or "")
+    function = function_key(language, frame.function or "")
+    origin = _listed_origin(language, path, function, rules)
+    if language in NAMED_BY_FUNCTION and function:
+        return Placed(frame, origin or "own", language, path, "", function)
+    if language == "native" or not frame.file:
+        # A built-in, or a frame with no symbols. In Python it is a notebook cell whose name Markdown ate.
+        return Placed(frame, origin or ("own" if language == "python" else "standard"), language, path, "", function)
     origin = origin or ("library" if _is_in_checkout(path, script) else "own")
-    package = package_of(language, path, name) if origin != "own" else None
-    return origin, package, file_key(path, with_folder=origin == "library"), name
+    return Placed(frame, origin, language, path, file_key(path, with_folder=origin == "library"), function)
 
 
 def _listed_origin(language: Language, path: str, function: str, rules: FrameRules) -> Origin | None:
     function = function.lower()
     for origin, paths, functions in _patterns(language, rules):
-        if paths.match(path) or paths.match(path[1:]) or functions.match(function):
+        if paths.search(path) or functions.search(function):
             return origin
     module = _IN_LIB_FOLDER.search(path) if language == "python" else None
     return "standard" if module and module[1] in sys.stdlib_module_names else None
@@ -103,11 +105,17 @@ def _patterns(language: Language, rules: FrameRules) -> list[tuple[Origin, re.Pa
 
 
 def _any_of(globs: Sequence[str]) -> re.Pattern[str]:
-    return re.compile("|".join(fnmatch.translate(glob.lower().replace("\\", "/")) for glob in globs) or "(?!)")
+    """One pattern to search with. Globs that start alike share a branch, which is many times quicker."""
+    branches: dict[str, list[str]] = {}
+    for glob in globs:
+        rest = glob.lower().replace("\\", "/")
+        start = next(start for start in _GLOB_STARTS if rest.startswith(start))
+        branches.setdefault(_GLOB_STARTS[start], []).append(fnmatch.translate(rest.removeprefix(start)))
+    return re.compile("|".join(f"{start}(?:{'|'.join(ends)})" for start, ends in branches.items()) or "(?!)")
 
 
 @cache
 def _built_in() -> dict[str, dict[str, dict[str, list[str]]]]:
-    lists: dict[str, dict[str, dict[str, list[str]]]]
-    lists = json.loads(resources.files(__package__).joinpath("frame_origins.json").read_text("utf-8"))
+    source = resources.files(__package__).joinpath("frame_origins.json")
+    lists: dict[str, dict[str, dict[str, list[str]]]] = json.loads(source.read_text("utf-8"))
     return lists

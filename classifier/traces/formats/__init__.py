@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from classifier.traces.formats import dotnet, go, java, javascript, php, ruby, rust
-from classifier.traces.formats.native import debuggers, glog, paddle, torch
+from classifier.traces.formats.native import cpython, debuggers, glog, paddle, torch
 from classifier.traces.formats.python import pytest_report, tracebacks
 from classifier.traces.formats.scanning import FENCE, Format, Found, count_lines
 
@@ -17,6 +17,7 @@ FORMATS = (
     torch.FORMAT,
     glog.FORMAT,
     debuggers.FORMAT,
+    cpython.FORMAT,
     java.FORMAT,
     javascript.FORMAT,
     go.FORMAT,

@@ -30,7 +30,8 @@ _FRAME = re.compile(
 # Unhandled exception. System.IO.IOException (0x80070020): message   |   ---> (Inner Exception #1) System.Exception
 _HEADING = re.compile(
     r"(?P<marker>Unhandled [Ee]xception[.:]\s+|(?P<inner>--->\s(?P<member>\(Inner Exception #\d+\)\s)?))?(?<![\w.])"
-    r"(?P<type>(?:\w++\.)*+\w*(?:Exception|Error)(?:`\d\[[\w.]+\])?)(?:\s\((?:0x)?[0-9A-F]+\))?(?P<colon>:|(?= --->))?(?!\w)"
+    r"(?P<type>(?:\w++\.)*+\w*(?:Exception|Error)(?:`\d\[[\w.]+\])?)"
+    r"(?:\s\((?:0x)?[0-9A-F]+\))?(?P<colon>:|(?= --->))?(?!\w)"
 )
 _BETWEEN_STACKS = re.compile(r"\wException\b")
 

@@ -15,7 +15,8 @@ _FRAME = re.compile(
 # Uncaught Shop\Oops: message   |   Next Shop\Oops: message   |   exception 'Oops' with message '   |   (Oops(code: 0):
 _HEADING = re.compile(
     r"(?:Uncaught\s|(?P<next>Next\s)|(?<![\w\\]))(?:exception\s'(?P<old_type>[\w\\]+)'(?:\swith\smessage\s')?"
-    r"|(?P<type>(?:(?<=Uncaught\s)|(?<=Next\s))[\w\\]++|[\w\\]*(?:Exception|Error))(?:\(code: \w+\))?(?::\s|(?=\sin\s)))"
+    r"|(?P<type>(?:(?<=Uncaught\s)|(?<=Next\s))[\w\\]++|[\w\\]*(?:Exception|Error))"
+    r"(?:\(code: \w+\))?(?::\s|(?=\sin\s)))"
 )
 # in /srv/src/Cart.php:5 Stack trace:
 _THROWN_AT = re.compile(

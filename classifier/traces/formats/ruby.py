@@ -62,7 +62,7 @@ def _find(text: str) -> Iterator[Found]:
         draft.frames.append(Frame(text[start : place.start()] or None, int(place["line"]), place["function"] or None))
         draft.end = max(draft.end, place.end())
     for draft in drafts:
-        if draft.type or len(draft.frames) > 1:
+        if draft.type or draft.message or len(draft.frames) > 1:
             frames = tuple(draft.frames if draft.counts_down else reversed(draft.frames))
             trace = Trace("ruby", draft.type, draft.message, frames, "cause" if draft.is_cause else None)
             yield Found(trace, draft.start, draft.end, draft.start, draft.end)

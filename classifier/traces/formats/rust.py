@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
+    LONGEST_FRAME,
     LONGEST_LEAD,
     LONGEST_MESSAGE,
     Format,
@@ -25,13 +26,14 @@ MOST_LINES_BEFORE_BACKTRACE = 12
 
 # thread 'main' (15296) panicked at   |   task '<main>' failed at   |   rust: upcall fail
 _PANIC = re.compile(
-    r"(?:thread|task)\s(?:['<][^\n]{0,200}?['>]\s(?:\(\d+\)\s)?)?(?:panicked|failed)\sat\s|upcall\sfail\s(?=')"
+    r"(?:thread|task)\s(?:['<][^\n]{0,200}?['>]\s(?:\(\d+\)\s)?)?(?:panicked|failed)\sat\s"
+    r"|(?:upcall\sfail|(?:panicked|failed)\sat)\s(?=')|panicked\sat\s(?=\S{1,300}\.rs:\d)"
 )
 _SITE = r"(?P<file>(?:[A-Za-z]:)?(?:[^\s:']{1,300}+|<[\w ]{1,40}>)):(?P<line>\d{1,9})(?::\d+)?"
 # src/main.rs:2:15:  (and then the message; since 1.73)
 _SITE_FIRST = re.compile(rf"{_SITE}:?")
 # 'message', src/main.rs:2:15
-_SITE_LAST = re.compile(rf"',\s+{_SITE}")
+_SITE_LAST = re.compile(rf"',\s*{_SITE}")
 _AFTER_MESSAGE = re.compile(r"\s(?:note: [Rr]un with|stack backtrace:)")
 
 # 4: main::width   |   4:     0x7f2d9ea02cf0 - main::width::hd882173939e2d158
@@ -101,7 +103,8 @@ def _printed_frames(text: str) -> Iterator[Printed]:
         symbol = rest_of_line(text, match.end(), limit)
         function = function_name(symbol)
         end = match.end() + len(symbol)
-        place = _FRAME_PLACE.search(text, match.end(), min(limit, end + 1 + len(rest_of_line(text, end + 1, limit))))
+        next_lines = text[end : min(limit, end + LONGEST_FRAME)].split("\n", 3)[:3]
+        place = _FRAME_PLACE.search(text, match.end(), end + len("\n".join(next_lines)))
         if place:
             yield Printed(match.start(), place.end(), _place(place, function), int(match["number"]))
         elif match["address"] or "::" in symbol or " " not in symbol.strip() or symbol.startswith("<unknown>"):

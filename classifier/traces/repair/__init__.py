@@ -5,9 +5,10 @@ Lost line breaks and lost indentation cannot be put back. The formats are read w
 
 import re
 
+from classifier.traces.repair.broken_frames import join_broken_frames
 from classifier.traces.repair.escapes import unescape
-from classifier.traces.repair.margins import strip_borders, strip_log_prefixes
-from classifier.traces.repair.wrapping import join_broken_frames, join_full_lines, single_space
+from classifier.traces.repair.margins import log_prefix, split_run_together, strip_borders, strip_log_prefixes
+from classifier.traces.repair.wrapping import single_space, unwrap
 
 __all__ = ["MAX_CHARACTERS", "cut", "restore_lines", "unescape"]
 
@@ -27,11 +28,12 @@ def cut(text: str) -> str:
 
 def restore_lines(text: str) -> str:
     """Give back the lines that the program printed, with every code fence on a line of its own."""
-    lines = single_space(strip_borders(text.split("\n")))
+    lines = single_space(strip_borders(split_run_together(text.split("\n"))))
+    prefix = log_prefix(lines)
     # A terminal wraps lines that have their prefix already; a log collector prefixes lines that are wrapped already.
-    lines = join_full_lines(lines)
-    unprefixed = strip_log_prefixes(lines)
+    lines = unwrap(lines, prefix)
+    unprefixed = strip_log_prefixes(lines, prefix)
     if unprefixed != lines:
-        lines = join_full_lines(single_space(strip_borders(unprefixed)))
+        lines = unwrap(single_space(strip_borders(unprefixed)), prefix)
     text = "\n".join(join_broken_frames([line.rstrip() for line in lines]))
     return _FENCE.sub("\n```\n", _WIDE_GAP.sub(_WIDEST_GAP, text.replace("\t", "    ")))

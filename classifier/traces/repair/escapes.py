@@ -20,10 +20,12 @@ _ESCAPED_TRACE = re.compile(
 )
 _ESCAPE = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|x1[bB]|r\\n|[nrtb"'/\\])|\"""")
 _ESCAPED = {"n": "\n", "r": "\n", "r\\n": "\n", "t": "\t", "b": "", "x1b": "\x1b", "x1B": "\x1b"}
+# The start of a string in a JSON object, or an indented line inside any string
+_JSON_VALUE = re.compile(r'": ?"|\\n(?:  |\\t)')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # {"log":"    main()\n","stream":"stderr"}
 _JSON_LOG_LINE = re.compile(
-    r'^ *+\{.{0,200}?"(?:log|msg|message)": ?"((?:[^"\\\n]|\\(?!n")[^\n])*+)(?:\\n)?".*\},?$', re.MULTILINE
+    r'^[ >]*+\{.{0,200}?"(?:log|msg|message)": ?"((?:[^"\\\n]|\\(?!n")[^\n])*+)(?:\\n)?".*\},?$', re.MULTILINE
 )
 # The seam in a printed list of lines: ['Traceback (most recent call last):\n', '  File ...
 _LIST_SEAM = re.compile(r"""\\n['"], ['"]""")
@@ -84,11 +86,18 @@ def _unescape_strings(text: str) -> str:
     """Only lines that hold an escaped trace are touched: elsewhere, `\\n` is code or the start of `\\numpy`."""
     if "#012 " in text or "#012#011" in text:  # syslog's line break and tab
         text = text.replace("#012", "\n").replace("#011", "\t")
-    if not _ESCAPED_TRACE.search(text):
+    if "\\" not in text:
         return text
-    if len(_JSON_LOG_LINE.findall(text)) > 2:
+    if ('{"log":' in text or _ESCAPED_TRACE.search(text)) and len(_JSON_LOG_LINE.findall(text)) > 1:
         return _JSON_LOG_LINE.sub(lambda line: _decode(line[1]), text)
-    return "\n".join(_decode(line) if _ESCAPED_TRACE.search(line) else line for line in text.split("\n"))
+    return "\n".join(_decode(line) if _holds_trace(line) else line for line in text.split("\n"))
+
+
+def _holds_trace(line: str) -> bool:
+    if "\\" not in line:
+        return False
+    has_many_lines = line.count("\\n") > 2 and 'File "' not in line and _JSON_VALUE.search(line)
+    return bool(has_many_lines or _ESCAPED_TRACE.search(line))
 
 
 def _decode(line: str) -> str:

@@ -48,11 +48,13 @@ _THREAD = re.compile(r"Thread (?P<number>\d+) \((?:Thread|LWP|process)")
 def _find(text: str) -> Iterator[Found]:
     signal: re.Match[str] | None = None
     in_dump = False
-    for stack in stacks(text, _printed_frames(text)):
+    runs = list(stacks(text, _printed_frames(text)))
+    for stack, following in zip(runs, [*runs[1:], None], strict=False):
         own_signal = last_match(_SIGNAL, stack.lead)
         signal = own_signal or signal
         thread = last_match(_THREAD, stack.lead)
-        if not _is_backtrace(stack, text, bool(own_signal or thread)):
+        is_repeated = following is not None and stack.frames == following.frames[-1:] and not thread
+        if is_repeated or not _is_backtrace(stack, text, bool(own_signal or thread)):
             continue
         crashed = not thread or thread["number"] == ((signal and signal["thread"]) or "1")
         trace = Trace("native", None, None, stack.frames, "thread" if thread and in_dump else None, not crashed)

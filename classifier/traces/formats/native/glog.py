@@ -20,7 +20,7 @@ from classifier.traces.model import Frame, Trace
 
 # @     0x7f52c079c9fd  google::LogMessage::Fail()   |   @ 0x7f52c079c9fd  160  main   (with the frame's size)
 _FRAME = re.compile(
-    r"@(?<![^\s]@)(?<!PC: @)\s++(?:0x[0-9a-f]{1,16}\b|\(nil\))(?: +(?:\d+|\(unknown\))(?= +[A-Za-z_(]))?"
+    r"@(?<![^\s]@)(?<!PC: @)\s++(?:0x[0-9a-f]{1,16}\b|\(nil\))(?: +(?:\d+|\(unknown\))(?= +(?!Abort|Segm)[A-Za-z_(]))?"
 )
 # F0412 09:15:02.358620  2210 blob.cpp:115] Check failed: data_
 _FATAL = re.compile(

@@ -11,14 +11,14 @@ LONGEST_SEARCH = 20_000
 
 # KeyError   |   json.decoder.JSONDecodeError   |   f.<locals>.Oops   |   RayTaskError(ValueError)
 _TYPE = r"(?P<type>[^\W\d]\w*+(?:\.(?:<locals>|\w++)?)*+(?:\([A-Z]\w+\)(?=:))?)"
-_AT_LINE_START = re.compile(rf"(?:E +|[`*]{{1,2}}|\[\w+\] )?{_TYPE}\**(?P<colon>:(?!:)|：)?")
+_AT_LINE_START = re.compile(rf"(?:E +|[`*]{{1,2}}|\[\w+\] |##\[error\])?{_TYPE}\**(?P<colon>:(?!:)|：)?")
 # String literals are matched so that what they hold is passed over.
 _WITHIN_LINE = re.compile(
     rf"""(?<!\w)[a-z]{{0,2}}(?:"[^"\n]{{0,300}}"|'[^'\n]{{0,300}}')|(?<![^\s^~]){_TYPE}(?P<colon>:(?!\S))?"""
 )
 _KNOWN_ENDING = re.compile(
     r"(?:Error|Exception|Warning|Interrupt|Exit|Iteration|ExceptionGroup|NotFound|NotMet|DoesNotExist|Timeout|Failed"
-    r"|Failure|Denied|Invalid|Expired|Exceeded|\.\w{0,3}error|\.timeout)\)?$"
+    r"|Failure|Denied|Invalid|Expired|Exceeded|\.\w*error|\.timeout)\)?$"
 )
 _CLASS_NAME = re.compile(r"(?:[\w<>.]+\.)?_*[A-Z]\w*[a-z]\w*|(?:gai|h)?error|timeout")
 _SEVERAL_WORDS = re.compile(r"\w\.|[a-z][A-Z]|[A-Z]{2}[a-z]")
@@ -42,7 +42,7 @@ _INNER_STACK = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Raised:
-    type: str
+    type: str | None
     message: str | None
     start: int
     end: int
@@ -54,7 +54,8 @@ def exception_in(gap: str, indent: int, expected: str | None = None, is_last: bo
     `expected` is the type that a heading announced. Unless the frame `is_last`, another one follows with no heading
     between, and only a plain exception counts.
     """
-    gap = gap[:LONGEST_SEARCH]
+    # Paddle's summary belongs to its native stack.
+    gap = gap[:LONGEST_SEARCH].partition("Error Message Summary")[0]
     if "Exception Type:" in gap and (summary := _DJANGO_SUMMARY.search(gap)):
         return _raised(gap, summary, has_message=True)
     match = _announced(gap, expected) if expected else None

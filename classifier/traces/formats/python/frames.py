@@ -38,10 +38,12 @@ _IPYTHON_CELL = re.compile(
 # ~/lib/x.py in fit(pts)   |   <ipython-input-3-9a53> in <module>   |   /srv/todo.py:40 in main (rich)
 _PATH_FIRST = re.compile(
     r"(?P<ending>\.(?:py[xcw]?|px[di]|so|pyd)|<(?:ipython-|decorator-|command-|timed |frozen |string|stdin|__array)"
-    rf"[^<>\n]{{0,60}}>)(?::(?P<line>\d{{1,9}}))?\sin(?:\s?(?=\()|\ ?(?P<function>{_NAME})?(?P<call>\()?)(?<!\sin\w)"
+    rf"[^<>\n]{{0,60}}>)(?::(?P<line>\d{{1,9}}),?)?(?:\s|(?<=\d))in(?:\s?(?=\()|\ ?(?P<function>{_NAME})?(?P<call>\()?)(?<!\sin\w)"
 )
 # What is left of "<ipython-input-3-9a53> in <module>" or "... in mean(xs)" once Markdown has eaten the tags
 _EATEN_CELL = re.compile(rf"\n ?in(?: (?P<function>{_NAME})?(?:\([^\n]*)?)?(?=\n *(?:\d+ |-*> ?\d))")
+# in _gcd_import:1050, as rich prints a frame that has no file
+_NO_FILE = re.compile(r"\nin (?P<function>\w{1,100}|<module>):(?P<line>\d{1,9})(?=\n)")
 # ----> 2 print(x)
 _ARROW = re.compile(r"(?:->|❱) {0,4}(\d{1,9})(?!\S)")
 _NUMBERED_SOURCE = re.compile(r"\s+(?:-*>|❱)? *\d+\s")
@@ -58,10 +60,7 @@ class PythonFrame:
 
 
 def python_frames(text: str) -> list[PythonFrame]:
-    frames = list(_plain_frames(text))
-    if "->" in text or "❱" in text or "call last)" in text.replace("call last):", "") or "File " in text:
-        frames += _listing_frames(text)
-    return frames
+    return [*_plain_frames(text), *_listing_frames(text)]
 
 
 def _plain_frames(text: str) -> Iterator[PythonFrame]:
@@ -76,7 +75,7 @@ def _plain_frames(text: str) -> Iterator[PythonFrame]:
 
 
 def _listing_frames(text: str) -> Iterator[PythonFrame]:
-    patterns = (_IPYTHON_FILE, _IPYTHON_CELL, _PATH_FIRST, _EATEN_CELL)
+    patterns = (_IPYTHON_FILE, _IPYTHON_CELL, _PATH_FIRST, _EATEN_CELL, _NO_FILE)
     matches = sorted((match for pattern in patterns for match in pattern.finditer(text)), key=re.Match.start)
     end = 0
     for match, limit in with_limits(_without_overlaps(matches), text):
@@ -89,7 +88,8 @@ def _listing_frames(text: str) -> Iterator[PythonFrame]:
         trusts_arrow = arrow and (not parts.get("line") or ".ipynb Cell" in match[0])
         line = number(arrow[1] if arrow and trusts_arrow else parts.get("line"))
         start, end = max(start, end), match.end()
-        yield PythonFrame(start, end, Frame(file, line, parts["function"]), "listing", certain=bool(arrow))
+        certain = bool(arrow) or match.re in (_IPYTHON_CELL, _IPYTHON_FILE)
+        yield PythonFrame(start, end, Frame(file, line, parts["function"]), "listing", certain)
 
 
 def _without_overlaps(matches: list[re.Match[str]]) -> Iterator[re.Match[str]]:
@@ -101,7 +101,7 @@ def _without_overlaps(matches: list[re.Match[str]]) -> Iterator[re.Match[str]]:
 
 
 def _file_of(match: re.Match[str], text: str) -> tuple[int, str | None]:
-    if match.re is _EATEN_CELL:
+    if match.re in (_EATEN_CELL, _NO_FILE):
         return match.start(), None
     group = "ending" if match.re is _PATH_FIRST else "file"
     if not match[group].startswith("."):

@@ -16,8 +16,14 @@ _TRACEBACK = re.compile(
 _THREAD = re.compile(r"(?:(?P<current>Current\sthread|Stack)|Thread)(?:\s0x\w+)?(?:\s\[[^\]]*\])?\s*$")
 _OTHERS: dict[Kind, tuple[re.Pattern[str], ...]] = {
     "chain": (
-        re.compile(r"During\shandling\sof\sthe\sabove\sexception.{0,400}?\sanother\sexception\soccurred:?", re.DOTALL),
-        re.compile(r"The\sabove\sexception\s.{0,400}?direct\scause\sof\sthe\sfollowing\sexception:?", re.DOTALL),
+        re.compile(
+            r"During\shandling\sof\sthe\sabove\sexception(?: \((?P<message>.{0,400}?)\))?,\sanother\sexception\soccurred:?",
+            re.DOTALL,
+        ),
+        re.compile(
+            r"The\sabove\sexception(?: \((?P<message>.{0,400}?)\))?\swas\sthe\sdirect\scause\sof\sthe\sfollowing\sexception:?",
+            re.DOTALL,
+        ),
     ),
     # +---------------- 2 ----------------
     "member": (re.compile(r"\+(?:-\+)?-{8,20} (?:\d+|\.\.\.) -{8,20}"),),
@@ -38,12 +44,15 @@ class Heading:
     end: int
     kind: Kind
     announced_type: str | None = None
+    # Django's page gives an earlier exception's message here, and its type nowhere.
+    earlier_message: str | None = None
 
 
 def headings(text: str) -> Iterator[Heading]:
     for kind, patterns in _OTHERS.items():
         for pattern in patterns:
-            yield from (Heading(match.start(), match.end(), kind) for match in pattern.finditer(text))
+            for match in pattern.finditer(text):
+                yield Heading(match.start(), match.end(), kind, earlier_message=match.groupdict().get("message"))
     for order in _ORDER.finditer(text):
         if heading := _heading_before(text, order):
             yield heading

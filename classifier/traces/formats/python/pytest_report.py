@@ -14,9 +14,9 @@ _MARK = re.compile(
       (?P<ending>\.(?:pyx?|px[di])|<frozen\ [\w.]+>|<string>):(?P<line>\d{1,9}):
         (?: \sin(?:\ (?P<function><\w+>|[\w.]++(?![(\[]))|\b) | (?P<outer>\ *(?=\n|$|_\ _))
           | \ (?P<type>[A-Z]\w*+)(?=\ *(?:\n|$|[-=_]{3}|`|During|The\ above)) )
-    | (?<!\S)(?P<error>E)(?:\ {3,}+|\ (?=assert\ |[\w.]+(?:Error|Exception|Warning)\b|Failed:))(?=\S)
+    | (?<!\S)(?P<error>E)(?:\ {3,}+|\ (?=assert\ |[\w.]+(?:Error|Exception|Warning)\b|[\w.]*[A-Z]\w+:\ ))(?=\S)
     | (?P<chain>During\ handling\ of\ the\ above|The\ above\ exception\ was)
-    | (?P<section>(?<!_)_{3,}+\ \S|(?<!=)={5,}+\ \w)
+    | (?P<section>(?<!_)_{3,}+\ (?=\S)|(?<!=)={5,}+\ (?=\w))
     """,
     re.VERBOSE,
 )
@@ -43,7 +43,7 @@ def _find(text: str) -> Iterator[Found]:
     source_start = 0
     for mark, limit in with_limits(_MARK.finditer(text), text):
         if mark["error"]:
-            failure.error.append(text[mark.end() : limit].partition("\n")[0])
+            failure.error.append(_error_line(text, mark.end(), limit))
             failure.error_start = failure.error_start or mark.start()
             failure.end = mark.end() + len(failure.error[-1])
             continue
@@ -57,6 +57,12 @@ def _find(text: str) -> Iterator[Found]:
             failure = _Failure()
         source_start = mark.end()
     yield from _finished(failure)
+
+
+def _error_line(text: str, start: int, limit: int) -> str:
+    """In a flattened report, the line runs on into the path of the next frame."""
+    line, line_break, _ = text[start:limit].partition("\n")
+    return line.rpartition(" ")[0] if not line_break and text.startswith(".", limit) else line
 
 
 def _add_frame(failure: _Failure, text: str, mark: re.Match[str], source_start: int) -> None:

@@ -16,6 +16,8 @@ from classifier.traces.model import Link, Trace
 MOST_STRAY_LINES = 15
 LOOK_BACK = 600
 
+_LINKS: dict[str, Link] = {"original": "cause", "inner": "detail"}
+
 # Fatal Python error: Segmentation fault   |   Timeout (0:00:30)!
 _FATAL = re.compile(
     r"(?:Fatal Python error|Windows fatal exception): (?P<message>.+?)(?= Python runtime state| Thread 0x|$)"
@@ -23,6 +25,12 @@ _FATAL = re.compile(
     re.MULTILINE,
 )
 _IGNORED = re.compile(r"Exception ignored[^\n]*\s*$|--- Logging error ---\s*$")
+# A traceback with no frames after a prompt is an example in documentation.
+_DOCTEST = re.compile(r">>> |\.\.\. ")
+# Streamlit and AWS Lambda put the exception first: "[ERROR] KeyError: 'id'"
+_EXCEPTION_FIRST = re.compile(
+    r"(?<![\w.])(?P<type>[\w.]*(?:Error|Exception)): (?P<message>[^\n]+?)\s+(?:Traceback:\s*)?\Z"
+)
 # pytest repeats a trace that an exception's message holds, with "E" before each line
 _PYTEST_MARGIN = re.compile(r"E +")
 
@@ -47,8 +55,8 @@ class _Assembler:
         self.fatal_message: str | None = None
         self.in_dump = False
 
-    def take_heading(self, heading: Heading, previous_end: int, gap: str) -> None:
-        self.finish()
+    def take_heading(self, heading: Heading, previous_end: int, gap: str, is_last: bool) -> None:
+        self.finish(Raised(None, heading.earlier_message, 0, 0) if heading.earlier_message else None, heading.start)
         before = self.text[max(previous_end, heading.start - LOOK_BACK) : heading.start]
         if heading.kind == "group end":
             self.in_group = False
@@ -57,8 +65,9 @@ class _Assembler:
         elif heading.kind in ("thread", "current thread"):
             self._start_thread(heading, before)
         else:
-            own_link: Link | None = {"original": "cause", "inner": "detail"}.get(heading.kind)  # type: ignore[assignment]
-            self._start(heading.start, heading, self.next_link or own_link)
+            self._start(heading.start, heading, self.next_link or _LINKS.get(heading.kind))
+            if is_last and not _DOCTEST.search(before):
+                self._take_cut_middle(heading, gap)
 
     def take_frame(self, frame: PythonFrame, gap: str, is_last: bool) -> None:
         if self.draft is None:
@@ -71,7 +80,7 @@ class _Assembler:
         raised = None
         indent = _indent_at(self.text, frame.start)
         if frame.style == "plain" or (frame.style == "listing" and (is_last or "Error" in gap or announced)):
-            raised = exception_in(gap, indent, announced, is_last)
+            raised = exception_in(gap, indent, announced, is_last and self.draft.link != "detail")
         if raised:
             self.finish(raised, frame.end)
         elif _leaves_trace(frame, gap, indent):
@@ -92,9 +101,9 @@ class _Assembler:
             trace = Trace("python", None, message, frames[::-1], draft.link, bystander=kind == "thread")
             self.in_dump = True
         else:
-            name = raised.type if raised else draft.heading.announced_type if draft.heading else None
-            ignored = bool(_IGNORED.search(self.text[max(0, draft.start - LOOK_BACK) : draft.start]))
-            trace = Trace("python", name, raised.message if raised else None, frames, draft.link, bystander=ignored)
+            before = self.text[max(0, draft.start - LOOK_BACK) : draft.start]
+            name, message = (raised.type, raised.message) if raised else _named_above(draft.heading, before)
+            trace = Trace("python", name, message, frames, draft.link, bystander=bool(_IGNORED.search(before)))
             self.in_dump = False
         end = offset + raised.end if raised else frames_end
         self.found.append(Found(trace, draft.start, end, frames_start, frames_end))
@@ -115,6 +124,12 @@ class _Assembler:
         introduces = self.text[last.frames_end : start].rstrip("\"' \n").endswith(":")
         return introduces or (heading is None and "ray::" in (last.trace.message or ""))
 
+    def _take_cut_middle(self, heading: Heading, gap: str) -> None:
+        """A heading that goes straight on to its exception, because the frames were left out."""
+        raised = exception_in(gap.partition(FENCE)[0][:LOOK_BACK], 0, heading.announced_type, is_last=False)
+        if raised and "\n" in gap[: raised.start] and not (raised.type or "").endswith("Traceback"):
+            self.finish(raised, heading.end)
+
     def _start_thread(self, heading: Heading, before: str) -> None:
         if fatal := last_match(_FATAL, before):
             self.fatal_message, self.in_dump = (fatal["message"] or "").strip() or None, False
@@ -131,7 +146,7 @@ class _Assembler:
         self._add_frameless(exception_line(gap.lstrip(" |\n")), heading.end)
 
     def _add_frameless(self, raised: Raised | None, start: int) -> None:
-        if raised and not raised.type.endswith("Traceback"):
+        if raised and not (raised.type or "").endswith("Traceback"):
             trace = Trace("python", raised.type, raised.message, (), self.next_link if self.found else None)
             self.found.append(Found(trace, start, start + raised.end, start, start))
             self.next_link = None
@@ -144,13 +159,22 @@ def _find(text: str) -> Iterator[Found]:
     previous_end = 0
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
         gap = text[mark.end : following.start if following else len(text)]
+        is_last = not (isinstance(following, PythonFrame) and following.certain)
         if isinstance(mark, Heading):
-            assembler.take_heading(mark, previous_end, gap)
+            assembler.take_heading(mark, previous_end, gap, not isinstance(following, PythonFrame))
         elif not _is_quoted_by_pytest(text, mark):
-            assembler.take_frame(mark, gap, is_last=not (isinstance(following, PythonFrame) and following.certain))
+            assembler.take_frame(mark, gap, is_last)
         previous_end = mark.end
     assembler.finish()
     yield from assembler.found
+
+
+def _named_above(heading: Heading | None, before: str) -> tuple[str | None, str | None]:
+    """The type and the message of a trace that has no exception at its end."""
+    if heading and heading.announced_type:
+        return heading.announced_type, None
+    first = _EXCEPTION_FIRST.search(before) if ("[ERROR] " if heading else "Traceback:") in before else None
+    return (first["type"], first["message"]) if first else (None, None)
 
 
 def _line_before(text: str, position: int) -> str:
@@ -175,7 +199,9 @@ def _leaves_trace(frame: PythonFrame, gap: str, indent: int) -> bool:
 def _is_trace(draft: _Draft, raised: Raised | None, fatal_message: str | None) -> bool:
     """A heading alone, or one frame quoted in a sentence, is talk about a trace."""
     if not draft.frames:
-        return bool(draft.heading and draft.heading.kind == "current thread" and fatal_message)
+        return bool(raised and raised.type) or bool(
+            draft.heading and draft.heading.kind == "current thread" and fatal_message
+        )
     return bool(draft.heading or raised) or (len(draft.frames) > 1 and any(f.frame.function for f in draft.frames))
 
 
