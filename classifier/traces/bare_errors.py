@@ -14,6 +14,7 @@ _CLUES = ("Error", "Exception", "NotMet", "NotFound", "Invalid", "DoesNotExist",
 _NAME_BEFORE = re.compile(r"[A-Za-z0-9_.]*$")
 # Source code that catches an error or declares one, and documentation that lists one
 _CODE_BEFORE = re.compile(r"(?:except|class|struct|enum|trait|type|case|catch|raises?|:raises) +$|[(,<] *$")
+_SAYS_NOTHING = re.compile(r":|[`* ]*$|unexpected (?:panic|failure)")
 
 
 def bare_errors(text: str) -> list[BareError]:
@@ -24,13 +25,13 @@ def bare_errors(text: str) -> list[BareError]:
         before = text[max(0, ending.start() - 120) : ending.start()]
         stem = _NAME_BEFORE.search(before)
         assert stem
-        name = stem[0].lstrip(".") + ending[0].rstrip("`*:： ")
+        name = stem[0].lstrip(".0123456789") + ending[0].rstrip("`*:： ")
         message = text[ending.end() : ending.end() + LONGEST_MESSAGE].partition("\n")[0]
         if before[: stem.start()].endswith("`") and "`" not in ending[0]:
             message = message.partition("`")[0]
         # "Error:" alone is a label, and "Error::new" a path.
         is_named = stem[0] or name in ("Exception", "internal compiler error")
-        if is_named and message.strip("`*: ") and message[0] != ":" and not _CODE_BEFORE.search(before[: stem.start()]):
+        if is_named and not _SAYS_NOTHING.match(message) and not _CODE_BEFORE.search(before[: stem.start()]):
             errors[BareError(name, message.strip())] = None
         if len(errors) == MOST_BARE_ERRORS:
             break

@@ -34,7 +34,9 @@ _MISSING_NAME = re.compile(r"""(?:No module named |.* has no attribute )?(['"]).
 _SELF_EXPLANATORY = re.compile(
     r"No module named|cannot import name|module '[\w.]+' has no attribute|Cannot find module"
 )
-_STOCK_PANIC = re.compile(r"called `?\w+::unwrap|index out of bounds|attempt to |explicit |internal error: entered")
+_STOCK_PANIC = re.compile(
+    r"called `?\w+::unwrap|index out of bounds|attempt to |explicit |Box<|internal error: entered"
+)
 _OVERFLOW = re.compile(r"(?i)recursion|stack ?overflow|call stack size|stack level too deep")
 _COMMON_FUNCTION = re.compile(r"main|run|init|call|forward|get|load|getitem|setup|handler?|wrapper|process|start")
 # Markdown eats tags and underscores, and wrapping moves spaces.
@@ -60,6 +62,7 @@ def describe(incident: Incident, rules: FrameRules) -> Crash:
     parts += _parts_of(raised, culprit, "")
     for other in incident.members if len(incident.members) > 1 else filter(None, [cause]):
         parts += _parts_of(other, _culprit(other, place_frames(other, rules, script)), "cause's ")
+    parts += _native_reasons(raised, incident.details)
     parts += _ignored(frames, culprit)
     beside = [
         trace for trace in (incident.final, incident.root_cause, *incident.details) if trace and trace is not raised
@@ -130,10 +133,16 @@ def _parts_of(trace: Trace, culprit: Placed | None, whose: str) -> Iterator[Part
         yield Part(name, culprit.key, True, "the innermost frame outside the language and its tools")
     elif _SELF_EXPLANATORY.match(shape) or (shape and not culprit.function and trace.language == "python"):
         yield Part(name, culprit.key, False, "it is the reporter's own script, and the message says enough")
-    elif shape and culprit.function and not _COMMON_FUNCTION.fullmatch(culprit.function):
+    elif shape and culprit.in_script and culprit.function and not _COMMON_FUNCTION.fullmatch(culprit.function):
         yield Part(name, culprit.function, True, "the function that failed; a script's file may go by any name")
     else:
-        yield Part(name, culprit.key, True, "little else tells this crash from others")
+        yield Part(name, culprit.key, True, "the place that failed, in the reporter's own code")
+
+
+def _native_reasons(raised: Trace, details: Sequence[Trace]) -> Iterator[Part]:
+    for detail in details:
+        if detail.language == "native" and (shape := _message_shape(detail)) not in ("", _message_shape(raised)):
+            yield Part("native message", shape, True, "the reason that the native code gave")
 
 
 def _ignored(frames: list[Placed], culprit: Placed | None) -> Iterator[Part]:
@@ -155,8 +164,8 @@ def _type_key(trace: Trace) -> str:
 
 def _message_shape(trace: Trace) -> str:
     """The first sentence, masked. Past that point, a paste mixes the message with whatever came next."""
-    first, _, rest = (trace.message or "").partition("\n")
-    line = f"{first} {rest.partition(chr(10))[0]}" if first.endswith(":") else first
+    first, second, *_ = f"{trace.message or ''}\n".split("\n", 2)
+    line = f"{first} {second}" if first.endswith(":") else first
     if trace.language == "python" and (missing := _MISSING_NAME.match(line)):
         line = missing[0]
     sentence = _END_OF_SENTENCE.split(_WORDING.sub("", line), maxsplit=1)[0]

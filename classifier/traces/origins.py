@@ -21,7 +21,7 @@ _PRECEDENCE: tuple[Origin, ...] = ("tool", "library", "standard")
 _GLOB_STARTS = {"*/": "/", "*<": "<", "*": "", "": "^/?"}
 # On Windows the standard library is in a plain "Lib" folder.
 _IN_LIB_FOLDER = re.compile(r"/lib/(\w+)(?:\.py$|/)")
-_PACKAGE_FOLDER = re.compile(r"[a-z_][a-z0-9_]+")
+_PACKAGE_FOLDER = re.compile(r"[a-z_][a-z0-9_]{1,47}")
 # Folders that people keep their own scripts in
 _WORKING_FOLDER = re.compile(
     r"/(?:(?:home|users)/[^/]+|app|src|lib|bin|code|dev|work\w*|projects?|scripts?|tests?|jobs|tmp|temp|content|root|srv"
@@ -39,6 +39,8 @@ class Placed:
     path: str
     file: str
     function: str
+    # In the script that was started, or in one that may be it
+    in_script: bool = False
 
     @property
     def package(self) -> str | None:
@@ -57,7 +59,7 @@ def place_frames(trace: Trace, rules: FrameRules, script: str | None) -> list[Pl
 
 def started_script(trace: Trace, rules: FrameRules) -> str | None:
     """The outermost frame that is neither the language's nor a tool's, if it is top-level code."""
-    for frame in trace.frames:
+    for frame in () if trace.language in NAMED_BY_FUNCTION else trace.frames:
         placed = _place(frame, trace.language, rules, None)
         if placed.origin in ("own", "library"):
             return portable_path(frame.file) if frame.file and not placed.function else None
@@ -74,7 +76,8 @@ def _place(frame: Frame, language: Language, rules: FrameRules, script: str | No
         # A built-in, or a frame with no symbols. In Python it is a notebook cell whose name Markdown ate.
         return Placed(frame, origin or ("own" if language == "python" else "standard"), language, path, "", function)
     origin = origin or ("library" if _is_in_checkout(path, script) else "own")
-    return Placed(frame, origin, language, path, file_key(path, with_folder=origin == "library"), function)
+    file = file_key(path, with_folder=origin == "library")
+    return Placed(frame, origin, language, path, file, function, in_script=script in (None, path) or not file)
 
 
 def _listed_origin(language: Language, path: str, function: str, rules: FrameRules) -> Origin | None:

@@ -9,7 +9,8 @@ from classifier.traces.model import Frame, Link, Trace
 # at java.base/java.lang.Integer.parseInt(Integer.java:668) ~[na:na]   |   ... 3 more
 _FRAME = re.compile(
     r"""at(?<!\wat)\s{1,4}(?:[\w.@-]{0,100}+/){0,2}(?P<function>[\w$]++\.[\w$.<>/-]{0,400}+)\ ?
-        \((?: (?P<file>[\w$ -]{1,100}+\.(?:java|kts?|scala|groovy|gradle|clj|jsp)|[\w$]{1,100}+(?=:\d+\))|SourceFile|<generated>)
+        \((?: (?P<file>[\w$ -]{1,100}+\.(?:java|kts?|scala|groovy|gradle|clj|jsp)
+                      | [\w$]{1,100}+(?=:\d+\))|SourceFile|<generated>)
             | Native\sMethod | Unknown\sSource | (?=:\d) )(?::(?P<line>-?\d{1,9}))?\)(?:\ ~?\[[^\]\n]{0,200}\])?
     | \.\.\.\ \d+\ (?:more|common\ frames\ omitted)""",
     re.VERBOSE,

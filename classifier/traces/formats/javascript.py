@@ -19,8 +19,9 @@ from classifier.traces.model import Frame, Trace
 # at async Object.readPort [as port] (D:\app\config.js:13:21)   |   at Array.map (<anonymous>)   |   at /srv/a.js:2:3
 _V8_FRAME = re.compile(
     r"""at(?<!\wat)\s{1,4}(?:async\ )?
-    (?: (?P<function>(?:(?:new|get|set)\ )?[^\s()]{1,200}+(?:\ function\))?)(?:\s\[as\ [^\]\s]{1,80}\])?(?:\s|(?=\([^()\n]{1,400}:\d+:\d+\)))
-                \((?: (?P<place>(?:[^()\n]|\([^()\n]{0,300}\)){0,400}?:\d{1,9}(?::\d{1,9})?)
+    (?: (?P<function>(?:(?:new|get|set)\ )?[^\s()]{1,200}+(?:\ function\))?)(?:\s\[as\ [^\]\s]{1,80}\])?
+        (?:\s|(?=\([^()\n]{1,400}:\d+:\d+\)))
+        \((?: (?P<place>(?:[^()\n]|\([^()\n]{0,300}\)){0,400}?:\d{1,9}(?::\d{1,9})?)
             | <anonymous> | native | index\ \d+ | unknown\ location | )\)
       | (?P<bare>(?:[A-Z]:\\[^:\n]{1,300}|\S{1,400}?):\d{1,9}:\d{1,9})(?![\d:]) )""",
     re.VERBOSE,

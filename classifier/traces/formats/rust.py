@@ -42,9 +42,11 @@ _FRAME_PLACE = re.compile(rf"\sat\s{_SITE}")
 _TITLE = re.compile(r"[Bb]acktrace:\s*$")
 _PANIC_HANDLER = re.compile(r"begin_unwind|begin_panic|backtrace|panicking")
 
-# The compiler reports its own bugs first, and then panics with a payload that says nothing.
-_COMPILER_BUG = re.compile(
-    r"internal compiler error: (?!unexpected (?:panic|failure))(?P<message>.+?)(?= note: |$)", re.M
+# Some programs, the compiler among them, print an error and then panic with a payload that says nothing.
+_REPORTED_ERROR = re.compile(
+    r"(?<!\S)error: (?:internal compiler error: )?+(?!unexpected (?:panic|failure)|aborting)"
+    r"(?P<message>.+?)(?= note: |$)",
+    re.MULTILINE,
 )
 _EMPTY_PAYLOAD = re.compile(r"Box<(?:dyn )?Any>|Box|~Any|explicit (?:failure|panic)")
 
@@ -57,8 +59,10 @@ def _find(text: str) -> Iterator[Found]:
             yield _without_panic(waiting.pop())
         message, site, end = _panic(text, heading.end(), limit)
         if message and _EMPTY_PAYLOAD.fullmatch(message):
-            bug = last_match(_COMPILER_BUG, text[max(previous_end, heading.start() - LONGEST_LEAD) : heading.start()])
-            message = f"{bug['message']}\n{message}" if bug else message
+            error = last_match(
+                _REPORTED_ERROR, text[max(previous_end, heading.start() - LONGEST_LEAD) : heading.start()]
+            )
+            message = f"{error['message']}\n{message}" if error else message
         stack = waiting[-1] if waiting and waiting[-1].start < limit else None
         if stack and count_lines(text[end : stack.start]) <= MOST_LINES_BEFORE_BACKTRACE:
             trace = Trace("rust", None, message, _ending_at(site, waiting.pop().frames))

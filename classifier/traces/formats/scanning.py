@@ -18,10 +18,11 @@ MOST_STRAY_LINES = 6
 
 # A line that is no part of a message: a ruler, a prompt, a log entry, a heading, or somebody talking.
 _AFTER_MESSAGE = re.compile(
-    r"""^\s*+(?:[-=_*+"'`]{3} | ['"\]}),]+$ | \#+[ \[] | \*\* | >>> | \$\ | PS\ | [A-Z]:\\\S*> | (?:\(\S+\)\ )?\S+@\S+[:\ ] 
-      | In\ \[ | \[?\d{4}-\d\d | \[?(?:INFO|WARN\w*|DEBUG|ERROR)\b | [IWE]\d{4}\
-      | Process\ finished | Exception\ ignored)
-      | (?<![\w'"-])(?:I|I'm|I've|[Mm]y|[Tt]hanks?|[Aa]ny\ (?:idea|help)s?)\ (?![=:]) | (?<!')[?？]$ | 请问|谢谢|麻烦""",
+    r"""^\s*+(?: [-=_*+"'`]{3} | ['"\]}),]+$ | \#+[ \[] | \*\*
+               | >>> | \$[ ] | PS[ ] | [A-Z]:\\\S*> | (?:\(\S+\)[ ])?[^\s@]++@\S+[: ] | In[ ]\[
+               | \[?\d{4}-\d\d | \[?(?:INFO|WARN\w*|DEBUG|ERROR)\b | [IWE]\d{4}[ ]
+               | Process[ ]finished | Exception[ ]ignored )
+      | (?<![\w'"-])(?:I|I'm|I've|[Mm]y|[Tt]hanks?|Any[ ](?:idea|help)s?)[ ](?![=:]) | [?？]$ | 请问|谢谢|麻烦""",
     re.VERBOSE,
 )
 _PATH_START = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]|\.\.?[/\\]")

@@ -96,7 +96,7 @@ def _unescape_strings(text: str) -> str:
 def _holds_trace(line: str) -> bool:
     if "\\" not in line:
         return False
-    has_many_lines = line.count("\\n") > 2 and 'File "' not in line and _JSON_VALUE.search(line)
+    has_many_lines = line.count("\\n") > 1 and 'File "' not in line and _JSON_VALUE.search(line)
     return bool(has_many_lines or _ESCAPED_TRACE.search(line))
 
 

@@ -17,7 +17,8 @@ _FRAME_START = re.compile(
       | Cell\ In\ ?\[
       | goroutine\ \d+\ \[
       | (?:thread|task)\ '
-      | (?:(?:\d+:\ )?from\ )?(?:[A-Z]:|<frozen\ )?[^\s:]++(?<!\d):\d++(?::in\ |:?\ in\ |\ \+0x|:\ ?$)   # cart.py:3: in total
+      | (?:(?:\d+:\ )?from\ )?(?:[A-Z]:|<frozen\ )?[^\s:]++(?<!\d):\d++
+        (?::in\ |:?\ in\ |\ \+0x|:\ ?$)                         # cart.py:3: in total
     )""",
     re.VERBOSE,
 )

@@ -39,7 +39,7 @@ _BOX_SEAM = re.compile(r"(?<=[│╮]) (?=[│╰])|(?<=╯) ")
 
 def split_run_together(lines: list[str]) -> list[str]:
     """A log or a box that was flattened still shows where its line breaks were."""
-    split = []
+    split: list[str] = []
     for line in lines:
         pieces = (_BOX_SEAM if "╮ │" in line else _PLAIN_PREFIX).split(line) if len(line) > LONGEST_PREFIX else []
         split += pieces if len(pieces) > _RUN_TOGETHER else [line]

@@ -12,7 +12,8 @@ WIDEST_WORD_WRAP = 80
 SHORTEST_DOUBLE_SPACING = 4
 
 _WHOLE_PYTHON_FRAME = re.compile(r'", line \d+,? in \S+$')
-_REST_OF_NAME = re.compile(r"[\w.]*+>?")
+# Not an exception with no message, nor a statement of one word
+_REST_OF_NAME = re.compile(r"(?![A-Z][a-z]+$|pass$)[\w.]*+>?")
 _CARETS = re.compile(r"[ ~^]*+")
 _RULER_ENDS = ("---", "===", "___", "_ _", "_ _ ", "─╯", "─╮", "***")
 # The last character of a line and the first of the next, where they could be one word or path
@@ -55,7 +56,8 @@ def _breaks_at_edge(breaks: dict[int, tuple[str, str]], widest_frame: int, lines
     """What to put back at each break, for a terminal. Its width is the length at which words keep being cut."""
     cut = {line for line, following in breaks.values() if _CUT_WORD.match(line[-1] + following[0])}
     counts = Counter(len(line) for line in cut if len(line) >= widest_frame and len(line) in WIDTHS)
-    likely = (width for width, count in counts.items() if count > 1 or width in USUAL_WIDTHS)
+    in_a_name = {len(line) for line in cut if line.startswith(" ") and _WHOLE_PYTHON_FRAME.search(line)}
+    likely = (width for width, count in counts.items() if count > 1 or width in USUAL_WIDTHS or width in in_a_name)
     width = max((width for width in likely if _is_edge(width, lines)), default=None)
     if width is None:
         return {}

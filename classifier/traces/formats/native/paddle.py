@@ -21,6 +21,8 @@ from classifier.traces.model import Frame, Trace
 # 1       0x7fd0da95bfe9p paddle::framework::OpInfo::GradOpMaker() const + 137
 _OLD_FRAME = re.compile(r"(?<!\S)(?P<number>\d{1,3})\s+0x[0-9a-f]{4,16}p(?!\w)")
 _OLD_TITLE = re.compile(r"PaddlePaddle Call Stacks|C\+\+ Callstacks")
+# Version 1.5 names the operator in Python's message, and keeps the reason for here.
+_OLD_REASON = re.compile(r"C\+\+ Callstacks:(?P<message>.{0,2000}?)PaddlePaddle Call Stacks", re.DOTALL)
 
 _TITLE = re.compile(
     r"C\+\+\s(?:Traceback\s\(most\srecent\scall\slast\)|(?P<innermost_first>Call\sStacks\s\([\w\s]+\))):?"
@@ -52,7 +54,10 @@ def _old_stacks(text: str) -> Iterator[Found]:
         printed.append(Printed(match.start(), end, Frame(None, None, function), int(match["number"])))
     for stack in stacks(text, printed):
         heading, name, message = uncaught_exception(stack.lead)
-        yield stack.found(Trace("native", name, message, stack.frames), heading or _OLD_TITLE.search(stack.lead))
+        heading = heading or _OLD_TITLE.search(stack.lead)
+        if reason := _OLD_REASON.search(stack.lead):
+            message = reason["message"].strip() or message
+        yield stack.found(Trace("native", name, message, stack.frames), heading)
 
 
 def _new_stack(text: str, start: int, after_title: int, limit: int, innermost_first: bool) -> Iterator[Found]:

@@ -18,7 +18,7 @@ _NAME = r"(?:<[\w :]{1,40}>|[^\W\d]\w*+|\?)(?:\.(?:<\w+>|\w++)?)*+"
 _PLAIN = re.compile(
     r"""File\s{1,8}["']{1,2}(?P<file>[^"\n]{0,400}?)["']{1,2}
     (?: ,\s{0,8}line\s{0,8}(?P<line>\d{1,9}|\?\?\?|None|-1)(?P<comma>,)?
-      | (?=\ in\ \S{1,100}\s{1,30}(?P<django_line>\d{1,9})\.\ ) )
+      | (?=\sin\s?\S{1,100}\s{1,30}(?P<django_line>\d{1,9})\.\ ) )
     (?P<in>\s{0,8}in(?:\ {1,2}|\b|(?=\w)))?""",
     re.VERBOSE,
 )
@@ -38,7 +38,8 @@ _IPYTHON_CELL = re.compile(
 # ~/lib/x.py in fit(pts)   |   <ipython-input-3-9a53> in <module>   |   /srv/todo.py:40 in main (rich)
 _PATH_FIRST = re.compile(
     r"(?P<ending>\.(?:py[xcw]?|px[di]|so|pyd)|<(?:ipython-|decorator-|command-|timed |frozen |string|stdin|__array)"
-    rf"[^<>\n]{{0,60}}>)(?::(?P<line>\d{{1,9}}),?)?(?:\s|(?<=\d))in(?:\s?(?=\()|\ ?(?P<function>{_NAME})?(?P<call>\()?)(?<!\sin\w)"
+    r"[^<>\n]{0,60}>)(?::(?P<line>\d{1,9}),?)?(?:(?<=\d)\s?in|\sin\b)"
+    rf"(?:\s?(?=\()|(?:\n(?={_NAME}\()|\ ?)(?P<function>{_NAME})?(?P<call>\()?)"
 )
 # What is left of "<ipython-input-3-9a53> in <module>" or "... in mean(xs)" once Markdown has eaten the tags
 _EATEN_CELL = re.compile(rf"\n ?in(?: (?P<function>{_NAME})?(?:\([^\n]*)?)?(?=\n *(?:\d+ |-*> ?\d))")

@@ -11,19 +11,15 @@ Kind = Literal["traceback", "original", "inner", "thread", "current thread", "ch
 _ORDER = re.compile(r"\(most\s{1,8}recent\s{1,8}call\s{1,8}(?P<order>last|first)\)(?P<colon>:)?")
 # What stands before it. IPython announces the type: "KeyError      Traceback".
 _TRACEBACK = re.compile(
-    r"(?:(?P<original>Original)\s|(?P<inner>Compile)\s|Exception\sGroup\s|(?P<type>[\w.]++(?:\(\w+\))?)\s++)?Traceback\s*$"
+    r"(?:(?P<original>Original)\s|(?P<inner>Compile)\s|Exception\sGroup\s"
+    r"|(?P<type>[\w.]++(?:\(\w+\))?)\s++)?Traceback\s*$"
 )
 _THREAD = re.compile(r"(?:(?P<current>Current\sthread|Stack)|Thread)(?:\s0x\w+)?(?:\s\[[^\]]*\])?\s*$")
+_EARLIER_MESSAGE = r"(?: \((?P<message>(?s:.){0,400}?)\))?"
 _OTHERS: dict[Kind, tuple[re.Pattern[str], ...]] = {
     "chain": (
-        re.compile(
-            r"During\shandling\sof\sthe\sabove\sexception(?: \((?P<message>.{0,400}?)\))?,\sanother\sexception\soccurred:?",
-            re.DOTALL,
-        ),
-        re.compile(
-            r"The\sabove\sexception(?: \((?P<message>.{0,400}?)\))?\swas\sthe\sdirect\scause\sof\sthe\sfollowing\sexception:?",
-            re.DOTALL,
-        ),
+        re.compile(rf"During\shandling\sof\sthe\sabove\sexception{_EARLIER_MESSAGE},\sanother\sexception\soccurred:?"),
+        re.compile(rf"The\sabove\sexception{_EARLIER_MESSAGE}\swas\sthe\sdirect\scause[\sa-z]{{0,30}}exception:?"),
     ),
     # +---------------- 2 ----------------
     "member": (re.compile(r"\+(?:-\+)?-{8,20} (?:\d+|\.\.\.) -{8,20}"),),

@@ -12,9 +12,10 @@ _MARK = re.compile(
     r"""
     # cart.py:3: in total   |   cart.py:3:   |   cart.py:3: KeyError
       (?P<ending>\.(?:pyx?|px[di])|<frozen\ [\w.]+>|<string>):(?P<line>\d{1,9}):
-        (?: \sin(?:\ (?P<function><\w+>|[\w.]++(?![(\[]))|\b) | (?P<outer>\ *(?=\n|$|_\ _))
+        (?: \sin(?:(?:\ |\n(?=\w++\n))(?P<function><\w+>|[\w.]++(?![(\[]))|\b)
+          | (?P<outer>\ *(?=\n|$|_\ _))
           | \ (?P<type>[A-Z]\w*+)(?=\ *(?:\n|$|[-=_]{3}|`|During|The\ above)) )
-    | (?<!\S)(?P<error>E)(?:\ {3,}+|\ (?=assert\ |[\w.]+(?:Error|Exception|Warning)\b|[\w.]*[A-Z]\w+:\ ))(?=\S)
+    | (?<!\S)(?P<error>E)(?:\ {3,}+|\ (?=assert\ |File\ "|[\w.]+(?:Error|Exception|Warning)\b|[\w.]*[A-Z]\w+:\ ))(?=\S)
     | (?P<chain>During\ handling\ of\ the\ above|The\ above\ exception\ was)
     | (?P<section>(?<!_)_{3,}+\ (?=\S)|(?<!=)={5,}+\ (?=\w))
     """,

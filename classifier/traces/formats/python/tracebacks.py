@@ -32,7 +32,7 @@ _EXCEPTION_FIRST = re.compile(
     r"(?<![\w.])(?P<type>[\w.]*(?:Error|Exception)): (?P<message>[^\n]+?)\s+(?:Traceback:\s*)?\Z"
 )
 # pytest repeats a trace that an exception's message holds, with "E" before each line
-_PYTEST_MARGIN = re.compile(r"E +")
+_PYTEST_MARGIN = re.compile(r"(?<!\S)E +$")
 
 
 @dataclass(slots=True)
@@ -139,9 +139,10 @@ class _Assembler:
         """An exception that was made and never raised has no frames, and is still part of its chain or group."""
         if heading.kind == "member":
             self.in_group = True
-        elif not self.found or self.found[-1].end < heading.start - len(before):
-            line = before.rstrip().rpartition("\n")[2].strip()
-            self._add_frameless(exception_line(line), heading.start - len(before))
+        elif not self.found or self.found[-1].end < heading.start - len(before.rpartition(FENCE)[2]):
+            earlier, _, line = before.rstrip().rpartition("\n")
+            if not line.startswith("E "):  # That one is pytest's.
+                self._add_frameless(exception_line(line.strip()), heading.start - len(before) + len(earlier))
         self.next_link = "member" if self.in_group else "effect"
         self._add_frameless(exception_line(gap.lstrip(" |\n")), heading.end)
 
@@ -153,20 +154,34 @@ class _Assembler:
 
 
 def _find(text: str) -> Iterator[Found]:
-    marks: list[Heading | PythonFrame] = [*headings(text), *python_frames(text)]
-    marks.sort(key=lambda mark: mark.start)
+    marks = _marks(text)
     assembler = _Assembler(text)
     previous_end = 0
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
         gap = text[mark.end : following.start if following else len(text)]
-        is_last = not (isinstance(following, PythonFrame) and following.certain)
         if isinstance(mark, Heading):
             assembler.take_heading(mark, previous_end, gap, not isinstance(following, PythonFrame))
-        elif not _is_quoted_by_pytest(text, mark):
-            assembler.take_frame(mark, gap, is_last)
+        else:
+            assembler.take_frame(mark, gap, is_last=not (isinstance(following, PythonFrame) and following.certain))
         previous_end = mark.end
     assembler.finish()
     yield from assembler.found
+
+
+def _marks(text: str) -> list[Heading | PythonFrame]:
+    """Headings and frames in order. What might be a sentence counts as a frame only within a listing."""
+    candidates: list[Heading | PythonFrame] = [*headings(text), *python_frames(text)]
+    marks: list[Heading | PythonFrame] = []
+    in_listing = False
+    for mark in sorted(candidates, key=lambda mark: mark.start):
+        if isinstance(mark, Heading):
+            in_listing = not text.endswith(":", 0, mark.end)
+        elif (mark.certain or in_listing) and not _is_quoted_by_pytest(text, mark):
+            in_listing = mark.style == "listing"
+        else:
+            continue
+        marks.append(mark)
+    return marks
 
 
 def _named_above(heading: Heading | None, before: str) -> tuple[str | None, str | None]:
@@ -187,7 +202,7 @@ def _indent_at(text: str, position: int) -> int:
 
 def _is_quoted_by_pytest(text: str, frame: PythonFrame) -> bool:
     """The place of a SyntaxError, which belongs to pytest's own trace."""
-    return frame.frame.function is None and bool(_PYTEST_MARGIN.fullmatch(_line_before(text, frame.start)))
+    return frame.frame.function is None and bool(_PYTEST_MARGIN.search(_line_before(text, frame.start)))
 
 
 def _leaves_trace(frame: PythonFrame, gap: str, indent: int) -> bool:

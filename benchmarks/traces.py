@@ -1,0 +1,100 @@
+"""Measure the trace reader's speed, and that its time grows in line with its input.
+
+    python benchmarks/traces.py [ISSUES.jsonl[.gz] ...]
+
+Issue files, if given, are timed body by body. All times are CPU time, the best of a few runs.
+The exit status is 1 if a typical body takes 1 ms or more, or ten times the input costs over twelve times as much.
+"""
+
+import gc
+import gzip
+import json
+import statistics
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from classifier.traces import read
+from classifier.traces.repair import MAX_CHARACTERS
+
+SLOWEST_TYPICAL_MS = 1.0
+STEEPEST_GROWTH = 12.0
+RUNS = 3
+SIZES = (MAX_CHARACTERS // 100, MAX_CHARACTERS // 10, MAX_CHARACTERS)
+
+SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[1] / "tests/traces/samples").glob("*"))]
+# One line of every format, so that no parser is skipped for want of a clue.
+CLUES = (
+    'Traceback (most recent call last): File "a.py", line 1, in f a.py:1: in f 0 0x7f00p frame #0: f @ 0x1 #0 0x1 '
+    'Binary file "a" at a.B.c(B.java:1) at f (a.js:1:1) a.go:1 panicked at System.X a.rb:1:in `f\' #0 {main}\n'
+)
+REPEATED = {
+    "one enormous line": 'File "a.py", line 1, in f g(x) ',
+    "one enormous word": "a",
+    "one dotted name": "a.B",
+    "one path": "/a",
+    "digits": "1",
+    "headers": "Traceback (most recent call last):\n",
+    "spaces": " ",
+    "blank lines": "\n",
+    "quotes": '"',
+    "quote marks": "> ",
+    "backslashes": "\\",
+    "brackets": "[(<",
+    'File "': 'File "',
+    "at": "at a.b(",
+    "exceptions": "a.KeyError: x ",
+    "panics": "thread 'a' panicked at '",
+    "log lines": '[rank1]: 2024-03-01 09:15:00   File "a.py", line 1, in f\n',
+    "every sample": "\n".join(SAMPLES),
+}
+
+
+def milliseconds(texts: Sequence[str]) -> float:
+    """The time to read one of these texts."""
+    times = []
+    for _ in range(RUNS):
+        started = time.process_time()
+        for text in texts:
+            read(text)
+        times.append(time.process_time() - started)
+    return min(times) / len(texts) * 1000
+
+
+def report_bodies(path: Path) -> bool:
+    with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file:
+        bodies = [json.loads(line).get("body") or "" for line in file]
+    timed = [(milliseconds([body]), bool(read(body).traces)) for body in bodies]
+    typical = statistics.median(ms for ms, _ in timed)
+    with_trace = [ms for ms, has_trace in timed if has_trace] or [0.0]
+    print(
+        f"{path.name}: median {typical:.2f} ms, mean {statistics.mean(ms for ms, _ in timed):.2f} ms; "
+        f"median {statistics.median(with_trace):.2f} ms for the {sum(found for _, found in timed)} with a trace"
+    )
+    return typical < SLOWEST_TYPICAL_MS
+
+
+def report_growth(name: str, piece: str) -> bool:
+    # Small inputs are read many times over, so that every size is timed for about as long.
+    texts = [(CLUES + piece * (size // len(piece) + 1))[: size - 1] + "x" for size in SIZES]
+    times = [milliseconds([text] * (SIZES[-1] // len(text) // 10 or 1)) for text in texts]
+    growth = times[-1] / times[-2]
+    print(
+        f"{name:20}" + "".join(f"{ms:10.1f}" for ms in times) + f"{times[1] / times[0]:8.1f}{growth:8.1f}", flush=True
+    )
+    return max(growth, times[1] / times[0]) <= STEEPEST_GROWTH
+
+
+def main(paths: Sequence[str]) -> int:
+    gc.freeze()
+    typical = statistics.median(milliseconds([sample]) for sample in SAMPLES)
+    print(f"sample traces: median {typical:.2f} ms")
+    held = [report_bodies(Path(path)) for path in paths]
+    print(f"{'ms for':20}" + "".join(f"{size:10,}" for size in SIZES) + f"{'growth':>16}")
+    held += [report_growth(name, piece) for name, piece in REPEATED.items()]
+    return 0 if all(held) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
