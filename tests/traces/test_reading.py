@@ -47,6 +47,9 @@ def test_talk_is_not_a_trace(text):
             [("a.AError", "x", 1), ("a.Cold", None, 0)],
         ),
         ("Uncaught Error: x\n    at f (app.js:58)", [("Error", "x", 1)]),
+        ("KilnFault: x\n    at f (app.js:5:8)", [("KilnFault", "x", 1)]),
+        ('File "a.py", line 4, in f\nraise Oops(\nValueError\n)\nOops: x', [("Oops", "x", 1)]),
+        ('  File "a.py", line 4, in f\n    g()\n50%|#| 1/2 [00:01<00:01]KeyError: 1', [("KeyError", "1", 1)]),
         ("failed at 'no task', src/rt.rs:15", [(None, "no task", 1)]),
         (
             "Program terminated with signal SIGBUS, Bus error.\n#0  0x55 in f () at a.c:3\n"
@@ -77,6 +80,12 @@ def test_prose_keeps_the_words_and_the_exception():
     assert (
         " ".join(prose.split()) == "Firing fails. Traceback (most recent call last): KeyError: 'porcelain' On Debian."
     )
+
+
+def test_code_with_lines_of_one_length_is_not_taken_for_wrapping():
+    code = "from kiln.firing import Schedule, peak_for, read_log\n"
+    code += "from kiln.glazes import Celadon, Tenmoku, mixed_from\nfire()"
+    assert code in read(f'```\n{code}\n```\n```\nFile "a.py", line 1, in f\nKeyError: 1\n```').prose
 
 
 def shown(text):

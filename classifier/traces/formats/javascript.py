@@ -37,6 +37,8 @@ _HEADING = re.compile(
     r"(?P<marker>Uncaught\s(?:\(in promise\)\s)?|\[cause\]:\s|Caused by:\s|(?:Unhandled\w*Warning|ERR!):?\s)?"
     r"(?<![\w.])(?P<type>(?:[A-Z]\w{0,80})?(?:Error|Exception))(?:\s\[\w+\])?(?P<colon>:)?(?![\w(])"
 )
+# An error may have any name. One without "Error" in it is believed only on the line above the frames.
+_ANY_NAME = re.compile(r"^(?P<marker>Uncaught )?(?P<type>[A-Z][a-z]+[A-Z]\w+)(?P<colon>:)(?= .+\n\s*+\Z)", re.MULTILINE)
 
 
 def _find(text: str) -> Iterator[Found]:
@@ -44,7 +46,7 @@ def _find(text: str) -> Iterator[Found]:
     for stack in stacks(text, frames, _HEADING):
         if not any(frame.file for frame in stack.frames):
             continue
-        if heading := heading_in(stack.lead, _HEADING.finditer(stack.lead)):
+        if heading := heading_in(stack.lead, _HEADING.finditer(stack.lead)) or _ANY_NAME.search(stack.lead):
             message = message_at(stack.lead, heading.end()) if heading["colon"] else None
             is_cause = "cause" in (heading["marker"] or "").lower()
             trace = Trace("javascript", heading["type"], message, stack.frames, "cause" if is_cause else None)

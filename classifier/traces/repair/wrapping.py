@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from classifier.traces.repair.landmarks import HEADING_START, frame_start, starts_with_frame
 
@@ -10,6 +10,9 @@ WIDTHS = range(40, 260)
 USUAL_WIDTHS = (72, 76, 78, 79, 80, 100, 120, 132)
 WIDEST_WORD_WRAP = 80
 SHORTEST_DOUBLE_SPACING = 4
+LOST_INDENT = 4
+# In lines
+NEAR = 10
 
 _WHOLE_PYTHON_FRAME = re.compile(r'", line \d+,? in \S+$')
 # Not an exception with no message, nor a statement of one word
@@ -39,11 +42,11 @@ def unwrap(lines: list[str], log_prefix: re.Pattern[str]) -> list[str]:
     widest_frame = next(
         (len(line) for line in widest_first if " " in line.strip() and frame_start(line) is not None), 0
     )
-    shortest = widest_frame - 1 if widest_frame > WIDEST_WORD_WRAP else 1
+    shortest = widest_frame - LOST_INDENT if widest_frame > WIDEST_WORD_WRAP else 1
     breaks = {
         place: (line, following)
         for place, (line, following) in enumerate(pairwise(lines), 1)
-        if len(line) >= shortest and _may_continue(line, following, log_prefix)
+        if len(line) >= shortest and _may_continue(line, following, log_prefix) and _is_near_frame(lines, place)
     }
     at_edge = _breaks_at_edge(breaks, widest_frame, lines)
     between_words = _breaks_between_words(breaks, widest_frame)
@@ -52,20 +55,29 @@ def unwrap(lines: list[str], log_prefix: re.Pattern[str]) -> list[str]:
     return "".join(glue.get(place, "\n") + line for place, line in enumerate(lines)).split("\n")[1:] if glue else lines
 
 
+def _is_near_frame(lines: list[str], place: int) -> bool:
+    """Code and prose have lines of one length by chance, and are left alone."""
+    before = lines[max(0, place - NEAR) : place][::-1]
+    for side in (before, lines[place : place + NEAR]):
+        if any(frame_start(line) is not None for line in takewhile(lambda line: "```" not in line, side)):
+            return True
+    return False
+
+
 def _breaks_at_edge(breaks: dict[int, tuple[str, str]], widest_frame: int, lines: list[str]) -> dict[int, str]:
     """What to put back at each break, for a terminal. Its width is the length at which words keep being cut."""
     cut = {line for line, following in breaks.values() if _CUT_WORD.match(line[-1] + following[0])}
     counts = Counter(len(line) for line in cut if len(line) >= widest_frame and len(line) in WIDTHS)
-    in_a_name = {len(line) for line in cut if line.startswith(" ") and _WHOLE_PYTHON_FRAME.search(line)}
+    in_a_name = {len(line) for line in cut if _WHOLE_PYTHON_FRAME.search(line)}
     likely = (width for width, count in counts.items() if count > 1 or width in USUAL_WIDTHS or width in in_a_name)
     width = max((width for width in likely if _is_edge(width, lines)), default=None)
     if width is None:
         return {}
     glue = {}
     for place, (line, _) in breaks.items():
-        if len(line) == width:
+        if len(line) == width or (0 < width - len(line) <= LOST_INDENT and _WHOLE_PYTHON_FRAME.search(line)):
             glue[place] = ""
-        elif len(line) == width - 1 and line.endswith((",", ":", " in", " line", " at")):
+        elif len(line) == width - 1 and (frame_start(line) is None or line.endswith((",", " in", " line"))):
             glue[place] = " "  # The space at the edge was trimmed.
     return glue
 
@@ -86,7 +98,8 @@ def _breaks_between_words(breaks: dict[int, tuple[str, str]], widest_frame: int)
         if following[0] != " " and len(line) + 1 + len(following.partition(" ")[0]) > width
     }
     stops_short = any(len(line) < width - 1 and frame_start(line) is not None for line in spilled.values())
-    return dict.fromkeys(spilled, " ") if stops_short else {}
+    cuts_a_path = any('File "' in line and line.count('"') == 1 for line in spilled.values())
+    return dict.fromkeys(spilled, " ") if stops_short and not cuts_a_path else {}
 
 
 def _may_continue(line: str, following: str, log_prefix: re.Pattern[str]) -> bool:
@@ -102,5 +115,7 @@ def _may_continue(line: str, following: str, log_prefix: re.Pattern[str]) -> boo
     if HEADING_START.match(following) or (" " in line and starts_with_frame(following)):
         return False
     if _WHOLE_PYTHON_FRAME.search(line):
+        if following == "raise":  # A statement, unless indentation shows otherwise
+            return line.startswith(" ")
         return bool(_REST_OF_NAME.fullmatch(following))
     return not _CARETS.fullmatch(line) or bool(_CARETS.fullmatch(following))

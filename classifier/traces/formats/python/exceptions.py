@@ -14,7 +14,7 @@ _TYPE = r"(?P<type>[^\W\d]\w*+(?:\.(?:<locals>|\w++)?)*+(?:\([A-Z]\w+\)(?=:))?)"
 _AT_LINE_START = re.compile(rf"(?:E +|[`*]{{1,2}}|\[\w+\] |##\[error\])?{_TYPE}\**(?P<colon>:(?!:)|：)?")
 # String literals are matched so that what they hold is passed over.
 _WITHIN_LINE = re.compile(
-    rf"""(?<!\w)[a-z]{{0,2}}(?:"[^"\n]{{0,300}}"|'[^'\n]{{0,300}}')|(?<![^\s^~]){_TYPE}(?P<colon>:(?!\S))?"""
+    rf"""(?<!\w)[a-z]{{0,2}}(?:"[^"\n]{{0,300}}"|'[^'\n]{{0,300}}')|(?<![^\s^~\]]){_TYPE}(?P<colon>:(?!\S))?"""
 )
 _KNOWN_ENDING = re.compile(
     r"(?:Error|Exception|Warning|Interrupt|Exit|Iteration|ExceptionGroup|NotFound|NotMet|DoesNotExist|Timeout|Failed"
@@ -100,7 +100,9 @@ def _on_later_line(gap: str, indent: int, is_last: bool) -> re.Match[str] | None
         if count == MOST_LINES_BEFORE_EXCEPTION:
             break
         match = _AT_LINE_START.match(gap, start)
-        if match and (match["colon"] or not line[match.end() - start :].strip("`")):
+        # A name before a closing bracket is the last argument of a call.
+        stands_alone = match and not line[match.end() - start :].strip("`") and not gap.startswith("\n)", match.end())
+        if match and (match["colon"] or stands_alone):
             name = match["type"]
             if _is_unmistakable(name, gap) or (is_last and adjoins_frame and _is_plausible(match)):
                 return match

@@ -91,6 +91,8 @@ def _finished(failure: _Failure) -> Iterator[Found]:
     else:
         name = failure.type or ("AssertionError" if error.startswith("assert") else None)
         message = message_at(error, 0)
+    if not name and not any(frame.function for frame in frames):
+        return
     trace = Trace("python", name, message, tuple(frames), failure.link)
     yield Found(
         trace, failure.start, failure.end, failure.start, max(failure.start, failure.error_start or failure.end)
