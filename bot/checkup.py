@@ -6,7 +6,7 @@ from typing import Literal
 
 from bot.clock import Clock
 from bot.comment import Composer
-from bot.config import ForgeConfig, RepoConfig
+from bot.config import ForgeConfig
 from bot.errors import UserError
 from bot.forges import kinds
 from bot.forges.errors import ForgeError, NotFoundError, UnavailableError
@@ -40,12 +40,16 @@ def check_up(workspace: Workspace) -> Iterator[Finding]:
         yield token
         for repo in synced:
             if token.level == "ok":
-                yield from _permissions(repo, config.repos.get(repo), forge)
+                yield from _permissions(workspace, repo, forge)
             yield from _stored_state(workspace, repo)
 
 
 def _secret(name: str, settings: ForgeConfig) -> Finding:
     secret, variable = kinds.secret_of(settings), settings.secret_variable
+    if secret is None and settings.poll_seconds:
+        return Finding(
+            "ok", name, f"It is polled every {settings.poll_seconds} s, and with no secret takes no webhooks."
+        )
     if secret is None:
         return Finding("problem", name, f"{variable} is not set. Set it, and give the webhook the same secret.")
     if len(secret) < SHORTEST_GOOD_SECRET:
@@ -56,46 +60,54 @@ def _secret(name: str, settings: ForgeConfig) -> Finding:
 def _token(name: str, settings: ForgeConfig, forge: Forge) -> Finding:
     variable = settings.token_variable
     if kinds.token_of(settings) is None:
-        return Finding("problem", name, f"{variable} is not set. Set it to a token that may read and write issues.")
+        wanted = "the text of the app's .pem file" if settings.app_id else "a token that may read and write issues"
+        return Finding("problem", name, f"{variable} is not set. Set it to {wanted}.")
+    credential = "app's key" if settings.app_id else "token"
     try:
-        return Finding("ok", name, f"The token works, and belongs to {forge.login()}.")
+        return Finding("ok", name, f"The {credential} works, and belongs to {forge.login()}.")
     except (UnavailableError, NotFoundError) as error:
-        return Finding("problem", name, f"{error}. Check 'api_url' and the network.")
+        also = ", 'app_id'" if settings.app_id else ""
+        return Finding("problem", name, f"{error}. Check 'api_url'{also} and the network.")
     except ForgeError as error:
-        return Finding("problem", name, f"The token was refused ({error}). Put a new one in {variable}.")
+        return Finding("problem", name, f"The {credential} was refused ({error}). Put a new one in {variable}.")
 
 
-def _permissions(repo: str, config: RepoConfig | None, forge: Forge) -> Iterator[Finding]:
+def _permissions(workspace: Workspace, name: str, forge: Forge) -> Iterator[Finding]:
+    config = workspace.config.repos.get(name)
     try:
-        access = forge.access(path_of(repo))
-        forge.labels(path_of(repo))
+        access = forge.access(workspace.repo(name).path)
+        path = access.path or path_of(name)
+        forge.labels(path)
     except ForgeError as error:
-        yield Finding("problem", repo, f"It cannot be read ({error}). Check its name, and that the token covers it.")
+        yield Finding("problem", name, f"It cannot be read ({error}). Check its name, and that the token covers it.")
         return
-    yield Finding("ok", repo, "The token can read it.")
+    yield Finding("ok", name, "The token can read it.")
+    if path.casefold() != path_of(name).casefold():
+        yield Finding("note", name, f"It is now {path} on the forge. The bot follows it, under its name in the config.")
     if config and config.mode != "shadow":
-        yield from _write_permissions(repo, config, access, forge)
+        yield _may_comment(name, access, workspace.config.forges[forge_of(name)])
+        if config.labels.apply:
+            yield _may_label(name, path, access, forge)
 
 
-def _write_permissions(repo: str, config: RepoConfig, access: Access, forge: Forge) -> Iterator[Finding]:
+def _may_comment(name: str, access: Access, settings: ForgeConfig) -> Finding:
     if access.can_comment is None:
-        yield Finding(
-            "note", repo, "The forge does not say if this token may comment. It needs write access to issues."
-        )
-    elif access.can_comment:
-        yield Finding("ok", repo, "The token may comment.")
-    else:
-        yield Finding("problem", repo, "The token may not comment. Give it the 'repo' or 'public_repo' scope.")
-    if config.labels.apply:
-        try:
-            can_label = forge.may_triage(path_of(repo), forge.login()) if access.can_label is None else access.can_label
-        except ForgeError as error:
-            yield Finding("note", repo, f"The forge does not say if this account may set labels ({error}).")
-            return
-        if can_label:
-            yield Finding("ok", repo, "The account may set labels.")
-        else:
-            yield Finding("problem", repo, "The account may not set labels. Give it a role that can triage issues.")
+        return Finding("note", name, "The forge does not say if this token may comment. It needs to write issues.")
+    if access.can_comment:
+        return Finding("ok", name, "The token may comment.")
+    if settings.app_id:
+        return Finding("problem", name, "The app may not comment. Install it there, with write access to issues.")
+    return Finding("problem", name, "The token may not comment. Give it the 'repo' or 'public_repo' scope.")
+
+
+def _may_label(name: str, path: str, access: Access, forge: Forge) -> Finding:
+    try:
+        can_label = forge.may_triage(path, forge.login()) if access.can_label is None else access.can_label
+    except ForgeError as error:
+        return Finding("note", name, f"The forge does not say if this account may set labels ({error}).")
+    if can_label:
+        return Finding("ok", name, "The account may set labels.")
+    return Finding("problem", name, "The account may not set labels. Give it a role that can triage issues.")
 
 
 def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
@@ -113,7 +125,7 @@ def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
         upstream = [source for source in (repos.find(db, other) for other in config.all_upstream) if source]
     if last_event:
         yield Finding("ok", name, f"The last webhook came on {last_event:%Y-%m-%d at %H:%M} UTC.")
-    else:
+    elif not workspace.config.forges[forge_of(name)].poll_seconds:
         yield Finding(
             "note", name, f"No webhook has come yet. Point one at /webhooks/{forge_of(name)} on this service."
         )

@@ -11,10 +11,8 @@ from uuid import uuid4
 from flask import Response, abort, jsonify, request
 
 from bot.demo.standin import Delivery, Json, StandIn
-from bot.demo.tracker import HeldComment, HeldIssue, Tracker
+from bot.demo.tracker import HeldComment, HeldIssue
 from bot.forges.signatures import sign
-
-REPO_ID = 4242
 
 
 class StandInGitHub(StandIn):
@@ -23,20 +21,22 @@ class StandInGitHub(StandIn):
     deepest_comment_page_item = 40_000
     scopes = "repo"
 
-    def __init__(self, tracker: Tracker, token: str, secret: str) -> None:
-        super().__init__(tracker, token, secret)
-        self.route("GET", f"/repositories/{REPO_ID}/issues", self.list_issues)
-        self.route("POST", "/graphql", self.graphql)
+    def add_routes(self) -> None:
+        super().add_routes()
+        self.repo_route("GET", "/issues/comments", self.list_all_comments)
+        self.repo_route("GET", "/collaborators/<login>/permission", self.get_permission)
+        # On Enterprise Server it is /api/graphql, beside /api/v3.
+        self.app.post(f"{self.api_prefix.removesuffix('/v3')}/graphql")(self.graphql)
 
     def get_repo(self) -> tuple[Json, dict[str, str]]:
-        return self._repo_json() | {"permissions": {"pull": True, "triage": True}}, {"X-OAuth-Scopes": self.scopes}
+        return self.repo_json() | {"permissions": {"pull": True, "triage": True}}, {"X-OAuth-Scopes": self.scopes}
 
     def get_permission(self, login: str) -> Json:
         return {"permission": "read", "role_name": "triage" if login in self.tracker.maintainers else "read"}
 
     def list_issues(self) -> Response:
         state, size = request.args.get("state", "open"), _page_size()
-        issues = [i for i in _changed(list(self.tracker.issues.values())) if state in ("all", _state(i))]
+        issues = [i for i in self.changed(self.tracker.issues) if state in ("all", _state(i))]
         issues.sort(key=lambda issue: (issue.created_at, issue.number), reverse=request.args.get("direction") != "asc")
         start = (request.args.get("page", 1, int) - 1) * size
         if "after" in request.args:
@@ -45,13 +45,13 @@ class StandInGitHub(StandIn):
             abort(self.error(422, "Use the cursor in the Link header to page this far"))
         reply = jsonify([self.issue_json(issue) for issue in issues[start : start + size]])
         if start + size < len(issues):
-            _link_next(reply, f"{self.url}/repositories/{REPO_ID}/issues", after=start + size)
+            _link_next(reply, f"{self.api_url}/repositories/{self.tracker.id}/issues", after=start + size)
         return reply
 
     def list_all_comments(self) -> Response:
         if request.args.get("page", 1, int) * _page_size() > self.deepest_comment_page_item:
             abort(self.error(422, "This list cannot be paged this far"))
-        comments = _changed(list(self.tracker.comments.values()))
+        comments = self.changed(self.tracker.comments)
         if request.args.get("sort") == "updated":
             comments.sort(key=lambda comment: comment.updated_at, reverse=request.args.get("direction") != "asc")
         return self.numbered_page(comments, self.comment_json)
@@ -80,7 +80,7 @@ class StandInGitHub(StandIn):
             "number": issue.number,
             "title": issue.title,
             "html_url": self._page_url(issue),
-            "repository_url": f"{self.url}/repos/{self.tracker.path}",
+            "repository_url": f"{self.api_url}/repos/{self.tracker.path}",
             "labels": [self.label_json(name) for name in issue.labels],
             "state": _state(issue),
             "state_reason": "duplicate" if issue.duplicate_of else issue.state_reason,
@@ -92,7 +92,7 @@ class StandInGitHub(StandIn):
     def comment_json(self, comment: HeldComment) -> Json:
         return _post_json(comment) | {
             "id": comment.id,
-            "issue_url": f"{self.url}/repos/{self.tracker.path}/issues/{comment.issue}",
+            "issue_url": f"{self.api_url}/repos/{self.tracker.path}/issues/{comment.issue}",
             "html_url": f"{self._page_url(self.tracker.issues[comment.issue])}#issuecomment-{comment.id}",
             "author_association": comment.role,
             "reactions": {"total_count": comment.reactions, "+1": comment.reactions, "-1": comment.thumbs_down},
@@ -106,14 +106,17 @@ class StandInGitHub(StandIn):
         issue = self.issue_json(self.tracker.issues[comment.issue])
         return self.webhook("issue_comment", action, comment.author, issue=issue, comment=self.comment_json(comment))
 
+    def repo_webhook(self, action: str, actor: str) -> Delivery:
+        return self.webhook("repository", action, actor)
+
     def webhook(self, event: str, action: str, actor: str, **details: Any) -> Delivery:
-        payload = {"action": action, "repository": self._repo_json(), "sender": {"login": actor}, **details}
+        payload = {"action": action, "repository": self.repo_json(), "sender": {"login": actor}, **details}
         body = json.dumps(payload).encode()
         headers = {"Content-Type": "application/json", "X-GitHub-Event": event, "X-GitHub-Delivery": str(uuid4())}
         return Delivery(headers | {"X-Hub-Signature-256": sign(body, self.secret)}, body)
 
-    def _repo_json(self) -> Json:
-        return {"id": REPO_ID, "full_name": self.tracker.path, "private": self.tracker.private}
+    def repo_json(self) -> Json:
+        return {"id": self.tracker.id, "full_name": self.tracker.path, "private": self.tracker.private}
 
     def _page_url(self, issue: HeldIssue) -> str:
         return f"https://forge.example.org/{self.tracker.path}/{'pull' if issue.is_pull else 'issues'}/{issue.number}"
@@ -138,11 +141,6 @@ def _state(issue: HeldIssue) -> str:
 
 def _page_size() -> int:
     return min(request.args.get("per_page", 30, int), 100)
-
-
-def _changed(posts: list[Any]) -> list[Any]:
-    since = request.args.get("since", type=datetime.fromisoformat)
-    return [post for post in posts if since is None or post.updated_at >= since]
 
 
 def _link_next(reply: Response, url: str, **position: int) -> None:

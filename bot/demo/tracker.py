@@ -42,6 +42,8 @@ class HeldIssue:
 class Tracker:
     def __init__(self, path: str, clock: Clock) -> None:
         self.path, self.private, self._clock = path, False, clock
+        self.id = 4242
+        self.former_paths: set[str] = set()
         self.issues: dict[int, HeldIssue] = {}
         self.comments: dict[int, HeldComment] = {}
         self.labels: set[str] = set()
@@ -51,6 +53,10 @@ class Tracker:
     def now(self) -> datetime:
         # Forges count in whole seconds.
         return self._clock.now().replace(microsecond=0)
+
+    def rename(self, path: str) -> None:
+        self.former_paths.add(self.path)
+        self.path = path
 
     def load(self, records: Iterable[IssueRecord]) -> None:
         for record in records:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from pydantic import ValidationError
 
@@ -18,9 +19,17 @@ PAGE_SIZE = 100
 @dataclass(frozen=True)
 class ForgeConnection:
     api_url: str
+    # With `app_id`, this is the app's private key.
     token: str | None = field(repr=False)
     pace: Pace
     clock: Clock
+    app_id: str | None = None
+    login: str | None = None
+
+
+def in_utc(moment: datetime | None) -> str | None:
+    """As forges want a date in a query."""
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
 
 
 @contextmanager

@@ -46,7 +46,8 @@ def error_for(request: str, status: int, message: str, headers: Mapping[str, str
         elif is_used_up and headers.get("x-ratelimit-reset", "").isdecimal():
             wait = int(headers["x-ratelimit-reset"]) - now.timestamp() + 1
         return RateLimitedError(text, min(max(wait, 1), LONGEST_RATE_LIMIT_WAIT))
-    if status >= 500 or status == 408:
+    # A write is not sent after a redirect. It is tried again, at the name that the next sync or webhook brings.
+    if status >= 500 or status == 408 or 300 <= status < 400:
         return UnavailableError(text)
     if status in (404, 410):
         return NotFoundError(text)

@@ -1,30 +1,41 @@
-"""Single JSON requests with a bearer token, for forges that have no client library worth the name."""
+"""Single JSON requests with a token, for forges that have no client library worth the name."""
 
 import threading
+from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urljoin, urlsplit
 
 import requests
 
 from bot.forges.connection import TIMEOUT_SECONDS, ForgeConnection
-from bot.forges.errors import UnavailableError, error_for
+from bot.forges.errors import RefusedError, UnavailableError, error_for
+
+MOST_REDIRECTS = 3
 
 
 class JsonApi:
-    def __init__(self, connection: ForgeConnection) -> None:
+    def __init__(self, connection: ForgeConnection, token_header: str | None = None) -> None:
+        """The token is sent as a bearer token, unless the forge has a header of its own for it."""
         self._connection = connection
+        self._headers = {"User-Agent": "dejabug"}
+        if token := connection.token:
+            self._headers |= {token_header: token} if token_header else {"Authorization": f"Bearer {token}"}
         self._per_thread = threading.local()
 
     def request(
         self, verb: str, path: str, query: dict[str, Any] | None = None, body: Any = None, *, for_history: bool = False
     ) -> Any:
         """The reply's JSON, or None if it has none."""
+        return self.exchange(verb, path, query, body, for_history=for_history)[1]
+
+    def exchange(
+        self, verb: str, path: str, query: dict[str, Any] | None = None, body: Any = None, *, for_history: bool = False
+    ) -> tuple[Mapping[str, str], Any]:
+        """The reply's headers and its JSON."""
         self._connection.pace.wait(for_history=for_history)
-        url, request = self._connection.api_url + path, f"{verb} {path}"
+        request = f"{verb} {path}"
         try:
-            # A redirect would turn a POST into a GET, which then looks like success.
-            reply = self._session().request(
-                verb, url, params=query, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=verb == "GET"
-            )
+            reply = self._send(verb, self._connection.api_url + path, query, body)
         except requests.RequestException as error:
             cause = type(error).__name__
             raise UnavailableError(f"{request} got no reply from {self._connection.api_url} ({cause})") from None
@@ -34,7 +45,7 @@ class JsonApi:
             content = None
         details = content if isinstance(content, dict) else {}
         if reply.status_code < 300 and not details.get("error_code"):
-            return content
+            return reply.headers, content
         status = reply.status_code
         if status < 300:
             # GitCode has been seen to send an error with the status 200.
@@ -43,11 +54,29 @@ class JsonApi:
         message = str(details.get("error_message") or details.get("message") or reply.reason)
         raise error_for(request, status, message, reply.headers, self._connection.clock.now())
 
+    def _send(self, verb: str, url: str, query: dict[str, Any] | None, body: Any) -> requests.Response:
+        """A read follows a renamed repository, but only on the configured host."""
+        for _ in range(MOST_REDIRECTS + 1):
+            reply = self._session().request(
+                verb, url, params=query, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False
+            )
+            if not reply.is_redirect:
+                break
+            url, query = urljoin(reply.url, reply.headers["Location"]), None
+            if _origin(url) != _origin(self._connection.api_url):
+                raise RefusedError(f"{self._connection.api_url} redirects to {_origin(url)}. Correct 'api_url'")
+            if verb != "GET":
+                break
+        return reply
+
     def _session(self) -> requests.Session:
         if not hasattr(self._per_thread, "session"):
             self._per_thread.session = requests.Session()
-            self._per_thread.session.headers["User-Agent"] = "dejabug"
-            if self._connection.token:
-                self._per_thread.session.headers["Authorization"] = f"Bearer {self._connection.token}"
+            self._per_thread.session.headers.update(self._headers)
         session: requests.Session = self._per_thread.session
         return session
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}".lower()

@@ -9,6 +9,8 @@ from bot.forges.events import Event
 from bot.records import CommentRecord, IssueRecord, LabelRecord
 
 Item = TypeVar("Item")
+APPROVING = ("+1", "thumbsup", "heart", "hooray", "tada", "rocket")
+DISAPPROVING = ("-1", "thumbsdown", "confused")
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,15 @@ class Votes:
     up: int = 0
     down: int = 0
 
+    @classmethod
+    def of(cls, reactions: Mapping[str, int]) -> "Votes":
+        """From the count of each reaction, by its name on any forge."""
+        up, down = (sum(reactions.get(name, 0) for name in names) for names in (APPROVING, DISAPPROVING))
+        return cls(up, down)
+
 
 class Forge(Protocol):
-    """Safe to share between threads. It never repeats a request by itself."""
+    """Safe to share between threads. It never repeats a request that may have gone through."""
 
     def login(self) -> str: ...
 

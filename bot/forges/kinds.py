@@ -9,8 +9,12 @@ from bot.config import ForgeConfig
 from bot.forges.connection import ForgeConnection
 from bot.forges.gitcode import webhooks as gitcode_webhooks
 from bot.forges.gitcode.client import GitCode
+from bot.forges.gitea import webhooks as gitea_webhooks
+from bot.forges.gitea.client import Gitea
 from bot.forges.github import webhooks as github_webhooks
 from bot.forges.github.client import GitHub
+from bot.forges.gitlab import webhooks as gitlab_webhooks
+from bot.forges.gitlab.client import GitLab
 from bot.forges.interface import Forge, Webhooks
 from bot.forges.pace import Ledger, Pace
 
@@ -19,6 +23,7 @@ from bot.forges.pace import Ledger, Pace
 class Kind:
     client: Callable[[ForgeConnection], Forge]
     webhooks: Webhooks
+    # Empty where there is no one main host, and the config must name one.
     api_url: str
     requests_per_minute: int
 
@@ -27,13 +32,20 @@ KINDS = {
     "github": Kind(GitHub, github_webhooks, "https://api.github.com", 600),
     # GitCode documents 50 a minute, but users report being stopped at 25.
     "gitcode": Kind(GitCode, gitcode_webhooks, "https://api.gitcode.com/api/v5", 25),
+    "gitlab": Kind(GitLab, gitlab_webhooks, "https://gitlab.com/api/v4", 300),
+    "gitea": Kind(Gitea, gitea_webhooks, "", 300),
 }
 
 
 def connect(config: ForgeConfig, clock: Clock, ledger: Ledger) -> Forge:
+    return KINDS[config.kind].client(connection_to(config, clock, ledger))
+
+
+def connection_to(config: ForgeConfig, clock: Clock, ledger: Ledger) -> ForgeConnection:
     kind = KINDS[config.kind]
     pace = Pace(config.requests_per_minute or kind.requests_per_minute, clock, ledger)
-    return kind.client(ForgeConnection((config.api_url or kind.api_url).rstrip("/"), token_of(config), pace, clock))
+    api_url = (config.api_url or kind.api_url).rstrip("/")
+    return ForgeConnection(api_url, token_of(config), pace, clock, config.app_id, config.login)
 
 
 def token_of(config: ForgeConfig) -> str | None:

@@ -13,19 +13,66 @@ from tests.support.samples import ITS_FIX, PATH
 
 
 @pytest.mark.parametrize(
-    ("typed", "repo"),
+    ("typed", "repo", "api_url"),
     [
-        ("octo/widgets", "github:octo/widgets"),
-        ("gitcode:octo/widgets.js", "gitcode:octo/widgets.js"),
-        ("https://gitcode.com/octo/widgets/issues", "gitcode:octo/widgets"),
-        ("git@github.com:octo/widgets.git", "github:octo/widgets"),
+        ("octo/widgets", "github:octo/widgets", None),
+        ("gitcode:octo/widgets.js", "gitcode:octo/widgets.js", None),
+        ("https://gitcode.com/octo/widgets/issues", "gitcode:octo/widgets", None),
+        ("git@github.com:octo/widgets.git", "github:octo/widgets", None),
+        ("github.com/octo/widgets/issues/7", "github:octo/widgets", None),
+        ("https://gitlab.com/octo/tools/widgets/-/issues", "gitlab:octo/tools/widgets", None),
+        ("gitlab:octo/tools/widgets", "gitlab:octo/tools/widgets", None),
+        ("https://codeberg.org/octo/widgets/", "gitea:octo/widgets", "https://codeberg.org/api/v1"),
+        ("https://octo.ghe.com/octo/widgets", "github:octo/widgets", "https://api.octo.ghe.com"),
+        ("git@example.org:octo/widgets.git --forge github", "github:octo/widgets", "https://example.org/api/v3"),
+        ("http://localhost:3000/octo/widgets --forge gitea", "gitea:octo/widgets", "http://localhost:3000/api/v1"),
     ],
 )
-def test_init_writes_a_config_and_never_over_one(dejabug, typed, repo):
-    dejabug("init", typed)
+def test_init_writes_a_config_and_never_over_one(dejabug, typed, repo, api_url):
+    dejabug("init", *typed.split())
 
-    assert list(load_config(Environment.current().config_path).repos) == [repo]
+    config = load_config(Environment.current().config_path)
+    assert (list(config.repos), [forge.api_url for forge in config.forges.values()]) == ([repo], [api_url])
     assert "already exists" in dejabug("init", "other/one", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("widgets", "OWNER/NAME"),
+        ("https://github.com/octo", "OWNER/NAME"),
+        ("hg:octo/widgets", "--forge"),
+        ("https://example.org/octo/widgets", "Say what runs on example.org"),
+        ("gitea:octo/widgets", "--api-url"),
+        ("gitlab:octo/widgets --app-id 7", "only for GitHub"),
+    ],
+)
+def test_init_says_what_it_lacks(dejabug, typed, advice):
+    assert advice in dejabug("init", *typed.split(), status=1).stderr
+
+
+def test_init_for_an_app_that_polls(dejabug):
+    steps = dejabug("init", "octo/widgets", "--app-id", 7, "--poll").stdout
+
+    forge = load_config(Environment.current().config_path).forges["github"]
+    assert (forge.app_id, forge.poll_seconds) == ("7", 60)
+    assert "GITHUB_APP_PRIVATE_KEY" in steps
+    assert "webhook" not in steps
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ("{kind: gitea}", "needs 'api_url'"),
+        ("{kind: gitlab, app_id: 7}", "only for the kind github"),
+        ("{kind: github, private_key_env: KEY}", "needs 'app_id'"),
+        ("{kind: github, app_id: 7, token_env: TOKEN}", "has both"),
+    ],
+)
+def test_settings_that_do_not_fit_the_forge_are_refused(dejabug, settings, advice):
+    Environment.current().config_path.write_text(f"forges:\n  mine: {settings}\n")
+
+    assert advice in dejabug("doctor", status=1).stderr
 
 
 def test_doctor_follows_a_new_user_to_a_working_set_up(dejabug, forge, monkeypatch):
@@ -55,6 +102,19 @@ def test_doctor_spots_a_token_that_may_not_comment(dejabug, forge):
     forge.scopes = "read:user, gist"
 
     assert "may not comment" in dejabug("doctor", status=1).stdout
+
+
+@on_github
+def test_doctor_wants_no_webhook_from_a_forge_that_is_polled_and_follows_a_move(dejabug, forge):
+    polled = {"kind": "github", "api_url": forge.api_url, "token_env": TOKEN_VARIABLE, "poll_seconds": 60}
+    write_config(Environment.current(), forge, forges={"forge": polled})
+    forge.tracker.rename("example/rockpool")
+
+    findings = dejabug("doctor").stdout
+
+    assert "polled every 60 s" in findings
+    assert "No webhook has come" not in findings
+    assert "now example/rockpool" in findings
 
 
 def test_the_demo_posts_the_fix_and_leaves_nothing_behind(tmp_path):

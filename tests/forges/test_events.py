@@ -1,7 +1,7 @@
 """On every forge, events keep the store and the index current."""
 
 from tests.support.forges import MAINTAINER
-from tests.support.marks import on_gitcode, on_github, on_sqlite
+from tests.support.marks import on_forges, on_gitcode, on_github, on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, NEW_CRASH, SOLVED_CRASH
 
 
@@ -28,7 +28,7 @@ def test_closing_labelling_commenting_and_reopening_reach_the_store(bot):
     reopened = bot.stored(issue.number)
 
     assert (closed.state, closed.labels, closed.duplicate_of) == ("closed", ("bug",), ITS_ORIGINAL)
-    assert [comment.author for comment in closed.comments] == [MAINTAINER]
+    assert (closed.author, [comment.author for comment in closed.comments]) == (issue.author, [MAINTAINER])
     assert (reopened.state, reopened.labels, reopened.duplicate_of) == ("open", (), None)
 
 
@@ -63,6 +63,7 @@ def test_comments_on_pull_requests_are_ignored(bot, forge):
     assert not bot.stores("words on a pull request")
 
 
+@on_forges("github", "gitcode", "gitea")
 def test_a_deleted_issue_is_purged_and_stays_gone(bot):
     issue = bot.start().file(NEW_CRASH, title="a title to forget")
     late = bot.forge.issue_webhook("edited", issue, issue.author)
@@ -79,7 +80,7 @@ def test_a_deleted_issue_is_purged_and_stays_gone(bot):
     assert f"#{issue.number}" not in bot.said(bot.file(NEW_CRASH, author="user-902"))
 
 
-@on_github
+@on_forges("github", "gitea")
 def test_a_deleted_fix_is_taken_out_of_the_comment_that_quoted_it(bot, forge):
     issue = bot.start().file(SOLVED_CRASH)
     bot.people.close(issue)
@@ -94,8 +95,8 @@ def test_a_deleted_fix_is_taken_out_of_the_comment_that_quoted_it(bot, forge):
 
 
 @on_sqlite
-@on_github
-def test_githubs_own_duplicate_marking_is_fetched_on_closing(bot):
+@on_forges("github", "gitlab")
+def test_the_forges_own_duplicate_marking_is_fetched_on_closing(bot):
     issue = bot.start().file(NEW_CRASH)
 
     bot.people.close(issue, duplicate_of=ITS_ORIGINAL)
@@ -120,7 +121,7 @@ def test_a_renamed_label_follows_on_its_issues_and_a_deleted_one_is_not_suggeste
     assert "area:cache" not in bot.said(issue)
 
 
-@on_gitcode
+@on_forges("gitcode", "gitlab")
 def test_a_confidential_issue_is_never_stored_answered_or_matched(bot):
     secret = bot.start().people.open(NEW_CRASH, title="a confidential title", confidential=True)
     bot.people.comment(secret, MAINTAINER, "a confidential reply")
@@ -134,7 +135,7 @@ def test_a_confidential_issue_is_never_stored_answered_or_matched(bot):
 
 
 @on_sqlite
-@on_gitcode
+@on_forges("gitcode", "gitlab")
 def test_an_issue_made_confidential_later_is_purged(bot):
     issue = bot.start().file(NEW_CRASH, title="a title to hide")
 

@@ -11,7 +11,7 @@ from tests.support.forges import MAINTAINER
 from tests.support.marks import on_gitcode, on_github, on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, NEW_CRASH, TRACKER
 
-ISSUE_LIST = r"GET .*/issues$"
+ISSUE_LIST, COMMENT_LIST = r"GET .*/issues$", r"GET .*/comments$"
 
 
 def stored_issues(bot):
@@ -42,7 +42,10 @@ def test_everything_is_read_and_nothing_is_written(bot, forge):
     assert bot.repo.private is False
     assert not bot.stores("a pull request")
     assert forge.faults.count(r"(POST|PATCH) .*/repos/") == 0
-    assert forge.faults.count(r"/issues/\d+") == 0
+    threads_read_singly = (
+        len({c.issue for c in forge.tracker.comments.values()} - {900}) if forge.kind == "gitlab" else 0
+    )
+    assert forge.faults.count(r"/issues/\d+") == threads_read_singly
 
 
 def test_a_second_sync_fetches_only_what_changed(bot, forge, clock):
@@ -61,7 +64,7 @@ def test_a_second_sync_fetches_only_what_changed(bot, forge, clock):
 
 
 @on_sqlite
-@pytest.mark.parametrize("broken", [ISSUE_LIST, r"GET .*/issues/comments"])
+@pytest.mark.parametrize("broken", [ISSUE_LIST, COMMENT_LIST])
 def test_an_interrupted_sync_goes_on_where_it_stopped(bot, forge, clock, broken):
     add_issues(forge, clock, 200)
     bot.start(trained=False)
@@ -72,7 +75,8 @@ def test_an_interrupted_sync_goes_on_where_it_stopped(bot, forge, clock, broken)
 
     report = bot.sync()
 
-    assert len(report.issues_seen) == (148 if broken == ISSUE_LIST else 0)
+    assert len(report.issues_seen) < len(forge.tracker.issues)
+    assert bool(report.issues_seen) == (broken == ISSUE_LIST)
     assert len(stored_issues(bot)) == len(forge.tracker.issues)
     assert sum(len(issue.comments) for issue in stored_issues(bot)) == len(forge.tracker.comments)
 
@@ -83,7 +87,7 @@ def test_rate_limits_are_waited_out(bot, forge, clock):
     reset = str(int(clock.now().timestamp()) + 1800)
     forge.faults.fail(ISSUE_LIST, 403, headers={"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": reset})
     forge.faults.fail("labels", 429, headers={"Retry-After": "7"})
-    forge.faults.fail("issues/comments", 429)
+    forge.faults.fail(COMMENT_LIST, 429)
 
     bot.sync()
 

@@ -14,7 +14,7 @@ from bot.forges.kinds import KINDS
 from bot.forges.signatures import sign
 from bot.web.app import LARGEST_REQUEST, create_app
 from tests.support.bot import SECRET_VARIABLE
-from tests.support.marks import on_gitcode, on_github, on_sqlite
+from tests.support.marks import on_forges, on_gitcode, on_github, on_sqlite
 from tests.support.samples import ITS_FIX, SOLVED_CRASH
 
 pytestmark = on_sqlite
@@ -26,8 +26,9 @@ def opening(forge):
 
 
 def with_body(delivery, body, secret, **headers):
-    resigned = {name: sign(body, secret) for name in delivery.headers if "Signature-256" in name}
-    return replace(delivery, body=body, headers=delivery.headers | resigned | headers)
+    old, new = (sign(signed, secret).removeprefix("sha256=") for signed in (delivery.body, body))
+    resigned = {name: value.replace(old, new) for name, value in delivery.headers.items()}
+    return replace(delivery, body=body, headers=resigned | headers)
 
 
 def test_a_webhook_is_acknowledged_before_any_work_is_done(bot, forge):
@@ -71,7 +72,7 @@ def test_an_oversized_body_gets_413(bot):
 
 def test_another_repository_is_ignored(bot, forge):
     bot.start(trained=False)
-    forge.tracker.path = "someone/else"
+    forge.tracker.path, forge.tracker.id = "someone/else", 7
     issue, delivery = opening(forge)
 
     assert "ignored" in delivery.send(bot.webhook_url).json()["status"]
@@ -85,8 +86,8 @@ def test_the_service_does_not_start_without_a_secret(bot, monkeypatch):
         bot.start()
 
 
-@on_github
-def test_githubs_default_form_encoding(bot, forge):
+@on_forges("github", "gitea")
+def test_a_payload_sent_as_a_form(bot, forge):
     bot.start()
     issue, delivery = opening(forge)
     form = urlencode({"payload": delivery.body}).encode()

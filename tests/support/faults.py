@@ -23,7 +23,7 @@ class Faults:
         forge.app.after_request(self._after)
 
     def fail(self, pattern, status, *, times=1, skip=0, after_storing=False, headers=None):
-        """`pattern` is searched in "VERB /path"."""
+        """`pattern` is searched in "VERB /path", as GitHub would have it."""
         self._planned.append(Fault(pattern, status, times, skip, after_storing, headers or {}))
 
     def clear(self):
@@ -32,8 +32,14 @@ class Faults:
     def count(self, pattern):
         return sum(bool(re.search(pattern, line)) for line in self.requests)
 
+    def _line(self):
+        line = f"{request.method} {request.path}"
+        for pattern, replacement in getattr(self.forge, "in_githubs_terms", ()):
+            line = re.sub(pattern, replacement, line)
+        return line
+
     def _before(self):
-        self.requests.append(f"{request.method} {request.path}")
+        self.requests.append(self._line())
         return self._strike(after_storing=False)
 
     def _after(self, reply):
@@ -41,9 +47,7 @@ class Faults:
 
     def _strike(self, after_storing):
         for fault in self._planned:
-            applies = fault.after_storing == after_storing and re.search(
-                fault.pattern, f"{request.method} {request.path}"
-            )
+            applies = fault.after_storing == after_storing and re.search(fault.pattern, self._line())
             if applies and fault.skip:
                 fault.skip -= 1
             elif applies and fault.times:

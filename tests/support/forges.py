@@ -1,13 +1,36 @@
 """The fakes that the contract suite runs on, and people's actions on them."""
 
-from bot.demo.github import StandInGitHub
-from bot.records import IssueRecord
-from tests.support.gitcode import FakeGitCode
+from contextlib import contextmanager
 
+from bot.demo.github import StandInGitHub
+from bot.demo.tracker import Tracker
+from bot.records import IssueRecord
+from tests.support import samples
+from tests.support.faults import Faults
+from tests.support.gitcode import FakeGitCode
+from tests.support.gitea import FakeGitea
+from tests.support.gitlab import FakeGitLab
+
+TOKEN_VARIABLE, SECRET_VARIABLE = "TEST_FORGE_TOKEN", "TEST_FORGE_SECRET"
+# Every test with a forge runs on the first two. The contract suite, in tests/forges, runs on all.
 FAKES = {"github": StandInGitHub, "gitcode": FakeGitCode}
+ALL_FAKES = FAKES | {"gitlab": FakeGitLab, "gitea": FakeGitea}
 MAINTAINER = "maintainer-1"
 # GitCode follows the opening of an issue with updates that change nothing.
 UPDATES_AFTER_OPENING = {"gitcode": 3}
+
+
+@contextmanager
+def running_fake(fake_class, clock, monkeypatch):
+    """It holds the sample tracker, and its token and secret are in the environment."""
+    tracker = Tracker(samples.PATH, clock)
+    tracker.load(samples.TRACKER)
+    fake = fake_class(tracker, token="made-up-token", secret="made-up-secret-for-tests")
+    fake.faults = Faults(fake)
+    monkeypatch.setenv(TOKEN_VARIABLE, fake.token)
+    monkeypatch.setenv(SECRET_VARIABLE, fake.secret)
+    with fake.running():
+        yield fake
 
 
 class People:
@@ -57,6 +80,11 @@ class People:
     def delete_comment(self, comment):
         del self.tracker.comments[comment.id]
         self._send(self.forge.comment_webhook("deleted", comment))
+
+    def move_repo(self, path):
+        is_transfer = path.partition("/")[0] != self.tracker.path.partition("/")[0]
+        self.tracker.rename(path)
+        self._send(self.forge.repo_webhook("transferred" if is_transfer else "renamed", MAINTAINER))
 
     def _change(self, action, issue, actor, label=None, **changes):
         self._tick()

@@ -1,7 +1,7 @@
 """A stateful fake of GitCode, with the habits that users of the real one report."""
 
 import json
-from datetime import datetime, timedelta, timezone
+from datetime import timedelta, timezone
 from uuid import uuid4
 
 from flask import abort, jsonify, request
@@ -24,6 +24,11 @@ class FakeGitCode(StandIn):
     hides_labels = False
     errors_come_with_200 = False
 
+    def add_routes(self):
+        super().add_routes()
+        self.repo_route("GET", "/issues/comments", self.list_all_comments)
+        self.repo_route("GET", "/collaborators/<login>/permission", self.get_permission)
+
     def error(self, status, message):
         reply = jsonify(error_code=status, error_code_name="FAILED", error_message=message, trace_id="0" * 32)
         reply.status_code = 200 if self.errors_come_with_200 else status
@@ -39,11 +44,11 @@ class FakeGitCode(StandIn):
 
     def list_issues(self):
         # Newest first, whatever order was asked for.
-        issues = [issue for issue in self._changed(self.tracker.issues) if not issue.is_pull]
+        issues = [issue for issue in self.changed(self.tracker.issues) if not issue.is_pull]
         return self.numbered_page(sorted(issues, key=lambda issue: -issue.number), self.issue_json)
 
     def list_all_comments(self):
-        comments = [c for c in self._changed(self.tracker.comments) if not self.tracker.issues[c.issue].is_pull]
+        comments = [c for c in self.changed(self.tracker.comments) if not self.tracker.issues[c.issue].is_pull]
         return self.numbered_page(comments[::-1], self.comment_json)
 
     def numbered_page(self, items, as_json=dict):
@@ -143,8 +148,3 @@ class FakeGitCode(StandIn):
 
     def _page_url(self, issue):
         return f"https://gitcode.example.org/{self.tracker.path}/issues/{issue.number}"
-
-    def _changed(self, posts):
-        # A "+" that was not escaped arrives as a space, and fails here as it does there.
-        since = "since" in request.args and datetime.fromisoformat(request.args["since"])
-        return [post for post in list(posts.values()) if not since or post.updated_at >= since]

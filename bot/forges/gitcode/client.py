@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from itertools import count
 from typing import Any
 from urllib.parse import quote
 
-from bot.forges.connection import PAGE_SIZE, ForgeConnection, reading_reply
+from bot.forges.connection import PAGE_SIZE, ForgeConnection, in_utc, reading_reply
 from bot.forges.errors import NotFoundError
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Page, Votes
@@ -30,6 +30,7 @@ class GitCode:
 
     @reading_reply()
     def access(self, repo: str) -> Access:
+        """With no id: the API's is not known to be the one that webhooks give."""
         try:
             return Access(private=self._api.request("GET", f"/repos/{repo}").get("private"))
         except NotFoundError:
@@ -49,7 +50,7 @@ class GitCode:
 
     @reading_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
-        query = {"since": since and since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")}
+        query = {"since": in_utc(since)}
         items, next_cursor = self._history(f"/repos/{repo}/issues/comments", query, cursor)
         parents = ((item, (item.get("target") or {}).get("issue")) for item in items)
         # "nubmer" is GitCode's own spelling.

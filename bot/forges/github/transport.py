@@ -3,16 +3,20 @@
 Its objects are not used: reading a field that a list left out costs a hidden request for each issue.
 """
 
+import json
 import threading
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
-from github import Auth, Github, GithubException
+from github import Github
 from github.Requester import Requester
 
 from bot.forges.connection import TIMEOUT_SECONDS, ForgeConnection
 from bot.forges.errors import RefusedError, UnavailableError, error_for
+
+# Its headers, by lower-case names, and its JSON.
+Reply = tuple[dict[str, str], Any]
 
 
 class Transport:
@@ -22,25 +26,39 @@ class Transport:
         self._per_thread = threading.local()
 
     def request(
-        self, verb: str, path: str, query: dict[str, Any] | None = None, body: Any = None, *, for_history: bool = False
-    ) -> tuple[dict[str, str], Any]:
+        self,
+        token: str | None,
+        verb: str,
+        path: str,
+        query: dict[str, Any] | None = None,
+        body: Any = None,
+        *,
+        for_history: bool = False,
+    ) -> Reply:
         self._connection.pace.wait(for_history=for_history)
         request = f"{verb} {urlsplit(path).path}"
+        authorization = {"Authorization": f"Bearer {token}"} if token else {}
         try:
-            return self._requester().requestJsonAndCheck(verb, path, query, input=body)
-        except GithubException as error:
-            message = str(error.data.get("message", "")) if isinstance(error.data, dict) else ""
-            raise error_for(request, error.status, message, error.headers or {}, self._connection.clock.now()) from None
-        except (requests.RequestException, ValueError) as error:
+            status, headers, text = self._requester().requestJson(verb, path, query, authorization, body)
+        except requests.RequestException as error:
             cause = type(error).__name__
-            raise UnavailableError(f"{request} got no usable reply from {self._connection.api_url} ({cause})") from None
+            raise UnavailableError(f"{request} got no reply from {self._connection.api_url} ({cause})") from None
         except RuntimeError as error:
+            # PyGithub follows a redirect on the configured host only.
             raise RefusedError(f"{request}: {error}") from None
+        try:
+            content = json.loads(text)
+        except ValueError:
+            content = None
+        if status < 300:
+            return headers, content
+        message = str(content.get("message", "")) if isinstance(content, dict) else ""
+        raise error_for(request, status, message, headers, self._connection.clock.now())
 
-    def graphql(self, query: str, variables: dict[str, Any]) -> Any:
-        """The data that came back. What GitHub could not resolve is null there."""
-        url = self._requester().graphql_url
-        return self.request("POST", url, body={"query": query, "variables": variables}, for_history=True)[1].get("data")
+    @property
+    def graphql_url(self) -> str:
+        """On Enterprise Server it is beside the REST API, not under it."""
+        return self._requester().graphql_url
 
     def next_path(self, headers: dict[str, str]) -> str | None:
         """The `Link` header's next page, less its host: the token goes only to the configured address."""
@@ -52,9 +70,7 @@ class Transport:
 
     def _requester(self) -> Requester:
         if not hasattr(self._per_thread, "requester"):
-            token = self._connection.token
             self._per_thread.requester = Github(
-                auth=Auth.Token(token) if token else None,
                 base_url=self._connection.api_url,
                 timeout=TIMEOUT_SECONDS,
                 user_agent="dejabug",

@@ -26,7 +26,13 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("label", "created"): "label_saved",
     ("label", "edited"): "label_saved",
     ("label", "deleted"): "label_deleted",
+    ("repository", "renamed"): "repo_changed",
+    ("repository", "transferred"): "repo_changed",
+    ("repository", "publicized"): "repo_changed",
+    ("repository", "privatized"): "repo_changed",
 }
+# An app was installed, removed, suspended or given other repositories, or the account that it is on was renamed.
+INSTALLATION_EVENTS = ("installation", "installation_repositories", "installation_target")
 
 
 class _Action(BaseModel):
@@ -54,11 +60,10 @@ def delivery_id(headers: Mapping[str, str]) -> str | None:
 
 
 def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
-    if headers.get("Content-Type", "").startswith("application/x-www-form-urlencoded"):
-        body = parse_qs(body.decode()).get("payload", [""])[0].encode()
-    name, action = headers.get("X-GitHub-Event", ""), _Action.model_validate_json(body).action
-    if not action and name in ("issues", "issue_comment", "label"):
-        raise ValueError("'action' is missing")
+    name, body = headers.get("X-GitHub-Event", ""), json_in(headers, body)
+    action = action_of(name, body)
+    if name in INSTALLATION_EVENTS:
+        return Event(kind="repo_changed", repo_path="")
     if (kind := KINDS.get((name, action))) is None:
         return None
     payload = _Payload.model_validate_json(body)
@@ -66,6 +71,8 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
         return None
     event = Event(kind=kind, repo_path=payload.repo_path, repo_private=payload.private, actor=payload.sender)
     event.repo_forge_id = str(payload.repo_id) if payload.repo_id else None
+    if name == "repository":
+        return event
     if name == "label":
         event.label, event.label_renamed_from = LabelRecord.model_validate(payload.label), payload.label_renamed_from
         return event
@@ -77,3 +84,16 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
     elif payload.moved_from:
         event.kind, event.moved_here = "issue_changed", True
     return event
+
+
+def json_in(headers: Mapping[str, str], body: bytes) -> bytes:
+    if headers.get("Content-Type", "").startswith("application/x-www-form-urlencoded"):
+        return parse_qs(body.decode()).get("payload", [""])[0].encode()
+    return body
+
+
+def action_of(event_name: str, body: bytes) -> str:
+    action = _Action.model_validate_json(body).action
+    if not action and event_name in ("issues", "issue_comment", "label"):
+        raise ValueError("'action' is missing")
+    return action

@@ -1,0 +1,33 @@
+"""Gitea's JSON, which is the same in its API and in its webhooks."""
+
+from typing import Any
+
+from pydantic import AliasPath, BaseModel, Field
+
+from bot.records import CommentRecord, IssueRecord
+
+
+class Repository(BaseModel):
+    id: int
+    full_name: str
+    private: bool = False
+    owner_visibility: str = Field("public", validation_alias=AliasPath("owner", "visibility"))
+    can_push: bool | None = Field(None, validation_alias=AliasPath("permissions", "push"))
+
+    @property
+    def is_hidden(self) -> bool:
+        """A repository that is not private is still hidden if its owner is."""
+        return self.private or self.owner_visibility != "public"
+
+
+def issue_record(item: dict[str, Any]) -> IssueRecord:
+    return IssueRecord.model_validate(item | _migrated_author(item))
+
+
+def comment_record(item: dict[str, Any], number: Any) -> CommentRecord:
+    return CommentRecord.model_validate(item | _migrated_author(item) | {"issue": number})
+
+
+def _migrated_author(item: dict[str, Any]) -> dict[str, Any]:
+    """What was migrated from another forge names its author there, who may be someone else here."""
+    return {"author": item["original_author"], "mirrored_by": "migration"} if item.get("original_author") else {}

@@ -1,0 +1,48 @@
+"""Who the bot is on GitHub: the owner of a token, or an app (see `app`)."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from bot.forges.connection import ForgeConnection
+from bot.forges.errors import BadTokenError, RefusedError
+from bot.forges.github.transport import Reply, Transport
+
+# A request that only lacks its token.
+Send = Callable[[str | None], Reply]
+
+
+class Account(Protocol):
+    def login(self) -> str: ...
+
+    def signed(self, repo: str, send: Send, *, is_read: bool) -> Reply:
+        """Sends the request with a token that is good for the repository."""
+
+    def rights(self, repo: str, described: Reply) -> tuple[bool | None, bool | None]:
+        """Whether it may comment and may label, given the API's description of the repository."""
+
+
+class TokenAccount:
+    def __init__(self, connection: ForgeConnection, transport: Transport) -> None:
+        self._connection, self._transport = connection, transport
+
+    def login(self) -> str:
+        try:
+            return str(self._transport.request(self._connection.token, "GET", "/user")[1]["login"])
+        except RefusedError as error:
+            if isinstance(error, BadTokenError) or not self._connection.login:
+                raise
+            return self._connection.login
+
+    def signed(self, repo: str, send: Send, *, is_read: bool) -> Reply:
+        return send(self._connection.token)
+
+    def rights(self, repo: str, described: Reply) -> tuple[bool | None, bool | None]:
+        headers, found = described
+        can_comment = None
+        # Only a classic token lists its scopes. A fine-grained one cannot be asked what it may write.
+        if "x-oauth-scopes" in headers:
+            scopes = {scope.strip() for scope in headers["x-oauth-scopes"].split(",")}
+            can_comment = "repo" in scopes or ("public_repo" in scopes and not found.get("private"))
+        roles = found.get("permissions")
+        lacks_role = roles and not any(roles.get(role) for role in ("triage", "push", "admin"))
+        return can_comment, False if lacks_role else can_comment

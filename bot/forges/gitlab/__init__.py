@@ -1,0 +1,1 @@
+"""GitLab, and hosts that are built on it."""

@@ -1,0 +1,147 @@
+"""GitLab's API v4, where a repository is a project and a comment is a note."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
+
+from bot.forges.connection import PAGE_SIZE, ForgeConnection, in_utc, reading_reply
+from bot.forges.errors import NotFoundError
+from bot.forges.gitlab.shapes import comment_record, is_open_to_all, issue_record
+from bot.forges.http import JsonApi
+from bot.forges.interface import Access, Page, Votes
+from bot.records import CommentRecord, IssueRecord, LabelRecord
+
+# The lowest role that may set labels.
+PLANNER_LEVEL = 15
+# Each thread costs a request, and a page that fails is read again from its start.
+THREADS_A_PAGE = 20
+OLDEST_FIRST = {"order_by": "created_at", "sort": "asc"}
+
+
+class GitLab:
+    def __init__(self, connection: ForgeConnection) -> None:
+        self._api = JsonApi(connection, token_header="PRIVATE-TOKEN")
+        self._login: str | None = None
+
+    @reading_reply()
+    def login(self) -> str:
+        self._login = self._login or str(self._api.request("GET", "/user")["username"])
+        return self._login
+
+    @reading_reply()
+    def access(self, repo: str) -> Access:
+        found = self._api.request("GET", _project(repo))
+        private = found.get("visibility") != "public" or found.get("issues_access_level") == "private"
+        return Access(private, forge_id=str(found["id"]), path=found["path_with_namespace"])
+
+    @reading_reply()
+    def labels(self, repo: str) -> list[LabelRecord]:
+        return [LabelRecord.model_validate(label) for label in self._all(f"{_project(repo)}/labels")]
+
+    @reading_reply()
+    def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
+        items, next_cursor = self._changed_issues(repo, since, cursor, PAGE_SIZE)
+        return Page([_issue(item) for item in items], next_cursor)
+
+    @reading_reply()
+    def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
+        """There is no list of a project's notes, but a new note counts as a change to its issue."""
+        items, next_cursor = self._changed_issues(repo, since, cursor, THREADS_A_PAGE)
+        discussed = (item for item in items if item.get("user_notes_count") != 0 and not item.get("confidential"))
+        notes = (note for item in discussed for note in self._notes(repo, item, for_history=True))
+        return Page([n for n in notes if not (since and n.updated_at and n.updated_at < since)], next_cursor)
+
+    @reading_reply()
+    def issue(self, repo: str, number: int) -> IssueRecord:
+        return _issue(self._api.request("GET", _issue_path(repo, number)))
+
+    @reading_reply()
+    def thread(self, repo: str, number: int) -> list[CommentRecord]:
+        return self._notes(repo, {"iid": number})
+
+    @reading_reply()
+    def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
+        if not duplicates:
+            return {}
+        items = self._all(f"{_project(repo)}/issues", {"iids[]": list(duplicates)}, for_history=True)
+        return {item["iid"]: original for item in items if (original := _original(item))}
+
+    @reading_reply()
+    def votes(self, repo: str, number: int, comment_id: str) -> Votes:
+        awards = self._all(f"{_note_path(repo, number, comment_id)}/award_emoji")
+        return Votes.of(Counter(award["name"] for award in awards))
+
+    @reading_reply()
+    def may_triage(self, repo: str, login: str) -> bool:
+        if not (users := self._api.request("GET", "/users", {"username": login})):
+            return False
+        try:
+            member = self._api.request("GET", f"{_project(repo)}/members/all/{int(users[0]['id'])}")
+        except NotFoundError:
+            return False
+        return int(member["access_level"]) >= PLANNER_LEVEL
+
+    @reading_reply()
+    def post_comment(self, repo: str, number: int, body: str) -> str:
+        return str(self._api.request("POST", f"{_issue_path(repo, number)}/notes", body={"body": body})["id"])
+
+    def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
+        self._api.request("PUT", _note_path(repo, number, comment_id), body={"body": body})
+
+    def add_label(self, repo: str, number: int, name: str) -> None:
+        self._api.request("PUT", _issue_path(repo, number), body={"add_labels": name})
+
+    def remove_label(self, repo: str, number: int, name: str) -> None:
+        self._api.request("PUT", _issue_path(repo, number), body={"remove_labels": name})
+
+    def _changed_issues(
+        self, repo: str, since: datetime | None, cursor: str | None, size: int
+    ) -> tuple[list[Any], str | None]:
+        query = OLDEST_FIRST | {"updated_after": in_utc(since), "per_page": size}
+        return self._page(f"{_project(repo)}/issues", query, cursor, for_history=True)
+
+    def _notes(self, repo: str, issue: dict[str, Any], *, for_history: bool = False) -> list[CommentRecord]:
+        number, url = int(issue["iid"]), issue.get("web_url")
+        notes = self._all(f"{_issue_path(repo, number)}/notes", OLDEST_FIRST, for_history=for_history)
+        linked = (note | {"url": url and f"{url}#note_{note['id']}"} for note in notes if is_open_to_all(note))
+        return [comment_record(note, number) for note in linked]
+
+    def _all(self, path: str, query: dict[str, Any] | None = None, *, for_history: bool = False) -> list[Any]:
+        items: list[Any] = []
+        page: str | None = "1"
+        while page:
+            found, page = self._page(path, (query or {}) | {"per_page": PAGE_SIZE}, page, for_history=for_history)
+            items += found
+        return items
+
+    def _page(
+        self, path: str, query: dict[str, Any], page: str | None, *, for_history: bool
+    ) -> tuple[list[Any], str | None]:
+        headers, items = self._api.exchange("GET", path, query | {"page": page or 1}, for_history=for_history)
+        return list(items), headers.get("X-Next-Page") or None
+
+
+def _project(repo: str) -> str:
+    return f"/projects/{quote(repo, safe='')}"
+
+
+def _issue_path(repo: str, number: int) -> str:
+    return f"{_project(repo)}/issues/{number}"
+
+
+def _note_path(repo: str, number: int, note_id: str) -> str:
+    return f"{_issue_path(repo, number)}/notes/{quote(note_id, safe='')}"
+
+
+def _issue(item: dict[str, Any]) -> IssueRecord:
+    original = _original(item)
+    return issue_record(item | {"duplicate_of": original, "state_reason": "duplicate" if original else None})
+
+
+def _original(item: dict[str, Any]) -> int | None:
+    """The issue of the same project that it was closed as a duplicate of."""
+    links = item.get("_links") or {}
+    project, _, number = (links.get("closed_as_duplicate_of") or "").rpartition("/issues/")
+    return int(number) if item.get("state") == "closed" and project == links.get("project") else None

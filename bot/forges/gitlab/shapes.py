@@ -1,0 +1,98 @@
+"""GitLab's JSON for issues and notes, in its API and its webhooks. GitCode's webhooks are modelled on it."""
+
+import re
+from typing import Any
+
+from pydantic import AliasPath, BaseModel, Field
+
+from bot.forges.events import Event
+from bot.records import CommentRecord, IssueRecord, Login
+
+# 2024-05-17 18:08:09 UTC        2024-05-17 20:08:09 +0200        2024-05-17T18:08:09.123Z
+MOMENT = re.compile(r"(?P<second>[\d-]{10}[T ][\d:]{8})(?:\.\d{1,9})? ?(?P<zone>UTC|Z|[+-][\d:]{4,5})")
+
+
+class _Kind(BaseModel):
+    object_kind: str = ""
+
+
+class Payload(BaseModel):
+    object_kind: str
+    repo_path: str = Field(validation_alias=AliasPath("project", "path_with_namespace"))
+    repo_id: int | None = Field(None, validation_alias=AliasPath("project", "id"))
+    visibility: int | None = Field(None, validation_alias=AliasPath("project", "visibility_level"))
+    user: Login = None
+    user_id: Any = Field(None, validation_alias=AliasPath("user", "id"))
+    object_attributes: dict[str, Any]
+    issue: dict[str, Any] | None = None
+    labels: list[Any] | None = None
+    changes: dict[str, Any] | None = None
+
+    @property
+    def changes_labels(self) -> bool:
+        return "labels" in (self.changes or {})
+
+
+def payload_in(body: bytes) -> Payload | None:
+    """None unless it is about an issue or a note. The body says what it is, whatever the headers are called."""
+    is_wanted = _Kind.model_validate_json(body).object_kind in ("issue", "note")
+    return Payload.model_validate_json(body) if is_wanted else None
+
+
+def event_of(payload: Payload) -> Event | None:
+    event = Event(kind="issue_changed", repo_path=payload.repo_path, actor=payload.user)
+    return _issue_event(event, payload) if payload.object_kind == "issue" else _note_event(event, payload)
+
+
+def issue_record(fields: dict[str, Any]) -> IssueRecord:
+    renamed = {"number": fields.get("iid"), "body": fields.get("description"), "html_url": fields.get("web_url")}
+    return IssueRecord.model_validate(_dated(fields) | renamed)
+
+
+def comment_record(note: dict[str, Any], number: int) -> CommentRecord:
+    return CommentRecord.model_validate(_dated(note) | {"issue": number})
+
+
+def is_open_to_all(note: dict[str, Any]) -> bool:
+    """Written by a person, and not for members only."""
+    return not (note.get("system") or note.get("confidential") or note.get("internal"))
+
+
+def _issue_event(event: Event, payload: Payload) -> Event:
+    fields = payload.object_attributes
+    event.issue = issue_record(_with_author(fields, payload) | {"labels": payload.labels})
+    if payload.changes_labels:
+        event.labels_added = event.issue.labels or []
+    if fields.get("action") == "open":
+        event.kind = "issue_opened"
+    elif fields.get("action") == "delete":
+        event.kind = "issue_deleted"
+    return event
+
+
+def _note_event(event: Event, payload: Payload) -> Event | None:
+    note = payload.object_attributes
+    # Merge requests have numbers of their own, which overlap the issues'.
+    if note.get("noteable_type") != "Issue" or not is_open_to_all(note):
+        return None
+    event.issue = issue_record(_with_author(payload.issue or {}, payload) | {"labels": None})
+    if not event.issue.confidential:
+        event.kind = "comment_deleted" if note.get("action") == "delete" else "comment_saved"
+        edits_anothers = note.get("action") == "update" and note.get("author_id") not in (None, payload.user_id)
+        fields = {"body": note.get("note"), "author": None if edits_anothers else payload.user}
+        event.comment = comment_record(note | fields, event.issue.number)
+    return event
+
+
+def _with_author(fields: dict[str, Any], payload: Payload) -> dict[str, Any]:
+    """GitLab gives an author only as an id, so the name is known when the author is the one who acts."""
+    is_actor = payload.user_id is not None and fields.get("author_id") == payload.user_id
+    return {"author": payload.user} | fields if is_actor else fields
+
+
+def _dated(fields: dict[str, Any]) -> dict[str, Any]:
+    """In whole seconds: webhooks may lack the API's milliseconds, and would then look older than they are."""
+    moments = {key: MOMENT.fullmatch(str(fields.get(key))) for key in ("created_at", "updated_at", "closed_at")}
+    return fields | {
+        key: found["second"] + found["zone"].replace("UTC", "Z") for key, found in moments.items() if found
+    }

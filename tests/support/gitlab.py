@@ -1,0 +1,171 @@
+"""A stateful fake of GitLab, written from its documentation."""
+
+import json
+from uuid import uuid4
+from zlib import crc32
+
+from flask import abort, jsonify, request
+
+from bot.demo.standin import Delivery, StandIn
+
+ACTIONS = {"opened": "open", "closed": "close", "reopened": "reopen"}
+GUEST, DEVELOPER = 10, 30
+NOTES = "/issues/<int:number>/notes"
+
+
+def user_id(login):
+    return crc32(login.encode())
+
+
+def api_dates(post):
+    dates = {key: getattr(post, key, None) for key in ("created_at", "updated_at", "closed_at")}
+    return {key: value and value.strftime("%Y-%m-%dT%H:%M:%S.750Z") for key, value in dates.items()}
+
+
+def webhook_dates(post):
+    return {key: value and f"{value[:10]} {value[11:19]} UTC" for key, value in api_dates(post).items()}
+
+
+class FakeGitLab(StandIn):
+    kind = "gitlab"
+    api_prefix = "/api/v4"
+    by_path = by_id = "/projects"
+    in_githubs_terms = (
+        ("/projects/", "/repos/"),
+        (r"PUT (.*)/\d+/notes/", r"PATCH \1/comments/"),
+        (r"PUT (.*)", r"POST \1/labels"),
+        ("/notes", "/comments"),
+    )
+    issues_access_level = "enabled"
+
+    def __init__(self, tracker, token, secret):
+        super().__init__(tracker, token, secret)
+        self.guests, self.internal_notes = set(), set()
+
+    def add_routes(self):
+        self.route("GET", "/users", lambda: [{"id": user_id(request.args["username"])}])
+        self.repo_route("GET", "/members/all/<int:member>", self.get_member)
+        self.repo_route("PUT", "/issues/<int:number>", self.change_labels)
+        self.repo_route("GET", NOTES, self.list_thread)
+        self.repo_route("POST", NOTES, self.post_comment)
+        self.repo_route("PUT", f"{NOTES}/<int:note>", lambda number, note: self.edit_comment(note))
+        self.repo_route("GET", f"{NOTES}/<int:note>/award_emoji", self.list_awards)
+        self.app.before_request(self._insist_on_an_escaped_path)
+
+    def given_token(self):
+        return request.headers.get("PRIVATE-TOKEN")
+
+    def get_user(self):
+        return {"username": self.login}
+
+    def get_repo(self):
+        visibility = "private" if self.tracker.private else "public"
+        return self._project() | {"visibility": visibility, "issues_access_level": self.issues_access_level}
+
+    def get_member(self, member):
+        roles = dict.fromkeys(self.guests, GUEST) | dict.fromkeys([*self.tracker.maintainers, self.login], DEVELOPER)
+        levels = [level for login, level in roles.items() if user_id(login) == member]
+        return {"access_level": levels[0]} if levels else self.error(404, "404 Not found")
+
+    def list_issues(self):
+        wanted = request.args.getlist("iids[]", int)
+        issues = [issue for issue in self.changed(self.tracker.issues, "updated_after") if not issue.is_pull]
+        issues.sort(key=lambda issue: (issue.created_at, issue.number), reverse=request.args.get("sort") != "asc")
+        return self.numbered_page([issue for issue in issues if not wanted or issue.number in wanted], self.issue_json)
+
+    def list_thread(self, number):
+        issue = self.visible_issue(number)
+        notes = [{"id": 1, "body": "changed the description", "system": True} | api_dates(issue)]
+        notes += map(self.comment_json, self.tracker.thread(number))
+        return self.numbered_page(notes if request.args.get("sort") == "asc" else notes[::-1])
+
+    def list_awards(self, number, note):
+        comment = self.visible_comment(note)
+        return self.numbered_page(
+            [{"name": "thumbsup"}] * comment.reactions + [{"name": "thumbsdown"}] * comment.thumbs_down
+        )
+
+    def numbered_page(self, items, as_json=dict):
+        page, size = request.args.get("page", 1, int), min(request.args.get("per_page", 20, int), 100)
+        reply = jsonify([as_json(item) for item in items[(page - 1) * size : page * size]])
+        reply.headers["X-Next-Page"] = page + 1 if page * size < len(items) else ""
+        return reply
+
+    def change_labels(self, number):
+        issue = self.visible_issue(number)
+        self.add_labels(number)
+        for name in set(request.get_json().get("remove_labels", "").split(",")) & set(issue.labels):
+            self.remove_label(number, name)
+        return self.issue_json(issue)
+
+    def label_names(self, body):
+        return [name for name in body.get("add_labels", "").split(",") if name]
+
+    def issue_json(self, issue):
+        project = f"{self.api_url}/projects/{self.tracker.id}"
+        original = issue.duplicate_of and f"{project}/issues/{issue.duplicate_of}"
+        return (self._attributes(issue) | api_dates(issue)) | {
+            "web_url": self._page_url(issue),
+            "author": {"id": user_id(issue.author), "name": "Shown Name", "username": issue.author},
+            "labels": issue.labels,
+            "user_notes_count": len(self.tracker.thread(issue.number)),
+            "_links": {"project": project, "closed_as_duplicate_of": original},
+        }
+
+    def comment_json(self, comment):
+        author = {"id": user_id(comment.author), "name": "Shown Name", "username": comment.author}
+        return self._note(comment) | api_dates(comment) | {"body": comment.body, "author": author}
+
+    def issue_webhook(self, action, issue, actor, label=None):
+        """None for a deletion, which GitLab does not announce."""
+        attributes = self._hooked(issue) | {"action": ACTIONS.get(action, "update")}
+        labels = [{"title": name} for name in issue.labels]
+        changes = {"labels": {"current": labels}} if label else {}
+        delivery = self.webhook("issue", actor, object_attributes=attributes, labels=labels, changes=changes)
+        return None if action == "deleted" else delivery
+
+    def comment_webhook(self, action, comment):
+        note = self._note(comment) | webhook_dates(comment) | {"note": comment.body}
+        note |= {"author_id": user_id(comment.author), "action": "create" if action == "created" else "update"}
+        issue = self._hooked(self.tracker.issues[comment.issue])
+        delivery = self.webhook("note", comment.author, object_attributes=note, issue=issue)
+        return None if action == "deleted" else delivery
+
+    def webhook(self, kind, actor, **details):
+        project = self._project() | {"visibility_level": 0 if self.tracker.private else 20}
+        user = {"id": user_id(actor), "name": "Shown Name", "username": actor}
+        body = json.dumps({"object_kind": kind, "project": project, "user": user, **details}).encode()
+        headers = {"X-Gitlab-Event": f"{kind.title()} Hook", "Idempotency-Key": str(uuid4())}
+        return Delivery(headers | {"Content-Type": "application/json", "X-Gitlab-Token": self.secret}, body)
+
+    def _project(self):
+        return {"id": self.tracker.id, "path_with_namespace": self.tracker.path}
+
+    def _attributes(self, issue):
+        return {
+            "id": issue.number + 9000,
+            "iid": issue.number,
+            "title": issue.title,
+            "description": issue.body or None,
+            "state": "closed" if issue.closed_at else "opened",
+            "confidential": issue.confidential,
+        }
+
+    def _hooked(self, issue):
+        ids = {"author_id": user_id(issue.author), "duplicated_to_id": issue.duplicate_of and issue.duplicate_of + 9000}
+        return self._attributes(issue) | webhook_dates(issue) | ids | {"url": self._page_url(issue)}
+
+    def _note(self, comment):
+        return {
+            "id": comment.id,
+            "noteable_type": "MergeRequest" if self.tracker.issues[comment.issue].is_pull else "Issue",
+            "system": False,
+            "internal": comment.body in self.internal_notes,
+        }
+
+    def _page_url(self, issue):
+        return f"https://gitlab.example.org/{self.tracker.path}/-/issues/{issue.number}"
+
+    def _insist_on_an_escaped_path(self):
+        if self.tracker.path in request.environ["REQUEST_URI"]:
+            abort(self.error(404, "404 Not Found"))
