@@ -1,4 +1,4 @@
-"""Starts and stops the whole service: the web server, the workers and the schedule."""
+"""Starts and stops the service: the web server, the worker and the schedule."""
 
 import signal
 from collections.abc import Iterator
@@ -14,16 +14,27 @@ from bot.workspace import Workspace
 
 
 @contextmanager
-def running_service(workspace: Workspace, host: str, port: int) -> Iterator[tuple[Context, Server]]:
+def running_service(
+    workspace: Workspace, host: str, port: int, *, takes_jobs: bool = True
+) -> Iterator[tuple[Context, Server]]:
     queue = DurableQueue()
     context = Context.create(workspace, queue, Clock())
     server = Server(create_app(context), host, port)
-    with queue.running(context), server.running():
+    with queue.running(context, takes_jobs=takes_jobs), server.running():
         yield context, server
+
+
+@contextmanager
+def running_worker(workspace: Workspace) -> Iterator[None]:
+    queue = DurableQueue()
+    with queue.running(Context.create(workspace, queue, Clock())):
+        yield
 
 
 def wait_for_stop_signal() -> None:
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    stop.wait()
+    # With a timeout, as a signal that lands on another thread does not wake an endless wait.
+    while not stop.wait(0.5):
+        pass

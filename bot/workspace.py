@@ -8,6 +8,7 @@ from bot.clock import Clock
 from bot.config import Config, load_config
 from bot.environment import Environment
 from bot.errors import UserError, did_you_mean
+from bot.logs import keep_out_of_logs
 from bot.store import repos
 from bot.store.database import Database, database_url
 from bot.store.repos import Repo
@@ -31,8 +32,9 @@ class Workspace:
 
     def forge(self, name: str, clock: Clock) -> "Forge":
         # PyGithub is slow to import, and most commands never meet a forge.
-        from bot.forges.kinds import connect
+        from bot.forges.kinds import connect, secret_of, token_of
 
+        keep_out_of_logs(token_of(self.config.forges[name]), secret_of(self.config.forges[name]))
         return connect(self.config.forges[name], clock, RequestLedger(self.database, name))
 
     def stored_names(self) -> list[str]:
@@ -46,7 +48,7 @@ class Workspace:
         return names.resolve(typed, self.config.synced_repos) or names.resolve(typed, self.stored_names()) or typed
 
     def repo(self, name: str) -> Repo:
-        with self.database.writing() as db:
+        with self.database.writing(lock="repositories") as db:
             return repos.ensure(db, name)
 
     def stored_repo(self, typed: str) -> Repo:

@@ -38,6 +38,8 @@ class Issue:
     duplicate_of: int | None = None
     comments: tuple[Comment, ...] = ()
     url: str | None = None
+    # The id of the comment that a maintainer marked as the fix.
+    marked_fix: str | None = None
 
     @property
     def is_closed(self) -> bool:

@@ -33,7 +33,10 @@ def pytest_runtest_makereport(item, call):
 def isolated(tmp_path, monkeypatch):
     """No test sees the developer's own config, database, tokens or proxy."""
     for variable in list(os.environ):
-        if variable.startswith(("GITHUB_", "GITCODE_", "DEJABUG_ADMIN")) or variable in ("DATABASE_URL", "PORT"):
+        if variable.startswith(("GITHUB_", "GITCODE_", "GITLAB_", "GITEA_", "DEJABUG_ADMIN")) or variable in (
+            "DATABASE_URL",
+            "PORT",
+        ):
             monkeypatch.delenv(variable)
     monkeypatch.setenv("DEJABUG_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DEJABUG_CONFIG", str(tmp_path / "config.yaml"))

@@ -1,13 +1,13 @@
 """The `dejabug` command. Each subcommand is one module here, with a click command named `command`."""
 
 import importlib
-import logging
 from typing import Any
 
 import click
 from sqlalchemy.exc import DBAPIError
 
 from bot.errors import UserError, did_you_mean
+from bot.logs import scrubbed, set_up_logging
 
 # In the order that a new user meets them.
 MODULES = {
@@ -17,12 +17,18 @@ MODULES = {
     "sync": "sync",
     "import": "import_",
     "train": "train",
+    "models": "models",
     "evaluate": "evaluate",
     "serve": "serve",
+    "worker": "worker",
+    "action": "action",
+    "tokens": "tokens",
     "triage": "triage",
     "traces": "traces",
     "fixes": "fixes",
     "replay": "replay",
+    "export": "export",
+    "migrate": "migrate",
 }
 
 
@@ -42,7 +48,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except UserError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(scrubbed(str(error))) from None
         except DBAPIError as error:
             raise click.ClickException(f"The database failed: {error.orig}") from None
         except BrokenPipeError:
@@ -56,5 +62,4 @@ class Commands(click.Group):
 @click.version_option(package_name="dejabug")
 def main() -> None:
     """Triages new issues from a repository's past: labels, duplicates, and the fix that worked last time."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("bot").setLevel(logging.INFO)
+    set_up_logging()

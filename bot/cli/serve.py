@@ -12,10 +12,11 @@ log = logging.getLogger(__name__)
 @click.command("serve")
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 takes requests from other machines.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, envvar="PORT")
-def command(host: str, port: int) -> None:
-    """Run the bot: webhooks, worker and schedule."""
+@click.option("--no-worker", is_flag=True, help="Leave the jobs to `dejabug worker` processes.")
+def command(host: str, port: int, no_worker: bool) -> None:
+    """Run the bot: webhooks, dashboard, worker and schedule."""
     workspace = Workspace(needs_config=True)
-    with running_service(workspace, host, port) as (_, server):
+    with running_service(workspace, host, port, takes_jobs=not no_worker) as (_, server):
         for name, forge in workspace.config.forges.items():
             log.info("Webhooks from %s go to %s/webhooks/%s", name, server.url, name)
             if not token_of(forge):

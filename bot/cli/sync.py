@@ -4,6 +4,7 @@ from bot.clock import Clock
 from bot.errors import UserError
 from bot.forges import kinds
 from bot.forges.errors import ForgeError
+from bot.history.identity import adopt_former_self
 from bot.history.sync import Sync
 from bot.names import forge_of
 from bot.views.terminal import counted, progress_bars
@@ -25,6 +26,7 @@ def command(repo: str | None, full: bool) -> None:
         forge = workspace.config.forges[forge_of(name)]
         if not kinds.token_of(forge):
             click.echo(f"{forge.token_variable} is not set. With no token, a forge allows few requests.", err=True)
+        adopt_former_self(workspace.database, forges[forge_of(name)], name, workspace.config.synced_repos)
         try:
             with progress_bars() as progress:
                 sync = Sync(workspace.database, forges[forge_of(name)], workspace.repo(name), clock, progress)

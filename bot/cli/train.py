@@ -2,18 +2,18 @@ import click
 
 from bot.clock import Clock
 from bot.errors import UserError
-from bot.learning.settings import label_policy
-from bot.learning.training import train_and_store
+from bot.learning.training import retrain
 from bot.views.terminal import counted, progress_bars
 from bot.workspace import Workspace
 
 
 @click.command("train")
 @click.option("--repo", metavar="NAME", help="One repository. By default, all that are stored.")
-def command(repo: str | None) -> None:
+@click.option("--force", is_flag=True, help="Promote the new model even if it is clearly worse.")
+def command(repo: str | None, force: bool) -> None:
     """Build a model from the stored issues.
 
-    A running service picks the new model up by itself.
+    It goes live unless it is clearly worse than the live one, and a running service picks it up by itself.
     """
     workspace = Workspace()
     names = [repo] if repo else workspace.stored_names()
@@ -22,10 +22,10 @@ def command(repo: str | None) -> None:
     for stored in map(workspace.stored_repo, names):
         config = workspace.config.repo(stored.name)
         with progress_bars() as progress:
-            model = train_and_store(workspace.database, stored, config, progress, Clock().now())
-        reports = model.labels.report(label_policy(config))
-        reliable = sum(report.threshold is not None for report in reports)
+            outcome = retrain(workspace.database, stored, config, Clock(), progress, force=force)
+        suggestible = f"{outcome.figures['labels_suggestible']} of {counted(outcome.figures['labels'], 'label')}"
         click.echo(
-            f"Trained {stored.name} on {counted(len(model), 'issue')}. "
-            f"Labels precise enough to suggest ({config.labels.precision:.0%}): {reliable} of {len(reports)}."
+            f"Trained model {outcome.version} of {stored.name} on {counted(outcome.issue_count, 'issue')}; "
+            f"{suggestible} can be suggested at {config.labels.precision:.0%} precision."
         )
+        click.echo(outcome.verdict + ("" if outcome.promoted else " --force promotes it all the same."))

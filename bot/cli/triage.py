@@ -7,7 +7,7 @@ from bot.clock import Clock
 from bot.errors import UserError
 from bot.history.files import read_issues
 from bot.history.unstored import as_issue
-from bot.learning.training import model_format, train_and_store
+from bot.learning.training import model_format, retrain
 from bot.learning.triager import Answer, NoModelError, Triager
 from bot.store import models
 from bot.store.repos import Repo
@@ -50,7 +50,7 @@ def _rebuild_if_outdated(workspace: Workspace, repo: Repo) -> None:
     if live and live.format != model_format(config):
         click.echo(f"The model of {repo.name} is from another version or other settings. Rebuilding it.", err=True)
         with progress_bars() as progress:
-            train_and_store(workspace.database, repo, config, progress, Clock().now())
+            retrain(workspace.database, repo, config, Clock(), progress)
 
 
 def _answer(triager: Triager, repo: Repo, issue: Issue) -> Answer:

@@ -1,7 +1,9 @@
 """Decides whether there is anything to say, and fills the template with text that is already safe."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,8 @@ from bot.comment.language import language_of
 from bot.comment.quoting import block_quote, code, plain
 from bot.comment.references import change_reference, issue_reference
 from bot.config import RepoConfig
+from bot.config.answers import load_answers
+from bot.config.schema import LabelMode
 from bot.errors import UserError
 from bot.learning.settings import label_policy
 from classifier.answers import Fix, Match
@@ -35,9 +39,19 @@ class Draft:
     cites: tuple[tuple[str, int], ...] = ()
 
 
+@dataclass(frozen=True)
+class Steering:
+    """What maintainers have set in the dashboard or by command, as far as it bears on one comment."""
+
+    label_switches: Mapping[str, LabelMode] = field(default_factory=dict)
+    pinned: str | None = None
+    first_match_confirmed: bool = False
+
+
 class Composer:
     def __init__(self, repo: str, config: RepoConfig) -> None:
         self._repo, self._config = repo, config
+        self._set_answers = load_answers(config.answers)
         folders = [BUILT_IN_TEMPLATES]
         if config.templates:
             if not any((config.templates / f"{language}.md.j2").is_file() for language in LANGUAGES):
@@ -50,19 +64,24 @@ class Composer:
         for language in LANGUAGES:
             self._render(language)
 
-    def compose(self, issue: Issue, triage: Triage) -> Draft | None:
+    def compose(self, issue: Issue, triage: Triage, steering: Steering | None = None) -> Draft | None:
+        steering, language = steering or Steering(), self._language(issue, triage)
         matches = [match for match in triage.duplicates if match.verdict]
-        labels = [label.name for label in triage.labels if label.shown and not self._config.labels.applies(label.name)]
-        if not matches:
-            labels = self._worth_a_comment(labels, issue)
+        answer = steering.pinned or self._set_answer(triage, language)
+        mode_of = partial(self._config.labels.mode_of, switches=steering.label_switches)
+        labels = [label.name for label in triage.labels if label.shown and mode_of(label.name) == "suggest"]
+        if not matches and not answer:
+            labels = self._worth_a_comment(labels, issue, steering)
             if not labels:
                 return None
-        fix = next((fix for fix in triage.fixes if fix.shown), None) if matches else None
+        fix = next((fix for fix in triage.fixes if fix.shown), None) if matches and not answer else None
         described = [self._describe_match(match) for match in matches]
         has_duplicate = bool(matches) and matches[0].verdict == "duplicate"
         standing = triage.standing if has_duplicate else None
         markdown = self._render(
-            self._language(issue, triage),
+            language,
+            answer=answer and block_quote(answer, trusted=True),
+            confirmed=steering.first_match_confirmed,
             duplicate=described[0] if has_duplicate else None,
             related=described[has_duplicate:],
             standing=standing
@@ -82,10 +101,18 @@ class Composer:
         """Replaces a posted comment that no longer holds."""
         return Draft(self._render(self._language(issue, triage)))
 
-    def _worth_a_comment(self, labels: list[str], issue: Issue) -> list[str]:
+    def _set_answer(self, triage: Triage, language: str) -> str | None:
+        crash = triage.reading.crash
+        errors = filter(None, (crash.trace, crash.root_cause)) if crash else triage.reading.bare_errors
+        fitting = (answer for error in errors for answer in self._set_answers if answer.fits(error.type, error.message))
+        answer = next(fitting, None)
+        return None if answer is None else (language == "zh" and answer.reply_zh) or answer.reply
+
+    def _worth_a_comment(self, labels: list[str], issue: Issue, steering: Steering) -> list[str]:
         settings = self._config.labels
+        applies_labels = settings.apply or "apply" in steering.label_switches.values()
         if (
-            settings.apply
+            applies_labels
             or not settings.comment_alone
             or len(f"{issue.title}{issue.body}".encode()) < SHORTEST_TO_LABEL
         ):
@@ -125,6 +152,7 @@ class Composer:
 
     def _render(self, language: str, **values: Any) -> str:
         nothing: dict[str, Any] = {"duplicate": None, "related": [], "standing": None, "fix": None, "labels": []}
+        nothing |= {"answer": None, "confirmed": False}
         try:
             return self._templates.get_template(f"{language}.md.j2").render(nothing | values).strip()
         except (TemplateError, UnicodeDecodeError) as error:

@@ -4,7 +4,11 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
+from croniter import croniter
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+
+NIGHTLY = "0 3 * * *"
+NAMED_SCHEDULES = {"nightly": NIGHTLY, "weekly": "0 3 * * 0"}
 
 
 def _shaped(pattern: str, advice: str) -> AfterValidator:
@@ -29,6 +33,17 @@ def _everything_or_nothing(value: Any) -> Any:
     return (["*"] if value else []) if isinstance(value, bool) else value
 
 
+def _cron_or_none(value: Any) -> str | None:
+    # YAML reads a bare `off` as false.
+    if value is False or value in ("off", "never"):
+        return None
+    cron = NAMED_SCHEDULES.get(str(value), str(value))
+    if not croniter.is_valid(cron, strict=True):
+        raise ValueError('should be nightly, weekly, off, or a cron line in UTC such as "0 3 * * *"')
+    return cron
+
+
+Schedule = Annotated[str | None, BeforeValidator(_cron_or_none)]
 Patterns = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 PatternsOrSwitch = Annotated[Patterns, BeforeValidator(_everything_or_nothing)]
 ForgeName = Annotated[str, _shaped(r"[A-Za-z0-9_.-]+", "may hold only letters, digits, '.', '_' and '-'")]

@@ -1,25 +1,35 @@
-"""Reads the config file, and words each mistake with its line, its key and the nearest valid one."""
+"""Reads a YAML file of settings, and words each mistake with its line, its key and the nearest valid one."""
 
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, RootModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.config.schema import Config
 from bot.errors import UserError, did_you_mean
 
 Keys = tuple[str, ...]
+Loaded = TypeVar("Loaded", bound=BaseModel)
 DEEPEST_KEY = 6
+LARGEST_FILE = 1_000_000
 
 
 def load_config(path: Path) -> Config:
+    if not path.exists():
+        raise UserError(f"There is no config file at {path}. `dejabug init OWNER/NAME` writes one.")
+    return load_yaml(path, Config)
+
+
+def load_yaml(path: Path, schema: type[Loaded]) -> Loaded:
     try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise UserError(f"{path} is larger than {LARGEST_FILE:,} bytes, the limit for settings.")
         content = path.read_bytes()
         settings = yaml.safe_load(content)
-    except FileNotFoundError:
-        raise UserError(f"There is no config file at {path}. `dejabug init OWNER/NAME` writes one.") from None
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
@@ -27,9 +37,9 @@ def load_config(path: Path) -> Config:
         raise UserError(f"{path}: not valid YAML in UTF-8: {error}") from None
     lines = _key_lines(yaml.compose(content, yaml.SafeLoader), (), path)
     try:
-        return Config.model_validate(settings, context={"folder": path.parent})
+        return schema.model_validate(settings, context={"folder": path.parent})
     except ValidationError as error:
-        raise UserError("\n".join(_describe(problem, path, lines) for problem in error.errors())) from None
+        raise UserError("\n".join(_describe(problem, schema, path, lines) for problem in error.errors())) from None
 
 
 def _key_lines(node: yaml.Node | None, above: Keys, path: Path) -> dict[Keys, int]:
@@ -42,37 +52,39 @@ def _key_lines(node: yaml.Node | None, above: Keys, path: Path) -> dict[Keys, in
                 raise UserError(f"{path}, line {line}: '{key.value}' is already set on line {lines[keys]}.")
             lines[keys] = line
             lines |= _key_lines(value, keys, path)
+    elif isinstance(node, yaml.SequenceNode) and len(above) < DEEPEST_KEY:
+        for index, item in enumerate(node.value):
+            keys = (*above, str(index))
+            lines |= {keys: item.start_mark.line + 1} | _key_lines(item, keys, path)
     return lines
 
 
-def _describe(problem: ErrorDetails, path: Path, lines: dict[Keys, int]) -> str:
-    keys = tuple(key for key in problem["loc"] if isinstance(key, str) and key != "[key]")
+def _describe(problem: ErrorDetails, schema: type[BaseModel], path: Path, lines: dict[Keys, int]) -> str:
+    keys = tuple(str(key) for key in problem["loc"] if key != "[key]")
     line = lines.get(keys) or lines.get(keys[:-1])
     place = f"{path}, line {line}" if line else str(path)
     setting = f"'{'.'.join(keys)}' " if keys else ""
     match problem["type"]:
         case "extra_forbidden":
-            hint = did_you_mean(keys[-1], _type_at(keys[:-1]).model_fields)
+            hint = did_you_mean(keys[-1], _type_at(schema, keys[:-1]).model_fields)
             return f"{place}: unknown setting {setting.rstrip()}.{hint}"
         case "literal_error":
-            choices = get_args(_type_at(keys))
+            choices = get_args(_type_at(schema, keys))
             hint = did_you_mean(str(problem["input"]), choices)
             return f"{place}: {setting}is '{problem['input']}', but should be one of {', '.join(choices)}.{hint}"
         case "missing":
             return f"{place}: {setting}is missing."
         case "model_type" | "dict_type":
             return f"{place}: {setting}should hold settings, one `key: value` to a line."
-        case "tuple_type":
+        case "tuple_type" | "list_type":
             return f"{place}: {setting}should be a list, as in [one, two]."
         case _:
             return f"{place}: {setting}{problem['msg'].removeprefix('Value error, ').removeprefix('Input ')}"
 
 
-def _type_at(keys: Keys) -> Any:
-    section: Any = Config
+def _type_at(section: Any, keys: Keys) -> Any:
+    if isinstance(section, type) and issubclass(section, RootModel):
+        section = section.model_fields["root"].annotation
     for key in keys:
-        if get_origin(section) is dict:
-            section = get_args(section)[1]
-        elif issubclass(section, BaseModel):
-            section = section.model_fields[key].annotation
+        section = get_args(section)[-1] if get_origin(section) in (dict, list) else section.model_fields[key].annotation
     return section

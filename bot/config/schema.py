@@ -1,21 +1,26 @@
 """Every setting, with its default. `docs/configuration.md` explains them."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from bot.config.fields import (
+    NIGHTLY,
     ForgeName,
     Patterns,
     PatternsOrSwitch,
     RelativePath,
     RepoName,
     RepoNames,
+    Schedule,
     Section,
 )
 from bot.config.forge import ForgeConfig
 from bot.errors import did_you_mean
 from bot.names import forge_of, matches_any
+
+LabelMode = Literal["off", "suggest", "apply"]
 
 
 class LabelsConfig(Section):
@@ -26,8 +31,8 @@ class LabelsConfig(Section):
     apply: PatternsOrSwitch = ()
     comment_alone: bool = True
 
-    def applies(self, label: str) -> bool:
-        return matches_any(label, self.apply)
+    def mode_of(self, label: str, switches: Mapping[str, LabelMode]) -> LabelMode:
+        return switches.get(label) or ("apply" if matches_any(label, self.apply) else "suggest")
 
 
 class SkipConfig(Section):
@@ -44,27 +49,31 @@ class FramesConfig(Section):
 
 
 class RepoConfig(Section):
-    mode: Literal["comment", "shadow"] = "comment"
+    mode: Literal["comment", "approve", "shadow"] = "comment"
     paused: bool = False
     max_comments_per_hour: int = Field(default=60, ge=0)
     language: Literal["auto", "en", "zh"] = "auto"
     templates: RelativePath | None = None
+    answers: RelativePath | None = None
     labels: LabelsConfig = LabelsConfig()
     skip: SkipConfig = SkipConfig()
     frames: FramesConfig = FramesConfig()
+    mirror_of: RepoName | None = None
     upstream: RepoNames = ()
     private_upstream: RepoNames = ()
     semantic_model: str | None = None
 
     @property
     def all_upstream(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.upstream + self.private_upstream))
+        return tuple(dict.fromkeys(filter(None, (self.mirror_of, *self.upstream, *self.private_upstream))))
 
 
 class Config(Section):
     forges: dict[ForgeName, ForgeConfig] = Field(default={})
     repos: dict[RepoName, RepoConfig] = Field(default={})
     sync_minutes: int = Field(default=15, ge=1)
+    retrain: Schedule = NIGHTLY
+    model_memory_mb: int = Field(default=2048, ge=1)
 
     @model_validator(mode="after")
     def _forges_exist(self) -> Self:
@@ -79,6 +88,12 @@ class Config(Section):
         """The repositories that the bot answers on, then those that it only reads."""
         upstream = (name for repo in self.repos.values() for name in repo.all_upstream)
         return list(dict.fromkeys([*self.repos, *upstream]))
+
+    def mirrors_of(self, name: str) -> list[str]:
+        """The other copies of the same project: its source, and that source's other mirrors."""
+        source = self.repo(name).mirror_of or name
+        copies = [source, *(other for other, repo in self.repos.items() if repo.mirror_of == source)]
+        return [other for other in copies if other != name]
 
     def repo(self, name: str) -> RepoConfig:
         return self.repos.get(name, RepoConfig())

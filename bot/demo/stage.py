@@ -19,13 +19,12 @@ from bot.environment import Environment
 from bot.errors import UserError
 from bot.history.files import read_issues
 from bot.history.sync import Sync
-from bot.learning.training import train_and_store
+from bot.learning.training import retrain
 from bot.records import MARKER, IssueRecord
 from bot.service.context import Context
 from bot.serving import running_service
 from bot.store import suggestions
 from bot.workspace import Workspace
-from classifier.settings import no_progress
 
 PATH = "example/tidepool"
 REPO = f"demo:{PATH}"
@@ -88,4 +87,4 @@ def _workspace(home: Path, api_url: str) -> Workspace:
 def _learn(workspace: Workspace) -> None:
     clock, repo = Clock(), workspace.repo(REPO)
     Sync(workspace.database, workspace.forge("demo", clock), repo, clock).run()
-    train_and_store(workspace.database, repo, workspace.config.repo(REPO), no_progress, clock.now())
+    retrain(workspace.database, repo, workspace.config.repo(REPO), clock)

@@ -17,6 +17,7 @@ MOST_RATE_LIMITS_IN_A_ROW = 12
 def patiently(clock: Clock, read: Callable[[], Result]) -> Result:
     waits, limits = iter(WAITS_AFTER_A_FAULT), count(1)
     while True:
+        clock.check_running()
         try:
             return read()
         except RateLimitedError as error:

@@ -17,6 +17,7 @@ from bot.clock import Clock
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.interface import Forge, Page
 from bot.history.enquirer import Enquirer
+from bot.history.identity import record_access
 from bot.history.patience import patiently
 from bot.records import CommentRecord, IssueRecord, Post
 from bot.store import comments, issues, labels, replies, repos, threads
@@ -77,9 +78,11 @@ class Sync:
 
     def _read_labels(self) -> None:
         access = patiently(self._clock, partial(self._forge.access, self._repo.path))
+        self._repo = record_access(self._database, self._repo, access)
+        self._enquirer = Enquirer(self._forge, self._repo)
         existing = patiently(self._clock, partial(self._forge.labels, self._repo.path))
         with self._database.writing() as db:
-            repos.change(db, self._repo, private=self._repo.private if access.private is None else access.private)
+            repos.lock(db, self._repo)
             labels.replace_all(db, self._repo, existing)
 
     def _read_pages(

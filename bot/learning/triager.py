@@ -1,22 +1,21 @@
-"""Answers issues from the live models. Each is loaded once, then told of every change that the store has seen."""
+"""Answers an issue from the live models, and from what maintainers have said."""
 
-import logging
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from threading import Lock
 
-from bot.comment import Composer, Draft
+from bot.comment import Composer, Draft, Steering
 from bot.config import Config
+from bot.learning.live_models import LiveModels
+from bot.learning.overruling import overrule_labels, overrule_matches
 from bot.learning.settings import classifier_settings
-from bot.learning.training import usable_model
-from bot.store import labels, models, repos, threads
+from bot.store import feedback, labels, pins, repos, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
-from classifier.issues import Issue, in_filing_order
+from classifier.issues import Issue
 from classifier.model import Model
 from classifier.triage import Source, Triage, triage
-
-log = logging.getLogger(__name__)
 
 
 class NoModelError(Exception):
@@ -26,91 +25,74 @@ class NoModelError(Exception):
 @dataclass(frozen=True)
 class Answer:
     triage: Triage
+    steering: Steering
     draft: Draft | None
-
-
-@dataclass
-class _Loaded:
-    id: int
-    model: Model
-    revision: int
 
 
 class Triager:
     def __init__(self, database: Database, config: Config) -> None:
         self._database, self._config = database, config
-        self._loaded: dict[str, _Loaded] = {}
+        self._models = LiveModels(database, config)
         self._composers: dict[str, Composer] = {}
         # One lock for all: a triage can span repositories, and takes milliseconds.
         self._lock = Lock()
 
-    def answer(self, repo_name: str, issue: Issue, never_suggest: Collection[str] = ()) -> Answer:
+    def answer(self, repo_name: str, issue: Issue, *, is_stored: bool = False) -> Answer:
+        """For an issue that `is_stored`, the verdicts that maintainers gave on it count too."""
         config = self._config.repo(repo_name)
         with self._lock:
-            repo = self._repo(repo_name)
-            home = repo and self._source(repo)
-            if not repo or not home:
-                raise NoModelError(repo_name)
-            upstream = list(filter(None, map(self._source, self._upstream(repo))))
+            repo, home = self._home(repo_name)
             with self._database.reading() as db:
-                existing = labels.existing(db, repo)
-            found = triage(issue, home, upstream, classifier_settings(config), existing)
-        found = replace(found, labels=tuple(label for label in found.labels if label.name not in never_suggest))
-        return Answer(found, self.composer(repo_name).compose(issue, found))
+                upstream = self._feeding(repo, [repos.find(db, name) for name in config.all_upstream])
+                mirrors = self._feeding(repo, [repos.find(db, name) for name in self._config.mirrors_of(repo_name)])
+                existing, switches = labels.existing(db, repo), labels.switches(db, repo)
+                verdicts = feedback.on_issue(db, repo, issue.number) if is_stored else {}
+                had = labels.states(db, repo, issue.number) if is_stored else {}
+            sources = list(filter(None, map(self._source, upstream)))
+            found = triage(issue, home, sources, classifier_settings(config), existing)
+        found, confirmed = overrule_matches(issue, overrule_labels(found, verdicts, had, switches), verdicts, home)
+        steering = Steering(switches, self._pinned([repo, *mirrors, *upstream], found), confirmed)
+        was_called_wrong = verdicts.get(("comment", "")) == "rejected" and not confirmed
+        return Answer(
+            found, steering, None if was_called_wrong else self.composer(repo_name).compose(issue, found, steering)
+        )
+
+    @contextmanager
+    def model(self, repo_name: str) -> Iterator[Model]:
+        """Lends the live model, for reading. Triage waits meanwhile, so be brief."""
+        with self._lock:
+            yield self._home(repo_name)[1].model
 
     def composer(self, repo_name: str) -> Composer:
         if repo_name not in self._composers:
             self._composers[repo_name] = Composer(repo_name, self._config.repo(repo_name))
         return self._composers[repo_name]
 
-    def _repo(self, name: str) -> Repo | None:
+    def _home(self, name: str) -> tuple[Repo, Source]:
         with self._database.reading() as db:
-            return repos.find(db, name)
+            repo = repos.find(db, name)
+        source = self._source(repo) if repo else None
+        if repo is None or source is None:
+            raise NoModelError(name)
+        return repo, source
 
-    def _upstream(self, home: Repo) -> list[Repo]:
-        config = self._config.repo(home.name)
-        listed = filter(None, (self._repo(name) for name in config.all_upstream if name != home.name))
-        return [repo for repo in listed if may_feed(repo, home, config.private_upstream)]
+    def _feeding(self, home: Repo, listed: list[Repo | None]) -> list[Repo]:
+        allowed = self._config.repo(home.name).private_upstream
+        return [repo for repo in listed if repo and repo.id != home.id and may_feed(repo, home, allowed)]
 
     def _source(self, repo: Repo) -> Source | None:
-        loaded = self._load(repo)
-        if loaded is None:
-            return None
-        if loaded.revision < repo.revision:
-            self._catch_up(repo, loaded)
-
         def fetch(numbers: Collection[int]) -> dict[int, Issue]:
             with self._database.reading() as db:
                 return threads.by_number(db, repo, numbers)
 
-        return Source(repo.name, loaded.model, fetch)
+        model = self._models.current(repo)
+        return None if model is None else Source(repo.name, model, fetch)
 
-    def _load(self, repo: Repo) -> _Loaded | None:
-        stored = usable_model(self._database, repo, self._config.repo(repo.name))
-        if stored is None:
+    def _pinned(self, sources: list[Repo], found: Triage) -> str | None:
+        if found.reading.fingerprint is None:
             return None
-        if repo.name not in self._loaded or self._loaded[repo.name].id != stored.id:
-            with self._database.reading() as db:
-                content = models.content(db, stored)
-            try:
-                self._loaded[repo.name] = _Loaded(stored.id, Model.from_bytes(content), stored.revision)
-            except ValueError as error:
-                log.warning("The model of %s cannot be read (%s), and will be rebuilt.", repo.name, error)
-                with self._database.writing() as db:
-                    models.retire(db, stored)
-                return None
-        return self._loaded[repo.name]
-
-    def _catch_up(self, repo: Repo, loaded: _Loaded) -> None:
         with self._database.reading() as db:
-            changed = threads.changed_since(db, repo, loaded.revision)
-            current = threads.by_number(db, repo, changed)
-        settings = classifier_settings(self._config.repo(repo.name))
-        for number in set(changed) - current.keys():
-            loaded.model.remove(number)
-        for issue in in_filing_order(current.values()):
-            loaded.model.add(issue, settings)
-        loaded.revision = repo.revision
+            return pins.reply_for(db, sources, found.reading.fingerprint)
 
 
 def may_feed(source: Repo, home: Repo, private_upstream: Collection[str]) -> bool:

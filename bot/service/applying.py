@@ -2,118 +2,150 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
+from bot.feedback.command_syntax import PREFIX
+from bot.feedback.observing import observe
 from bot.forges.errors import ForgeError
 from bot.forges.events import Event
 from bot.history.enquirer import Enquirer
-from bot.records import CommentRecord, IssueRecord
-from bot.service.answering import answer_waiting, text_digest
+from bot.history.identity import record_access
+from bot.logs import logging_about
+from bot.records import CommentRecord, IssueRecord, LabelRecord
+from bot.service.answering import text_digest
 from bot.service.context import Context
-from bot.store import comments, events, issues, labels, replies, repos, suggestions, threads
+from bot.store import commands, comments, events, issues, labels, replies, repos, suggestions, threads
 from bot.store.events import StoredEvent
+from bot.store.feedback import Giver
 from bot.store.repos import Repo
 
 log = logging.getLogger(__name__)
 
 
-def handle_events(context: Context, repo_name: str) -> None:
-    repo = context.repo(repo_name)
-    while True:
-        with context.database.reading() as db:
-            batch = events.unhandled(db, repo)
-        for stored in batch:
-            _handle(context, repo, stored)
-        answer_waiting(context, repo)
-        if not batch:
-            return
+@dataclass
+class _Findings:
+    """What the forge was asked about an event."""
+
+    own_comments: list[CommentRecord] = field(default_factory=list)
+    moved_thread: list[CommentRecord] = field(default_factory=list)
 
 
-def _handle(context: Context, repo: Repo, stored: StoredEvent) -> None:
-    try:
-        event = Event.model_validate_json(stored.payload)
-        is_own = _enquire(context, repo, event)
-        with context.database.writing() as db:
-            repos.lock(db, repo)
-            _apply(context, db, repo, event, is_own)
-            events.finish(db, stored, context.clock.now())
-    except OperationalError:
-        raise
-    except Exception as error:
-        # One bad event must not hold up the rest. The next sync brings what it carried.
-        log.exception("Delivery %s to %s could not be handled.", stored.delivery, repo.name)
-        with context.database.writing() as db:
-            events.finish(db, stored, context.clock.now(), type(error).__name__)
-        return
+def apply_events(context: Context, repo: Repo) -> int:
+    """Handles the oldest few, and returns how many."""
+    with context.database.reading() as db:
+        batch = events.unhandled(db, repo)
+    for stored in batch:
+        with logging_about(repo=repo.name, delivery=stored.delivery):
+            try:
+                repo = _handle(context, repo, stored)
+            except OperationalError:
+                raise
+            except Exception as error:
+                # One bad event must not hold up the rest. The next sync brings what it carried.
+                log.exception("The event could not be handled.")
+                with context.database.writing() as db:
+                    events.finish(db, stored, context.clock.now(), type(error).__name__)
+    return len(batch)
+
+
+def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
+    event = Event.model_validate_json(stored.payload)
+    findings = _Findings()
+    # The next sync makes up for whatever cannot be asked now.
+    with suppress(ForgeError):
+        if event.repo_path and event.repo_path.casefold() != repo.path.casefold():
+            repo = record_access(context.database, repo, context.forge(repo).access(repo.path))
+        findings = _enquire(context, repo, event)
+    with context.database.writing() as db:
+        repos.lock(db, repo)
+        _apply(context, db, repo, event, stored, findings)
+        events.finish(db, stored, context.clock.now())
+    if event.kind == "repo_changed":
+        context.queue.enqueue("refresh", repo.name)
     if event.kind in ("issue_deleted", "comment_deleted") or (event.issue and event.issue.confidential):
         # Comments in other repositories may have quoted it.
         for name in context.config.repos.keys() - {repo.name}:
             context.queue.enqueue("events", name)
+    return repo
 
 
-def _enquire(context: Context, repo: Repo, event: Event) -> bool:
-    """Completes the event, and says whether its comment is the bot's own. The next sync makes up for a failure."""
-    enquirer = Enquirer(context.forge(repo), repo)
-    with suppress(ForgeError):
-        if event.comment:
-            enquirer.add_roles([event.comment])
-            return bool(enquirer.own([event.comment]))
-        if event.issue and event.kind == "issue_changed":
-            enquirer.add_originals([event.issue])
-    return False
+def _enquire(context: Context, repo: Repo, event: Event) -> _Findings:
+    forge = context.forge(repo)
+    enquirer = Enquirer(forge, repo)
+    thread = forge.thread(repo.path, event.issue.number) if event.issue and event.moved_here else []
+    arrived = [event.comment] if event.comment else thread
+    enquirer.add_roles(arrived)
+    if event.issue and event.kind == "issue_changed":
+        enquirer.add_originals([event.issue])
+    return _Findings(enquirer.own(arrived), thread)
 
 
-def _apply(context: Context, db: Connection, repo: Repo, event: Event, is_own: bool) -> None:
-    if event.repo_private is not None:
+def _apply(
+    context: Context, db: Connection, repo: Repo, event: Event, stored: StoredEvent, findings: _Findings
+) -> None:
+    if event.repo_private is not None and event.repo_private != repo.private:
         repos.change(db, repo, private=event.repo_private)
     if event.label:
-        _apply_to_label(db, repo, event)
+        _apply_to_label(db, repo, event, event.label)
     elif event.issue and event.kind == "issue_deleted":
         issues.withhold(db, repo, event.issue.number, "deleted")
     elif event.issue:
-        _apply_to_issue(context, db, repo, event, event.issue)
-        if event.comment:
-            _apply_to_comment(db, repo, event.issue.number, event.comment, event.kind == "comment_deleted", is_own)
+        number = event.issue.number
+        _save_issue(db, repo, event, event.issue)
+        _save_comments(db, repo, event, number, findings)
+        if repo.name in context.config.repos:
+            observe(db, repo, number, Giver(event.actor, stored.received_at))
+            _ask_for_answer(db, repo, event, number, stored)
 
 
-def _apply_to_issue(context: Context, db: Connection, repo: Repo, event: Event, record: IssueRecord) -> None:
-    number = record.number
-    for name, state in labels.states(db, repo, number).items():
+def _save_issue(db: Connection, repo: Repo, event: Event, record: IssueRecord) -> None:
+    for name, state in labels.states(db, repo, record.number).items() if event.labels_added else ():
         if state == "removed" and name in event.labels_added:
             # The bot never restores a label, so this is a person's choice, whoever applied it first.
-            labels.change(db, repo, number, name, by_bot=False)
-    is_known = number in threads.by_number(db, repo, [number])
+            labels.change(db, repo, record.number, name, by_bot=False)
     # The opening is the oldest news there is, even when a later event has the same second on it.
-    if not (is_known and event.kind == "issue_opened"):
+    if event.kind != "issue_opened" or not threads.is_stored(db, repo, record.number):
         issues.save(db, repo, [record])
-    issue = threads.by_number(db, repo, [number]).get(number)
-    if issue is None or repo.name not in context.config.repos:
+
+
+def _save_comments(db: Connection, repo: Repo, event: Event, number: int, findings: _Findings) -> None:
+    comment, is_deletion = event.comment, event.kind == "comment_deleted"
+    for own in findings.own_comments:
+        replies.record(db, repo, number, own.id, deleted=is_deletion)
+    if comment and is_deletion:
+        reply = replies.find(db, repo, number)
+        if reply and reply.forge_id == comment.id:
+            replies.record(db, repo, number, comment.id, deleted=True)
+        else:
+            comments.purge(db, repo, number, comment)
+            issues.mark_changed(db, repo, [number])
+    elif arrived := [comment] if comment else findings.moved_thread:
+        issues.mark_changed(db, repo, comments.save(db, repo, arrived))
+
+
+def _ask_for_answer(db: Connection, repo: Repo, event: Event, number: int, stored: StoredEvent) -> None:
+    comment = event.comment
+    is_own_word = comment and comment.mirrored_by is None and comment.author == event.actor
+    if comment and comment.id and is_own_word and event.kind == "comment_saved" and PREFIX in comment.body:
+        commands.add(db, repo, number, comment.id)
+    issue, last = threads.by_number(db, repo, [number]).get(number), suggestions.find(db, repo, number)
+    if issue is None:
         return
-    last = suggestions.find(db, repo, number)
-    if last.text_digest != text_digest(issue) if last else event.kind == "issue_opened":
-        suggestions.want(db, repo, number, context.clock.now())
+    if event.kind == "issue_opened" and (last is None or last.backlog):
+        suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=False)
+    elif event.moved_here and last is None:
+        suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=True)
+    elif last and last.answered_at and last.text_digest != text_digest(issue):
+        suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery)
 
 
-def _apply_to_comment(
-    db: Connection, repo: Repo, number: int, comment: CommentRecord, deleted: bool, is_own: bool
-) -> None:
-    reply = replies.find(db, repo, number)
-    if is_own or (reply and reply.forge_id and reply.forge_id == comment.id):
-        replies.record(db, repo, number, comment.id, deleted=deleted)
-    elif deleted:
-        comments.purge(db, repo, number, comment)
-        issues.mark_changed(db, repo, [number])
-    else:
-        issues.mark_changed(db, repo, comments.save(db, repo, [comment]))
-
-
-def _apply_to_label(db: Connection, repo: Repo, event: Event) -> None:
-    assert event.label
+def _apply_to_label(db: Connection, repo: Repo, event: Event, label: LabelRecord) -> None:
     if event.kind == "label_deleted":
-        labels.remove(db, repo, event.label.name)
+        labels.remove(db, repo, label.name)
         return
     if event.label_renamed_from:
-        issues.mark_changed(db, repo, labels.rename(db, repo, event.label_renamed_from, event.label.name))
-    labels.save(db, repo, event.label)
+        issues.mark_changed(db, repo, labels.rename(db, repo, event.label_renamed_from, label.name))
+    labels.save(db, repo, label)

@@ -1,12 +1,14 @@
 """Everything that the service's steps are handed. It is wired here, once."""
 
 from dataclasses import dataclass
+from threading import Event
 from typing import Literal, Protocol
 
 from bot.clock import Clock
 from bot.config import Config
 from bot.environment import Environment
 from bot.forges.interface import Forge
+from bot.history.identity import adopt_former_self
 from bot.learning.triager import Triager
 from bot.names import forge_of
 from bot.store import repos
@@ -14,7 +16,7 @@ from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.workspace import Workspace
 
-Job = Literal["events", "actions", "refresh"]
+Job = Literal["events", "actions", "refresh", "train"]
 
 
 class Queue(Protocol):
@@ -32,18 +34,23 @@ class Context:
     queue: Queue
     clock: Clock
 
+    @property
+    def stopping(self) -> Event:
+        return self.clock.stopping
+
     @classmethod
     def create(cls, workspace: Workspace, queue: Queue, clock: Clock) -> "Context":
         config, database = workspace.config, workspace.database
         triager = Triager(database, config)
+        forges = {name: workspace.forge(name, clock) for name in config.forges}
         for name in config.synced_repos:
             # A broken template should stop the start, not the first comment.
             triager.composer(name)
+            adopt_former_self(database, forges[forge_of(name)], name, config.synced_repos)
             repo = workspace.repo(name)
             if repo.connected_at is None and name in config.repos:
                 with database.writing() as db:
                     repos.change(db, repo, connected_at=clock.now())
-        forges = {name: workspace.forge(name, clock) for name in config.forges}
         return cls(workspace.environment, config, database, forges, triager, queue, clock)
 
     def repo(self, name: str) -> Repo:

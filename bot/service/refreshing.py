@@ -1,69 +1,87 @@
-"""Keeps a repository's history and model current with no help: syncs, trains, and finds missed issues."""
+"""Syncs a repository, and does for what the sync found all that its webhooks would have done."""
 
 import logging
-import os
-import subprocess
-import sys
 from datetime import timedelta
 
-from bot.forges.errors import ForgeError
+from bot.feedback.observing import observe, observe_votes
+from bot.forges.errors import ForgeError, NotFoundError
 from bot.history.sync import Sync
 from bot.learning.training import usable_model
-from bot.service.answering import LONGEST_DELAY
+from bot.logs import logging_about
+from bot.names import forge_of
+from bot.service.answering import LONGEST_DELAY, text_digest
 from bot.service.context import Context
-from bot.store import suggestions, threads
+from bot.service.training import needs_training, request_training
+from bot.store import commands, operations, replies, repos, suggestions, threads
+from bot.store.feedback import Giver
 from bot.store.repos import Repo
 
 log = logging.getLogger(__name__)
-# New issues are matched at once, but labels and word weights come only from training.
-GROWTH_BEFORE_RETRAINING = 1.25
-FEWEST_NEW_ISSUES = 20
+# No forge sends a webhook for a reaction, so recent comments are asked about now and then.
+VOTING_PERIOD = timedelta(days=14)
+BETWEEN_VOTE_COUNTS = timedelta(hours=6)
+MOST_VOTE_COUNTS_AT_ONCE = 25
 
 
 def refresh(context: Context, repo_name: str) -> None:
-    repo = context.repo(repo_name)
-    try:
-        report = Sync(context.database, context.forge(repo), repo, context.clock).run()
-        if report.changed:
-            log.info("Synced %s: %d issues are new or changed.", repo.name, len(report.changed))
-    except ForgeError as error:
-        log.warning("%s could not be synced: %s. `dejabug doctor` may say why.", repo.name, error)
-    repo = context.repo(repo_name)
-    if _needs_training(context, repo):
-        train_apart(context, repo)
-    if repo.connected_at and repo.name in context.config.repos:
-        now = context.clock.now()
-        with context.database.writing() as db:
-            for number in suggestions.never_asked(db, repo, max(repo.connected_at, now - LONGEST_DELAY)):
-                suggestions.want(db, repo, number, now)
-    if usable_model(context.database, repo, context.config.repo(repo.name)):
-        context.queue.enqueue("events", repo.name)
+    with logging_about(repo=repo_name):
+        repo = context.repo(repo_name)
+        try:
+            report = Sync(context.database, context.forge(repo), repo, context.clock).run()
+            if report.changed:
+                log.info("Synced: %d issues are new or changed.", len(report.changed))
+            _count_votes(context, context.repo(repo_name))
+        except ForgeError as error:
+            operations.count_forge_error(context.database, forge_of(repo.name), error)
+            log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
+        if repo_name in context.config.repos:
+            _catch_up(context, context.repo(repo_name))
+        repo = context.repo(repo_name)
+        if needs_training(context, repo):
+            request_training(context, repo)
+        if usable_model(context.database, repo, context.config.repo(repo.name)):
+            context.queue.enqueue("events", repo.name)
 
 
 def is_due(context: Context, repo: Repo) -> bool:
-    interval = timedelta(minutes=context.config.sync_minutes)
+    poll_seconds = context.config.forges[forge_of(repo.name)].poll_seconds
+    interval = timedelta(seconds=poll_seconds or context.config.sync_minutes * 60)
     return repo.synced_at is None or context.clock.now() - repo.synced_at >= interval
 
 
-def train_apart(context: Context, repo: Repo) -> None:
-    """In a process of its own, so that webhooks stay fast and its memory is given back."""
-    log.info("Training %s.", repo.name)
-    command = [sys.executable, "-P", "-m", "bot", "train", f"--repo={repo.name}"]
-    environment = os.environ | context.environment.variables()
-    run = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    if run.returncode:
-        log.error("Training %s failed with status %d: %s", repo.name, run.returncode, run.stderr.strip()[-2000:])
-    else:
-        log.info("%s", run.stdout.strip())
+def _catch_up(context: Context, repo: Repo) -> None:
+    """Only what was filed lately, and after connecting, is answered on the forge. The rest goes to the inbox alone."""
+    now = context.clock.now()
+    # Forges count in whole seconds.
+    recent = max(repo.connected_at or now, now - LONGEST_DELAY).replace(microsecond=0)
+    with context.database.writing() as db:
+        repos.lock(db, repo)
+        changed = set(threads.changed_since(db, repo, repo.caught_up_revision))
+        commands.add_synced(db, repo, recent)
+        for issue in threads.by_number(db, repo, changed & suggestions.numbers(db, repo)).values():
+            observe(db, repo, issue.number, Giver(None, now))
+            last = suggestions.find(db, repo, issue.number)
+            if last and not last.wanted_at and last.text_digest != text_digest(issue):
+                suggestions.want(db, repo, issue.number, now, delivery=None)
+        for number, filed in suggestions.never_asked(db, repo):
+            suggestions.want(db, repo, number, now, backlog=filed is None or filed < recent)
+        repos.change(db, repo, caught_up_revision=repo.revision)
 
 
-def _needs_training(context: Context, repo: Repo) -> bool:
-    model = usable_model(context.database, repo, context.config.repo(repo.name))
-    if model is None:
-        # A history that is half read makes a poor model, but one that was imported whole will do.
-        with context.database.reading() as db:
-            was_imported = not repo.sync_state and threads.count(db, repo) >= FEWEST_NEW_ISSUES
-        return repo.synced_at is not None or was_imported
+def _count_votes(context: Context, repo: Repo) -> None:
+    now = context.clock.now()
     with context.database.reading() as db:
-        count = threads.count(db, repo)
-    return count >= max(model.issue_count * GROWTH_BEFORE_RETRAINING, model.issue_count + FEWEST_NEW_ISSUES)
+        stale = replies.with_stale_votes(
+            db, repo, now - VOTING_PERIOD, now - BETWEEN_VOTE_COUNTS, MOST_VOTE_COUNTS_AT_ONCE
+        )
+    for reply in stale:
+        try:
+            votes = context.forge(repo).votes(repo.path, reply.number, reply.forge_id or "")
+        except NotFoundError:
+            votes = None
+        with context.database.writing() as db:
+            repos.lock(db, repo)
+            replies.change(db, repo, reply.number, votes_read_at=now)
+            if votes:
+                replies.change(db, repo, reply.number, votes_up=votes.up, votes_down=votes.down)
+                observe_votes(db, repo, reply.number, votes, Giver(None, now))

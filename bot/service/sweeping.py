@@ -1,18 +1,29 @@
 """Queues whatever the database shows to be unfinished or due, so that a lost job loses no work."""
 
+from datetime import timedelta
+
 from bot.service import refreshing
 from bot.service.context import Context
-from bot.store import actions, events, suggestions
+from bot.service.training import needs_training, request_training
+from bot.store import actions, commands, events, suggestions, trainings
+
+# Far longer than any forge keeps a delivery to send again.
+EVENTS_KEPT = timedelta(days=30)
 
 
 def sweep(context: Context) -> None:
+    now = context.clock.now()
     for repo in map(context.repo, context.config.synced_repos):
         with context.database.reading() as db:
-            has_input = bool(events.unhandled(db, repo) or suggestions.waiting(db, repo))
-            action = actions.next_pending(db, repo)
+            has_input = events.unhandled(db, repo) or suggestions.next_waiting(db, repo) or commands.unhandled(db, repo)
+            action, training = actions.next_pending(db, repo), trainings.latest(db, repo)
         if has_input:
             context.queue.enqueue("events", repo.name)
-        if action and action.due_at <= context.clock.now():
-            context.queue.enqueue("actions", repo.name)
+        if action:
+            context.queue.enqueue("actions", repo.name, max((action.due_at - now).total_seconds(), 0))
         if refreshing.is_due(context, repo):
             context.queue.enqueue("refresh", repo.name)
+        if (training and training.state == "queued") or needs_training(context, repo):
+            request_training(context, repo)
+    with context.database.writing() as db:
+        events.prune(db, now - EVENTS_KEPT)

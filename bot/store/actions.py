@@ -11,9 +11,10 @@ from bot.store.repos import Repo
 from bot.store.tables import actions, citations, suggestions
 
 # A withdrawal rewrites a posted comment that no longer holds, and is never posted as a new one.
-Kind = Literal["comment", "withdrawal", "label"]
-# "shadow" was decided in shadow mode; "dropped" was overtaken or ruled out before it went.
-Status = Literal["pending", "done", "failed", "shadow", "dropped"]
+Kind = Literal["comment", "withdrawal", "label", "unlabel"]
+COMMENT_KINDS = ("comment", "withdrawal")
+# "held" waits for approval; "shadow" was decided in shadow mode; "dropped" was overtaken or ruled out.
+Status = Literal["pending", "held", "done", "failed", "shadow", "dropped"]
 PURGED = ""
 
 
@@ -27,23 +28,47 @@ class Action:
     status: Status
     reason: str | None
     attempts: int
+    actor: str | None
+    delivery: str | None
+    asked_at: datetime
     created_at: datetime
     due_at: datetime
     finished_at: datetime | None
 
 
-def add(db: Connection, repo: Repo, number: int, kind: Kind, content: str, status: Status, now: datetime) -> int:
-    row = insert(actions).values(
-        repo_id=repo.id,
-        number=number,
-        kind=kind,
-        content=content,
-        status=status,
-        attempts=0,
-        created_at=now,
-        due_at=now,
-    )
+@dataclass(frozen=True)
+class Cause:
+    """What led to an action: a person, a delivery, or neither."""
+
+    asked_at: datetime
+    decided_at: datetime
+    actor: str | None = None
+    delivery: str | None = None
+
+
+def add(db: Connection, repo: Repo, number: int, kind: Kind, content: str, status: Status, cause: Cause) -> int:
+    values: dict[str, Any] = {
+        "repo_id": repo.id,
+        "number": number,
+        "kind": kind,
+        "content": content,
+        "status": status,
+        "attempts": 0,
+    }
+    values |= {"actor": cause.actor, "delivery": cause.delivery, "asked_at": cause.asked_at}
+    row = insert(actions).values(created_at=cause.decided_at, due_at=cause.decided_at, **values)
     return int(db.execute(row.returning(actions.c.id)).scalar_one())
+
+
+def find(db: Connection, repo: Repo, action_id: int) -> Action | None:
+    row = db.execute(select(actions).filter_by(repo_id=repo.id, id=action_id)).first()
+    return Action(*row) if row else None
+
+
+def drop_unsent(db: Connection, unsent: Iterable[Action], reason: str, now: datetime) -> None:
+    for action in unsent:
+        if action.status in ("pending", "held", "failed"):
+            change(db, action, status="dropped", reason=reason, finished_at=now)
 
 
 def cite(db: Connection, action_id: int, cited: Iterable[tuple[Repo, int]]) -> None:

@@ -60,10 +60,14 @@ def purge(db: Connection, repo: Repo, number: int, record: CommentRecord) -> Non
     """The row stays, emptied, so that a late webhook cannot bring the text back."""
     if row := _stored_twin(record, _stored_threads(db, repo, [number])[number]):
         db.execute(delete(comments).where(comments.c.id == row.id))
-    db.execute(
-        insert(comments).values(repo_id=repo.id, number=number, forge_id=record.id, body="", reactions=0, deleted=True)
-    )
+    emptied = _values(CommentRecord(id=record.id)) | {"deleted": True}
+    db.execute(insert(comments).values(repo_id=repo.id, number=number, **emptied))
     actions.purge_citing(db, repo, number)
+
+
+def find(db: Connection, repo: Repo, number: int, forge_id: str) -> Row[Any] | None:
+    query = select(comments).filter_by(repo_id=repo.id, number=number, forge_id=forge_id, deleted=False)
+    return db.execute(query).first()
 
 
 def forge_ids(db: Connection, repo: Repo) -> dict[str, int]:
@@ -95,4 +99,5 @@ def _is_news(record: CommentRecord, row: Row[Any]) -> bool:
 
 
 def _values(record: CommentRecord) -> dict[str, Any]:
-    return {key: getattr(record, key) for key in COPIED} | {"forge_id": record.id, "deleted": False}
+    own = {"forge_id": record.id, "mirrored": record.mirrored_by is not None, "deleted": False}
+    return {key: getattr(record, key) for key in COPIED} | own

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from bot.store.database import Database
@@ -18,6 +18,7 @@ class StoredEvent:
     id: int
     delivery: str
     payload: str
+    received_at: datetime
 
 
 def add(database: Database, repo: Repo, delivery: str, kind: str, payload: str, now: datetime) -> bool:
@@ -35,12 +36,16 @@ def add(database: Database, repo: Repo, delivery: str, kind: str, payload: str, 
 
 def unhandled(db: Connection, repo: Repo) -> list[StoredEvent]:
     """The oldest few."""
-    query = select(*events.c["id", "delivery", "payload"]).filter_by(repo_id=repo.id, handled_at=None)
+    query = select(*events.c["id", "delivery", "payload", "received_at"]).filter_by(repo_id=repo.id, handled_at=None)
     return [StoredEvent(*row) for row in db.execute(query.order_by(events.c.id).limit(BATCH))]
 
 
 def finish(db: Connection, event: StoredEvent, now: datetime, error: str | None = None) -> None:
     db.execute(update(events).filter_by(id=event.id).values(handled_at=now, payload=None, error=error))
+
+
+def prune(db: Connection, handled_before: datetime) -> None:
+    db.execute(delete(events).where(events.c.handled_at < handled_before))
 
 
 def last_received(db: Connection, repo: Repo) -> datetime | None:

@@ -12,8 +12,8 @@ from bot.store.tables import issues
 
 # Only a deletion is for good: an issue can be made public again, or come back into the token's sight.
 Withheld = Literal["deleted", "confidential", "missing"]
-COPIED = ("title", "body", "author", "by_bot", "state", "state_reason", "closed_at")
-KEPT_WHEN_UNKNOWN = ("created_at", "updated_at", "url")
+COPIED = ("title", "body", "by_bot", "state", "state_reason", "closed_at")
+KEPT_WHEN_UNKNOWN = ("author", "created_at", "updated_at", "url")
 
 
 def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]:
@@ -46,6 +46,12 @@ def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]
     return changed | {row["number"] for row in new_rows}
 
 
+def annotate(db: Connection, repo: Repo, number: int, **told: int | str | None) -> None:
+    """Keeps what a maintainer told the bot about the issue: `confirmed_original` or `marked_fix`."""
+    chosen = update(issues).filter_by(repo_id=repo.id, number=number)
+    db.execute(chosen.values(revision=repos.next_revision(db, repo), **told))
+
+
 def mark_changed(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
     """Has every loaded model read these issues again."""
     if numbers:
@@ -66,7 +72,7 @@ def withhold(db: Connection, repo: Repo, number: int, why: Withheld, **kept: Any
     emptied |= {"state": "closed", "withheld": why, "revision": repos.next_revision(db, repo), **kept}
     if not db.execute(update(issues).filter_by(repo_id=repo.id, number=number).values(emptied)).rowcount:
         db.execute(insert(issues).values(repo_id=repo.id, number=number, **emptied))
-    for table in (tables.comments, tables.issue_labels, tables.suggestions):
+    for table in (tables.comments, tables.issue_labels, tables.suggestions, tables.feedback):
         db.execute(delete(table).filter_by(repo_id=repo.id, number=number))
     actions.purge_on(db, repo, number)
     actions.purge_citing(db, repo, number)

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from bot.config.schema import LabelMode
 from bot.records import LabelRecord
 from bot.store.repos import Repo
-from bot.store.tables import issue_labels, labels
+from bot.store.tables import actions, issue_labels, label_switches, labels
 
 
 def existing(db: Connection, repo: Repo) -> set[str] | None:
@@ -33,6 +34,8 @@ def remove(db: Connection, repo: Repo, name: str) -> None:
 def rename(db: Connection, repo: Repo, old: str, new: str) -> list[int]:
     """Returns the issues that carry it."""
     remove(db, repo, old)
+    if mode := switches(db, repo).get(old):
+        switch(db, repo, new, mode)
     already_renamed = select(issue_labels.c.number).filter_by(repo_id=repo.id, name=new)
     carrying = update(issue_labels).filter_by(repo_id=repo.id, name=old)
     renamed = carrying.where(issue_labels.c.number.not_in(already_renamed)).values(name=new)
@@ -63,6 +66,36 @@ def states(db: Connection, repo: Repo, number: int) -> dict[str, str]:
     """Every label that the issue has, had, or is about to get."""
     query = select(issue_labels.c.name, issue_labels.c.state).filter_by(repo_id=repo.id, number=number)
     return {row.name: row.state for row in db.execute(query)}
+
+
+def ever_by_bot(db: Connection, repo: Repo, number: int) -> set[str]:
+    query = select(actions.c.content).filter_by(repo_id=repo.id, number=number, kind="label", actor=None)
+    return set(db.scalars(query.where(actions.c.status != "shadow")))
+
+
+def unconfirmed(db: Connection, repo: Repo, number: int) -> set[str]:
+    """The labels that only the bot stands behind."""
+    query = select(issue_labels.c.name).filter_by(repo_id=repo.id, number=number, by_bot=True)
+    return set(db.scalars(query.where(issue_labels.c.state != "removed")))
+
+
+def choose(db: Connection, repo: Repo, number: int, name: str) -> bool:
+    """A maintainer wants this label on the issue. False if it is there already."""
+    state = states(db, repo, number).get(name)
+    if state is None:
+        plan(db, repo, number, name)
+    change(db, repo, number, name, state="present" if state == "present" else "planned", by_bot=False)
+    return state != "present"
+
+
+def switches(db: Connection, repo: Repo) -> dict[str, LabelMode]:
+    """The modes that were set in the dashboard. They win over the config."""
+    return {row.name: row.mode for row in db.execute(select(label_switches).filter_by(repo_id=repo.id))}
+
+
+def switch(db: Connection, repo: Repo, name: str, mode: LabelMode) -> None:
+    db.execute(delete(label_switches).filter_by(repo_id=repo.id, name=name))
+    db.execute(insert(label_switches).values(repo_id=repo.id, name=name, mode=mode))
 
 
 def plan(db: Connection, repo: Repo, number: int, name: str) -> None:

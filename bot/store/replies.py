@@ -1,8 +1,10 @@
 """What is known of the bot's one comment on each issue."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from bot.store import repos
 from bot.store.repos import Repo
@@ -11,13 +13,20 @@ from bot.store.tables import replies
 
 @dataclass(frozen=True)
 class Reply:
+    repo_id: int
+    number: int
     # None when the comment was sent, but no answer said that it arrived.
     forge_id: str | None
     deleted: bool
+    sent_at: datetime | None
+    in_doubt_until: datetime | None
+    votes_up: int
+    votes_down: int
+    votes_read_at: datetime | None
 
 
 def find(db: Connection, repo: Repo, number: int) -> Reply | None:
-    row = db.execute(select(replies.c.forge_id, replies.c.deleted).filter_by(repo_id=repo.id, number=number)).first()
+    row = db.execute(select(replies).filter_by(repo_id=repo.id, number=number)).first()
     return Reply(*row) if row else None
 
 
@@ -25,9 +34,29 @@ def record(db: Connection, repo: Repo, number: int, forge_id: str | None = None,
     """Only ever adds to what is known: an id stays, and a deleted comment stays deleted."""
     # The sender and the comment's echo may both get here first.
     repos.lock(db, repo)
-    known = find(db, repo, number)
-    if known is None:
-        db.execute(insert(replies).values(repo_id=repo.id, number=number, forge_id=forge_id, deleted=deleted))
+    if known := find(db, repo, number):
+        change(db, repo, number, forge_id=known.forge_id or forge_id, deleted=known.deleted or deleted)
     else:
-        merged = {"forge_id": known.forge_id or forge_id, "deleted": known.deleted or deleted}
-        db.execute(update(replies).filter_by(repo_id=repo.id, number=number).values(merged))
+        first = {"forge_id": forge_id, "deleted": deleted, "votes_up": 0, "votes_down": 0}
+        db.execute(insert(replies).values(repo_id=repo.id, number=number, **first))
+
+
+def claim_sending(db: Connection, repo: Repo, number: int, seen: Reply | None, now: datetime, until: datetime) -> bool:
+    """False if anything was learnt of the comment since `seen` was read, such as another worker sending it."""
+    repos.lock(db, repo)
+    if find(db, repo, number) != seen:
+        return False
+    record(db, repo, number)
+    change(db, repo, number, sent_at=now, in_doubt_until=until)
+    return True
+
+
+def change(db: Connection, repo: Repo, number: int, **values: Any) -> None:
+    db.execute(update(replies).filter_by(repo_id=repo.id, number=number).values(values))
+
+
+def with_stale_votes(db: Connection, repo: Repo, sent_after: datetime, read_before: datetime, most: int) -> list[Reply]:
+    read_at = replies.c.votes_read_at
+    query = select(replies).filter_by(repo_id=repo.id, deleted=False).where(replies.c.forge_id.is_not(None))
+    query = query.where(replies.c.sent_at > sent_after, func.coalesce(read_at, replies.c.sent_at) < read_before)
+    return [Reply(*row) for row in db.execute(query.order_by(read_at.nulls_first()).limit(most))]

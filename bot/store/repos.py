@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
-from bot.names import path_of
+from bot.names import forge_of, path_of
 from bot.store.tables import repos
 
 
@@ -14,19 +14,30 @@ from bot.store.tables import repos
 class Repo:
     id: int
     name: str
+    forge_id: str | None
+    moved_to: str | None
     private: bool | None
     connected_at: datetime | None
     synced_at: datetime | None
     sync_state: dict[str, Any]
     revision: int
+    caught_up_revision: int
 
     @property
     def path(self) -> str:
-        return path_of(self.name)
+        """OWNER/NAME on the forge today."""
+        return self.moved_to or path_of(self.name)
+
+    def is_now_called(self, name: str) -> bool:
+        return forge_of(self.name) in ("", forge_of(name)) and self.path.casefold() == path_of(name).casefold()
 
 
 def names(db: Connection) -> list[str]:
     return list(db.scalars(select(repos.c.name).order_by(repos.c.name)))
+
+
+def everything(db: Connection) -> list[Repo]:
+    return [Repo(*row) for row in db.execute(select(repos).order_by(repos.c.id))]
 
 
 def find(db: Connection, name: str) -> Repo | None:
@@ -35,11 +46,13 @@ def find(db: Connection, name: str) -> Repo | None:
 
 
 def ensure(db: Connection, name: str) -> Repo:
-    """History imported as OWNER/NAME, before there was a config, is taken over by FORGE:OWNER/NAME."""
+    """A new name takes over the history that was imported as bare OWNER/NAME, or kept under the name it had before."""
     if repo := find(db, name):
         return repo
-    if not db.execute(update(repos).where(repos.c.name == path_of(name)).values(name=name)).rowcount:
-        db.execute(insert(repos).values(name=name, sync_state={}, revision=0))
+    if former := next((repo for repo in everything(db) if repo.is_now_called(name)), None):
+        change(db, former, name=name, moved_to=None)
+    else:
+        db.execute(insert(repos).values(name=name, sync_state={}, revision=0, caught_up_revision=0))
     return ensure(db, name)
 
 

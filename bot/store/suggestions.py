@@ -15,10 +15,14 @@ class Suggestion:
     repo_id: int
     number: int
     wanted_at: datetime | None
+    delivery: str | None
+    wanted_by: str | None
+    backlog: bool
     answered_at: datetime | None
     text_digest: str | None
     answer: dict[str, Any] | None
     silence: str | None
+    reviewed_at: datetime | None
 
 
 def find(db: Connection, repo: Repo, number: int) -> Suggestion | None:
@@ -26,25 +30,43 @@ def find(db: Connection, repo: Repo, number: int) -> Suggestion | None:
     return Suggestion(*row) if row else None
 
 
-def want(db: Connection, repo: Repo, number: int, now: datetime) -> None:
-    if not db.execute(update(suggestions).filter_by(repo_id=repo.id, number=number).values(wanted_at=now)).rowcount:
-        db.execute(insert(suggestions).values(repo_id=repo.id, number=number, wanted_at=now))
+def want(db: Connection, repo: Repo, number: int, now: datetime, **details: Any) -> None:
+    """`details` may set `delivery`, `wanted_by` and `backlog`."""
+    if not change(db, repo, number, wanted_at=now, **details):
+        db.execute(
+            insert(suggestions).values(
+                {"repo_id": repo.id, "number": number, "wanted_at": now, "backlog": False} | details
+            )
+        )
 
 
-def waiting(db: Connection, repo: Repo) -> list[Suggestion]:
+def change(db: Connection, repo: Repo, number: int, **values: Any) -> bool:
+    return bool(db.execute(update(suggestions).filter_by(repo_id=repo.id, number=number).values(values)).rowcount)
+
+
+def next_waiting(db: Connection, repo: Repo) -> Suggestion | None:
+    """New issues go before the backlog."""
     query = select(suggestions).where(suggestions.c.repo_id == repo.id, suggestions.c.wanted_at.is_not(None))
-    return [Suggestion(*row) for row in db.execute(query.order_by(suggestions.c.number))]
+    row = db.execute(
+        query.order_by(suggestions.c.backlog, suggestions.c.wanted_at, suggestions.c.number).limit(1)
+    ).first()
+    return Suggestion(*row) if row else None
 
 
 def record(db: Connection, request: Suggestion, now: datetime, **values: Any) -> None:
     """An issue that was asked for again in the meantime keeps waiting."""
-    still_wanted = case((suggestions.c.wanted_at == request.wanted_at, None), else_=suggestions.c.wanted_at)
+    is_served = suggestions.c.wanted_at == request.wanted_at
+    cleared = {name: case((is_served, None), else_=suggestions.c[name]) for name in ("wanted_at", "wanted_by")}
     chosen = update(suggestions).filter_by(repo_id=request.repo_id, number=request.number)
-    db.execute(chosen.values(wanted_at=still_wanted, answered_at=now, **values))
+    db.execute(chosen.values(answered_at=now, **cleared, **values))
 
 
-def never_asked(db: Connection, repo: Repo, filed_after: datetime) -> list[int]:
-    """Open issues that no webhook announced."""
+def never_asked(db: Connection, repo: Repo) -> list[tuple[int, datetime | None]]:
+    """The open issues that no webhook announced, with the date of each."""
     asked = exists().where(suggestions.c.repo_id == repo.id, suggestions.c.number == issues.c.number)
-    query = select(issues.c.number).filter_by(repo_id=repo.id, state="open", withheld=None)
-    return list(db.scalars(query.where(issues.c.created_at > filed_after, ~asked)))
+    query = select(issues.c.number, issues.c.created_at).filter_by(repo_id=repo.id, state="open", withheld=None)
+    return [(row.number, row.created_at) for row in db.execute(query.where(~asked))]
+
+
+def numbers(db: Connection, repo: Repo) -> set[int]:
+    return set(db.scalars(select(suggestions.c.number).filter_by(repo_id=repo.id)))

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Table, func, select
 
+from bot.feedback.command_syntax import without_commands
 from bot.history.duplicate_links import original_of
 from bot.store.repos import Repo
 from bot.store.tables import comments, issue_labels, issues
@@ -15,24 +16,9 @@ from classifier.issues import Comment, Issue, in_filing_order
 # Well under both databases' limits on a statement's parameters.
 NUMBERS_PER_QUERY = 5000
 
-_ISSUES = (
-    select(
-        *issues.c[
-            "number",
-            "title",
-            "body",
-            "author",
-            "created_at",
-            "state",
-            "state_reason",
-            "closed_at",
-            "duplicate_of",
-            "url",
-        ]
-    )
-    .where(issues.c.withheld.is_(None))
-    .order_by(issues.c.id)
-)
+_ORIGINAL = func.coalesce(issues.c.confirmed_original, issues.c.duplicate_of).label("duplicate_of")
+_ISSUE_FIELDS = ("number", "title", "body", "author", "created_at", "state", "state_reason", "closed_at", "url")
+_ISSUES = select(*issues.c[*_ISSUE_FIELDS, "marked_fix"], _ORIGINAL).filter_by(withheld=None).order_by(issues.c.id)
 _COMMENTS = (
     select(*comments.c["number", "body", "author", "author_association", "created_at", "reactions", "forge_id", "url"])
     .where(~comments.c.deleted)
@@ -67,6 +53,10 @@ def count(db: Connection, repo: Repo) -> int:
     return db.scalar(select(func.count()).select_from(issues).filter_by(repo_id=repo.id, withheld=None)) or 0
 
 
+def is_stored(db: Connection, repo: Repo, number: int) -> bool:
+    return db.scalar(select(issues.c.id).filter_by(repo_id=repo.id, number=number)) is not None
+
+
 def filed_by_bot(db: Connection, repo: Repo, number: int) -> bool:
     return bool(db.scalar(select(issues.c.by_bot).filter_by(repo_id=repo.id, number=number)))
 
@@ -77,8 +67,10 @@ def _read(db: Connection, repo: Repo, numbers: list[int] | None) -> list[Issue]:
         return db.execute(query if numbers is None else query.where(table.c.number.in_(numbers)))
 
     threads, labels = defaultdict(list), defaultdict(list)
-    for number, *fields in rows(_COMMENTS, comments):
-        threads[number].append(Comment(*fields))
+    for number, body, *fields in rows(_COMMENTS, comments):
+        # A command is addressed to the bot, and is no part of the discussion.
+        if (text := without_commands(body)) or not body:
+            threads[number].append(Comment(text, *fields))
     for number, name in rows(_CONFIRMED_LABELS, issue_labels):
         labels[number].append(name)
     found = []

@@ -3,6 +3,7 @@
 from flask import Flask
 
 from bot.service.context import Context
+from bot.web.monitoring import monitoring_routes
 from bot.web.webhooks import webhook_routes
 
 # GitHub sends nothing larger.
@@ -13,9 +14,5 @@ def create_app(context: Context) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     app.register_blueprint(webhook_routes(context))
-
-    @app.get("/healthz")
-    def health() -> dict[str, str]:
-        return {"status": "ok"}
-
+    app.register_blueprint(monitoring_routes(context))
     return app

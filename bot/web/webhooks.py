@@ -1,18 +1,22 @@
 """POST /webhooks/FORGE: verify, store, queue, acknowledge."""
 
 import hashlib
+import logging
 from typing import Any
 
 from flask import Blueprint, request
 from pydantic import ValidationError
+from sqlalchemy.exc import DBAPIError
 
 from bot.errors import UserError
 from bot.forges.kinds import KINDS, secret_of
+from bot.logs import logging_about
 from bot.names import forge_of
 from bot.records import describe
 from bot.service import intake
 from bot.service.context import Context
 
+log = logging.getLogger(__name__)
 LONGEST_DELIVERY_ID = 200
 
 
@@ -36,21 +40,28 @@ def webhook_routes(context: Context) -> Blueprint:
         if event is None:
             return {"status": "ignored: not an event that dejabug uses"}, 200
         delivery = (webhooks.delivery_id(headers) or hashlib.sha256(body).hexdigest())[:LONGEST_DELIVERY_ID]
-        outcome = intake.take(context, forge, delivery, event)
+        with logging_about(delivery=delivery):
+            outcome = intake.take(context, forge, delivery, event)
+            log.info("Webhook %s: %s.", event.kind, outcome)
         return {"status": outcome}, 202 if outcome == "stored" else 200
+
+    @routes.errorhandler(DBAPIError)
+    def not_stored(error: DBAPIError) -> tuple[dict[str, str], int]:
+        log.error("A webhook could not be stored, and was refused: %s", error.orig)
+        return {"error": "the event could not be stored; send it again"}, 503
 
     return routes
 
 
 def _secrets(context: Context) -> dict[str, str]:
-    """A forge that is only read for upstream fixes needs no secret, and then has no route."""
+    """A forge that is polled, or only read for upstream fixes, needs no secret, and then has no route."""
     config = context.config
     read_only = {forge_of(repo) for repo in config.synced_repos} - {forge_of(repo) for repo in config.repos}
     secrets = {}
     for name, forge in config.forges.items():
         if secret := secret_of(forge):
             secrets[name] = secret
-        elif name not in read_only:
+        elif name not in read_only and not forge.poll_seconds:
             raise UserError(
                 f"The forge '{name}' has no webhook secret, so anyone could pose as it. "
                 f"Set {forge.secret_variable} to the secret that you gave the webhook."

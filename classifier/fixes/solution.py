@@ -18,6 +18,7 @@ from classifier.issues import Issue
 Weights = Mapping[str, float]
 
 SHOW_FROM = 0.6
+MARKED_CONFIDENCE = 0.99
 # Scales the confidence of a comment with nothing to quote, however warmly it was received.
 UNQUOTABLE_FACTOR = 0.1
 
@@ -38,6 +39,9 @@ class Choice:
 
 def find_solution(thread: Issue, weights: Weights | None = None) -> Solution | None:
     """The best guess, even when it is too weak to show. None only for a thread with no comments."""
+    for position, comment in enumerate(thread.comments if thread.marked_fix else ()):
+        if comment.id == thread.marked_fix:
+            return Solution(position, MARKED_CONFIDENCE, True, excerpt_of(comment.body) or comment.body, "maintainer")
     readings = read_thread(thread)
     if not readings:
         return None

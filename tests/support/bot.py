@@ -11,7 +11,7 @@ from bot.history.sync import Sync
 from bot.learning.training import model_format
 from bot.records import MARKER
 from bot.service.context import Context
-from bot.service.jobs import STEPS
+from bot.service.inline import InlineQueue
 from bot.store import actions, models, suggestions, tables, threads
 from bot.web.app import create_app
 from bot.web.server import Server
@@ -26,26 +26,12 @@ REPO = f"forge:{samples.PATH}"
 def write_config(environment, forge, repo_settings=None, **more):
     settings = {"kind": forge.kind, "api_url": forge.api_url, "requests_per_minute": 100_000}
     settings |= {"token_env": TOKEN_VARIABLE, "secret_env": SECRET_VARIABLE}
-    config = {"forges": {"forge": settings} | more.pop("forges", {}), "repos": {REPO: repo_settings}} | more
+    config = {
+        "forges": {"forge": settings} | more.pop("forges", {}),
+        "repos": {REPO: repo_settings},
+        "retrain": "off",
+    } | more
     environment.config_path.write_text(yaml.safe_dump(config))
-
-
-class DrivenQueue:
-    def __init__(self, clock):
-        self.clock, self.jobs = clock, []
-
-    def enqueue(self, job, repo, delay_seconds=0):
-        self.jobs.append((self.clock.now() + timedelta(seconds=delay_seconds), job, repo))
-
-    def drain(self, context, *, wait):
-        for _ in range(1000):
-            due = min(self.jobs, key=lambda job: job[0], default=None)
-            if due is None or (due[0] > self.clock.now() and not wait):
-                return
-            self.jobs = [job for job in self.jobs if job != due]
-            self.clock.moment = max(self.clock.moment, due[0])
-            STEPS[due[1]](context, due[2])
-        raise AssertionError("the jobs never end")
 
 
 class Bot:
@@ -61,7 +47,7 @@ class Bot:
         write_config(self.environment, self.forge, repo_settings, **config)
         workspace = Workspace(self.environment, needs_config=True)
         self._running.callback(workspace.database.close)
-        self.queue = DrivenQueue(self.clock)
+        self.queue = InlineQueue(self.clock)
         self.context = Context.create(workspace, self.queue, self.clock)
         self.database = workspace.database
         server = Server(create_app(self.context), "127.0.0.1", 0)
@@ -79,7 +65,17 @@ class Bot:
     def install_sample_model(self, repo):
         with self.database.writing() as db:
             stamp = model_format(self.context.config.repo(repo.name))
-            models.add_live(db, repo, stamp, samples.trained_model(), len(samples.TRACKER), self.clock.now())
+            described = {"issue_count": len(samples.TRACKER), "trained_at": self.clock.now(), "verdict": "Installed."}
+            models.add(
+                db,
+                repo,
+                promote=True,
+                format=stamp,
+                content=samples.trained_model(),
+                figures={},
+                recipe={},
+                **described,
+            )
 
     @property
     def repo(self):
@@ -95,7 +91,7 @@ class Bot:
 
     def work(self, *, wait=True):
         """Runs the queued jobs. With `wait`, the clock moves on to the delayed ones too."""
-        self.queue.drain(self.context, wait=wait)
+        self.queue.drain(self.context, timedelta(hours=1 if wait else 0))
 
     def file(self, record, **changes):
         issue = self.people.open(record, **changes)

@@ -1,0 +1,28 @@
+"""The answers file: set replies to errors that every project of a kind sees."""
+
+from pathlib import Path
+
+from pydantic import Field, RootModel
+
+from bot.config.fields import Section
+from bot.config.loading import load_yaml
+
+
+class SetAnswer(Section):
+    type: str = Field(min_length=1)
+    message: str = ""
+    reply: str = Field(min_length=1, max_length=4000)
+    reply_zh: str | None = Field(default=None, max_length=4000)
+
+    def fits(self, error_type: str | None, message: str | None) -> bool:
+        """The type may be given without its module."""
+        is_same_type = f".{error_type}".endswith(f".{self.type}")
+        return is_same_type and self.message.casefold() in (message or "").casefold()
+
+
+class _AnswersFile(RootModel[list[SetAnswer]]):
+    pass
+
+
+def load_answers(path: Path | None) -> list[SetAnswer]:
+    return load_yaml(path, _AnswersFile).root if path else []

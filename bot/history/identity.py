@@ -1,0 +1,35 @@
+"""Follows a repository through a renaming or a transfer. New addresses come from the forge's API, never a payload."""
+
+from contextlib import suppress
+
+from bot.forges.errors import ForgeError
+from bot.forges.interface import Access, Forge
+from bot.names import forge_of, path_of
+from bot.store import repos
+from bot.store.database import Database
+from bot.store.repos import Repo
+
+
+def record_access(database: Database, repo: Repo, access: Access) -> Repo:
+    path = access.path or repo.path
+    with database.writing() as db:
+        repos.change(
+            db,
+            repo,
+            private=repo.private if access.private is None else access.private,
+            forge_id=access.forge_id or repo.forge_id,
+            moved_to=None if path.casefold() == path_of(repo.name).casefold() else path,
+        )
+        return repos.find(db, repo.name) or repo
+
+
+def adopt_former_self(database: Database, forge: Forge, name: str, configured: list[str]) -> None:
+    """When the config gives a new name to a repository whose renaming we missed, its id finds its history."""
+    with database.reading() as db:
+        stored = repos.everything(db)
+    orphans = [r for r in stored if r.forge_id and forge_of(r.name) == forge_of(name) and r.name not in configured]
+    if orphans and all(repo.name != name for repo in stored):
+        with suppress(ForgeError):
+            access = forge.access(path_of(name))
+            for orphan in (orphan for orphan in orphans if orphan.forge_id == access.forge_id):
+                record_access(database, orphan, access)

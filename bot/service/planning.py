@@ -1,0 +1,66 @@
+"""Turns an answer into entries of the action log. Modes, the hourly cap and "one comment an issue" are decided here."""
+
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from bot.learning.triager import Answer
+from bot.service.context import Context
+from bot.store import actions, labels, replies, repos
+from bot.store.actions import COMMENT_KINDS, Cause, Kind, Status
+from bot.store.repos import Repo
+from classifier.issues import Issue
+
+STATUS_IN_MODE: dict[str, Status] = {"comment": "pending", "approve": "held", "shadow": "shadow"}
+
+
+class Planner:
+    def __init__(self, context: Context, db: Connection, repo: Repo, issue: Issue, cause: Cause) -> None:
+        self._db, self._repo, self._issue, self._cause = db, repo, issue, cause
+        self._config, self._composer = context.config.repo(repo.name), context.triager.composer(repo.name)
+        self._logged = actions.on_issue(db, repo, issue.number)
+        # A maintainer who asks for an answer has approved it.
+        is_approved = cause.actor and self._config.mode == "approve"
+        self._status: Status = "pending" if is_approved else STATUS_IN_MODE[self._config.mode]
+
+    def plan(self, answer: Answer) -> str | None:
+        """Returns the reason for silence, if that is the outcome."""
+        self._plan_labels(answer)
+        return self._plan_comment(answer)
+
+    def _plan_labels(self, answer: Answer) -> None:
+        db, repo, number = self._db, self._repo, self._issue.number
+        ruled_out = {a.content for a in self._logged if a.kind == "label"} | labels.states(db, repo, number).keys()
+        cause = Cause(self._cause.asked_at, self._cause.decided_at, delivery=self._cause.delivery)
+        for label in answer.triage.labels:
+            is_wanted = self._config.labels.mode_of(label.name, answer.steering.label_switches) == "apply"
+            if label.shown and is_wanted and label.name not in ruled_out and not self._issue.is_closed:
+                actions.add(db, repo, number, "label", label.name, self._status, cause)
+                if self._status != "shadow":
+                    labels.plan(db, repo, number, label.name)
+
+    def _plan_comment(self, answer: Answer) -> str | None:
+        db, repo, number, draft = self._db, self._repo, self._issue.number, answer.draft
+        reply = replies.find(db, repo, number)
+        if reply and reply.deleted:
+            return "a person deleted the bot's comment"
+        earlier = [action for action in self._logged if action.kind in COMMENT_KINDS]
+        kind: Kind = "comment" if draft else "withdrawal"
+        silence = None if draft else "nothing was likely enough"
+        if draft is None and reply:
+            draft = self._composer.withdrawal(self._issue, answer.triage)
+        last = earlier[-1] if earlier else None
+        if draft and last and last.content == draft.markdown and last.status in ("done", self._status):
+            return silence
+        actions.drop_unsent(db, earlier, "a newer answer replaced it", self._cause.decided_at)
+        if draft is None:
+            return silence
+        if not (earlier or reply or self._cause.actor) and self._is_capped():
+            return "the hourly cap was reached"
+        action_id = actions.add(db, repo, number, kind, draft.markdown, self._status, self._cause)
+        actions.cite(db, action_id, ((cited, n) for name, n in draft.cites if (cited := repos.find(db, name))))
+        return silence
+
+    def _is_capped(self) -> bool:
+        hour_ago = self._cause.decided_at - timedelta(hours=1)
+        return actions.issues_first_answered(self._db, self._repo, hour_ago) >= self._config.max_comments_per_hour

@@ -1,0 +1,48 @@
+"""Maintainers' verdicts on suggestions, and the record of who did what."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import Connection, delete, insert, select
+
+from bot.store.repos import Repo
+from bot.store.tables import audit, feedback
+
+# The subject is a label's name, an issue as REPO#NUMBER, or empty for the comment as a whole.
+Kind = Literal["label", "duplicate", "fix", "comment", "reaction"]
+# "missed" is something right that the bot did not suggest.
+Outcome = Literal["accepted", "rejected", "missed"]
+Verdicts = dict[tuple[Kind, str], Outcome]
+
+
+@dataclass(frozen=True)
+class Giver:
+    """`name` is None where the forge does not say who it was."""
+
+    name: str | None
+    at: datetime
+
+
+def issue_subject(repo: str, number: int) -> str:
+    return f"{repo}#{number}"
+
+
+def on_issue(db: Connection, repo: Repo, number: int) -> Verdicts:
+    rows = db.execute(select(feedback).filter_by(repo_id=repo.id, number=number))
+    return {(row.kind, row.subject): row.outcome for row in rows}
+
+
+def give(db: Connection, repo: Repo, number: int, kind: Kind, subject: str, outcome: Outcome, giver: Giver) -> None:
+    """A later verdict replaces an earlier one."""
+    withdraw(db, repo, number, kind, subject)
+    key = {"repo_id": repo.id, "number": number, "kind": kind, "subject": subject}
+    db.execute(insert(feedback).values(outcome=outcome, actor=giver.name, given_at=giver.at, **key))
+
+
+def withdraw(db: Connection, repo: Repo, number: int, kind: Kind, subject: str) -> None:
+    db.execute(delete(feedback).filter_by(repo_id=repo.id, number=number, kind=kind, subject=subject))
+
+
+def note_deed(db: Connection, repo: Repo, number: int | None, actor: str, deed: str, now: datetime) -> None:
+    db.execute(insert(audit).values(repo_id=repo.id, number=number, actor=actor, deed=deed, done_at=now))

@@ -1,0 +1,34 @@
+"""The tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
+
+from bot.store.tables.access import access_tokens
+from bot.store.tables.base import metadata
+from bot.store.tables.history import comments, issue_labels, issues, labels, repos
+from bot.store.tables.learning import models, trainings
+from bot.store.tables.maintainers import audit, feedback, label_switches, pins
+from bot.store.tables.operations import forge_errors, forge_requests, workers
+from bot.store.tables.work import actions, citations, commands, events, replies, suggestions
+
+__all__ = [
+    "access_tokens",
+    "actions",
+    "audit",
+    "citations",
+    "commands",
+    "comments",
+    "events",
+    "feedback",
+    "forge_errors",
+    "forge_requests",
+    "issue_labels",
+    "issues",
+    "label_switches",
+    "labels",
+    "metadata",
+    "models",
+    "pins",
+    "replies",
+    "repos",
+    "suggestions",
+    "trainings",
+    "workers",
+]

@@ -1,0 +1,103 @@
+"""What the forge holds: repositories, issues, comments and labels."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from bot.store.tables.base import Moment, metadata, repo_id
+
+repos = Table(
+    "repos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("forge_id", Text),
+    # OWNER/NAME after a renaming or a transfer, as the forge's API gave it.
+    Column("moved_to", Text),
+    # Null until the forge has said; such a repository is treated as private.
+    Column("private", Boolean),
+    Column("connected_at", Moment),
+    Column("synced_at", Moment),
+    Column("sync_state", JSON, nullable=False),
+    # Goes up with each change to the issues, so that a loaded model can ask what is new.
+    Column("revision", Integer, nullable=False),
+    # Up to here, synced changes have been looked through for edits and feedback.
+    Column("caught_up_revision", Integer, nullable=False),
+)
+
+issues = Table(
+    "issues",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    repo_id(),
+    Column("number", Integer, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("author", Text),
+    Column("by_bot", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("state_reason", Text),
+    Column("created_at", Moment),
+    Column("updated_at", Moment),
+    Column("closed_at", Moment),
+    # The forge's or the file's own link. Links made in comments are read from the thread.
+    Column("duplicate_of", Integer),
+    Column("url", Text),
+    # What maintainers told the bot itself: the original, and the forge's id of the comment that is the fix.
+    Column("confirmed_original", Integer),
+    Column("marked_fix", Text),
+    # Why its text is gone. The row stays, emptied, so that a late webhook cannot bring the text back.
+    Column("withheld", Text),
+    Column("revision", Integer, nullable=False),
+    UniqueConstraint("repo_id", "number"),
+    Index(None, "repo_id", "revision"),
+    Index(None, "repo_id", "state"),
+)
+
+comments = Table(
+    "comments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    repo_id(),
+    Column("number", Integer, nullable=False),
+    Column("forge_id", Text),
+    Column("body", Text, nullable=False),
+    Column("author", Text),
+    Column("author_association", Text),
+    Column("created_at", Moment),
+    Column("updated_at", Moment),
+    Column("reactions", Integer, nullable=False),
+    Column("url", Text),
+    # Its author is known only from a "Created by:" line, which anyone can type.
+    Column("mirrored", Boolean, nullable=False),
+    Column("deleted", Boolean, nullable=False),
+    Index(None, "repo_id", "number"),
+    Index(None, "repo_id", "created_at"),
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    repo_id(primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("color", Text),
+)
+
+issue_labels = Table(
+    "issue_labels",
+    metadata,
+    repo_id(primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("name", Text, primary_key=True),
+    # "planned" (the bot means to apply it), "present" or "removed"
+    Column("state", Text, nullable=False),
+    # Applied by the bot and confirmed by nobody, and so not training data.
+    Column("by_bot", Boolean, nullable=False),
+)

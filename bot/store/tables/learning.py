@@ -1,0 +1,49 @@
+"""Models and their training."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
+
+from bot.store.tables.base import Moment, metadata, repo_id
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    repo_id(),
+    Column("format", Text, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("issue_count", Integer, nullable=False),
+    Column("trained_at", Moment, nullable=False),
+    Column("live", Boolean, nullable=False),
+    # Why it went live, or why not.
+    Column("verdict", Text, nullable=False),
+    Column("figures", JSON, nullable=False),
+    # The settings and labels that it was made from, so that a candidate can be tried against them.
+    Column("recipe", JSON, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+    Index(None, "repo_id", "live"),
+    # Processes tell models apart by id, so SQLite must not hand out an old one again.
+    sqlite_autoincrement=True,
+)
+
+trainings = Table(
+    "trainings",
+    metadata,
+    repo_id(primary_key=True),
+    # "queued", "running", "finished" or "failed"
+    Column("state", Text, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    # The stage under way, and in the end the outcome.
+    Column("message", Text, nullable=False),
+    Column("done", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+)

@@ -1,0 +1,58 @@
+"""What maintainers told the bot."""
+
+from sqlalchemy import (
+    Column,
+    Index,
+    Integer,
+    Table,
+    Text,
+)
+
+from bot.store.tables.base import Moment, metadata, repo_id
+
+feedback = Table(
+    "feedback",
+    metadata,
+    repo_id(primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("outcome", Text, nullable=False),
+    Column("actor", Text),
+    Column("given_at", Moment, nullable=False),
+)
+
+pins = Table(
+    "pins",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    repo_id(),
+    Column("fingerprint", Text, nullable=False),
+    # A report of the crash, from which the fingerprint is worked out again when its version changes.
+    Column("number", Integer, nullable=False),
+    Column("reply", Text, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("pinned_at", Moment, nullable=False),
+    Index(None, "repo_id", "fingerprint"),
+)
+
+label_switches = Table(
+    "label_switches",
+    metadata,
+    repo_id(primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("mode", Text, nullable=False),
+)
+
+# What people did through the bot.
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    repo_id(),
+    Column("number", Integer),
+    Column("actor", Text, nullable=False),
+    Column("deed", Text, nullable=False),
+    Column("done_at", Moment, nullable=False),
+    Index(None, "repo_id", "done_at"),
+)

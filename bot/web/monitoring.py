@@ -1,0 +1,37 @@
+"""Routes for those who run the service: is it up, is it ready, and how is it doing."""
+
+from flask import Blueprint, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from sqlalchemy.exc import DBAPIError
+
+from bot.service.context import Context
+from bot.service.liveness import DEAD_AFTER
+from bot.service.metrics import Metrics
+from bot.store import operations
+
+
+def monitoring_routes(context: Context) -> Blueprint:
+    routes = Blueprint("monitoring", __name__)
+    registry = CollectorRegistry()
+    registry.register(Metrics(context))
+
+    @routes.get("/healthz")
+    def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @routes.get("/readyz")
+    def readiness() -> tuple[dict[str, str], int]:
+        try:
+            with context.database.reading() as db:
+                beats = operations.last_seen(db).values()
+        except DBAPIError:
+            return {"status": "the database cannot be reached"}, 503
+        if not any(context.clock.now() - seen < DEAD_AFTER for seen in beats):
+            return {"status": "no worker is running"}, 503
+        return {"status": "ready"}, 200
+
+    @routes.get("/metrics")
+    def metrics() -> Response:
+        return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
+
+    return routes
