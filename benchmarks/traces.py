@@ -2,11 +2,10 @@
 
     python benchmarks/traces.py [ISSUES.jsonl[.gz] ...]
 
-Issue files, if given, are timed body by body. All times are CPU time, the best of a few runs.
+Issue files, if given, are timed body by body. All times are CPU time.
 The exit status is 1 if a typical body takes 1 ms or more, or ten times the input costs over twelve times as much.
 """
 
-import gc
 import gzip
 import json
 import statistics
@@ -20,7 +19,7 @@ from classifier.traces.repair import MAX_CHARACTERS
 
 SLOWEST_TYPICAL_MS = 1.0
 STEEPEST_GROWTH = 12.0
-RUNS = 3
+RUNS = 5
 SIZES = (MAX_CHARACTERS // 100, MAX_CHARACTERS // 10, MAX_CHARACTERS)
 
 SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[1] / "tests/traces/samples").glob("*"))]
@@ -51,21 +50,17 @@ REPEATED = {
 }
 
 
-def milliseconds(texts: Sequence[str]) -> float:
-    """The time to read one of these texts."""
-    times = []
-    for _ in range(RUNS):
-        started = time.process_time()
-        for text in texts:
-            read(text)
-        times.append(time.process_time() - started)
-    return min(times) / len(texts) * 1000
+def milliseconds(text: str, repeats: int = RUNS) -> float:
+    started = time.process_time()
+    for _ in range(repeats):
+        read(text)
+    return (time.process_time() - started) / repeats * 1000
 
 
 def report_bodies(path: Path) -> bool:
     with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file:
         bodies = [json.loads(line).get("body") or "" for line in file]
-    timed = [(milliseconds([body]), bool(read(body).traces)) for body in bodies]
+    timed = [(milliseconds(body), bool(read(body).traces)) for body in bodies]
     typical = statistics.median(ms for ms, _ in timed)
     with_trace = [ms for ms, has_trace in timed if has_trace] or [0.0]
     print(
@@ -76,19 +71,17 @@ def report_bodies(path: Path) -> bool:
 
 
 def report_growth(name: str, piece: str) -> bool:
-    # Small inputs are read many times over, so that every size is timed for about as long.
-    texts = [(CLUES + piece * (size // len(piece) + 1))[: size - 1] + "x" for size in SIZES]
-    times = [milliseconds([text] * (SIZES[-1] // len(text) // 10 or 1)) for text in texts]
-    growth = times[-1] / times[-2]
-    print(
-        f"{name:20}" + "".join(f"{ms:10.1f}" for ms in times) + f"{times[1] / times[0]:8.1f}{growth:8.1f}", flush=True
-    )
-    return max(growth, times[1] / times[0]) <= STEEPEST_GROWTH
+    """A machine's speed drifts, so the sizes take turns, each for about as long, and are compared within a run."""
+    texts = [(CLUES + piece * (size // len(piece) + 1))[:size] for size in SIZES]
+    runs = [[milliseconds(text, SIZES[-1] // len(text) // 2 or 1) for text in texts] for _ in range(RUNS)]
+    times = [statistics.median(column) for column in zip(*runs, strict=True)]
+    growth = [statistics.median(run[step + 1] / run[step] for run in runs) for step in range(len(SIZES) - 1)]
+    print(f"{name:20}", *(f"{ms:9.1f}" for ms in times), *(f"{ratio:7.1f}" for ratio in growth), flush=True)
+    return max(growth) <= STEEPEST_GROWTH
 
 
 def main(paths: Sequence[str]) -> int:
-    gc.freeze()
-    typical = statistics.median(milliseconds([sample]) for sample in SAMPLES)
+    typical = statistics.median(milliseconds(sample) for sample in SAMPLES)
     print(f"sample traces: median {typical:.2f} ms")
     held = [report_bodies(Path(path)) for path in paths]
     print(f"{'ms for':20}" + "".join(f"{size:10,}" for size in SIZES) + f"{'growth':>16}")

@@ -2,6 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
+import sysconfig
 import traceback
 from xml.etree import ElementTree
 
@@ -39,7 +40,9 @@ def caught(program):
     except Exception as error:
         chain = [error.__cause__, error] if error.__cause__ else [error]
         frames = [[(f.lineno, f.name) for f in traceback.extract_tb(link.__traceback__)] for link in chain]
-        return "".join(traceback.format_exception(error)), frames
+        # Where lines wrap must not depend on where the project is checked out.
+        text = "".join(traceback.format_exception(error)).replace(__file__, "/home/user/pots/studio_firing_plan.py")
+        return text.replace(sysconfig.get_path("stdlib"), "/opt/interpreters/current/lib/python3"), frames
     raise AssertionError("the program did not fail")
 
 
@@ -72,7 +75,7 @@ def test_live_traceback_survives_any_combination_of_damage(live, names):
     assume(is_readable(names))
     text, frames = live
     reading = read(damaged(text, names))
-    assert [[(f.line, f.function) for f in trace.frames] for trace in reading.traces] == [
+    assert [[(f.line, legible(f.function, names)) for f in trace.frames] for trace in reading.traces] == [
         [(line, legible(function, names)) for line, function in link] for link in frames
     ]
     assert reading.fingerprint == read(text).fingerprint
