@@ -12,7 +12,7 @@ from bot.forges.interface import Votes
 from bot.forges.kinds import KINDS
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_forges, on_gitea, on_gitlab, on_sqlite
-from tests.support.samples import ITS_FIX, ITS_ORIGINAL, PATH, SOLVED_CRASH
+from tests.support.samples import ITS_ORIGINAL, PATH, SOLVED_CRASH
 
 pytestmark = on_sqlite
 
@@ -106,7 +106,7 @@ def test_a_gitlab_webhook_in_the_same_second_as_a_sync_is_not_taken_for_older_ne
 
 
 @on_gitlab
-def test_gitlabs_signing_token(forge):
+def test_gitlabs_signing_token(environment, forge):
     key, body = b"a made-up key", b'{"object_kind": "push"}'
     secret = f"whsec_{b64encode(key).decode()}"
     signature = b64encode(hmac.digest(key, b"id-1.1700000000." + body, "sha256")).decode()
@@ -123,7 +123,7 @@ def test_gitlabs_signing_token(forge):
 def test_forgejos_own_headers(bot, forge):
     forge.header_prefix = "X-Forgejo"
 
-    assert ITS_FIX in bot.said(bot.start().file(SOLVED_CRASH))
+    assert f"#{ITS_ORIGINAL}" in bot.said(bot.start().file(SOLVED_CRASH))
 
 
 @on_gitea
@@ -136,9 +136,20 @@ def test_a_gitea_repository_of_a_hidden_owner_counts_as_private(bot, forge):
 
 
 @on_gitea
-def test_what_was_migrated_to_gitea_belongs_to_its_first_author(forge):
+def test_what_was_migrated_to_gitea_belongs_to_its_first_author(environment, forge):
     delivery = forge.issue_webhook("edited", forge.tracker.issues[ITS_ORIGINAL], MAINTAINER)
     payload = json.loads(delivery.body)
     payload["issue"]["original_author"] = "user-77"
 
     assert parsed(forge, replace(delivery, body=json.dumps(payload).encode())).issue.author == "user-77"
+
+
+@on_gitea
+def test_giteas_clearing_of_labels_clears_those_that_it_still_lists(bot, forge):
+    issue = forge.tracker.issues[ITS_ORIGINAL]
+    assert bot.start().stored(issue.number).labels
+
+    bot.deliver(forge.issue_webhook("label_cleared", issue, MAINTAINER))
+    bot.work()
+
+    assert bot.stored(issue.number).labels == ()

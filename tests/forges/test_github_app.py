@@ -7,7 +7,7 @@ from tests.support.bot import write_config
 from tests.support.forges import MAINTAINER, SECRET_VARIABLE
 from tests.support.github_app import FakeAppGitHub, Installation, app_settings, private_key
 from tests.support.marks import on_forges, on_sqlite
-from tests.support.samples import ITS_FIX, ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, SOLVED_CRASH, TRACKER
+from tests.support.samples import ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, SOLVED_CRASH, TRACKER
 
 pytestmark = [on_sqlite, on_forges(FakeAppGitHub)]
 MINT = "POST .*/access_tokens"
@@ -27,7 +27,7 @@ def said(forge, issue):
 def test_an_app_syncs_comments_and_labels_with_one_token(bot, forge, as_app):
     issue = bot.start({"labels": {"apply": True}}, forges=as_app).file(SOLVED_CRASH)
 
-    assert ITS_FIX in said(forge, issue)
+    assert f"#{ITS_ORIGINAL}" in said(forge, issue)
     assert "bug" in issue.labels
     assert bot.stored(issue.number).comments == ()
     assert forge.faults.count(MINT) == 1
@@ -45,7 +45,7 @@ def test_the_token_is_renewed_before_it_expires(bot, forge, clock, as_app):
     bot.start(forges=as_app)
     clock.advance(minutes=58)
 
-    assert ITS_FIX in said(forge, bot.file(SOLVED_CRASH))
+    assert f"#{ITS_ORIGINAL}" in said(forge, bot.file(SOLVED_CRASH))
     assert (forge.faults.count(MINT), forge.faults.count("POST .*/comments")) == (2, 1)
 
 
@@ -53,7 +53,7 @@ def test_an_app_that_was_installed_anew_carries_on(bot, forge, as_app):
     bot.start(forges=as_app)
     forge.installations = [Installation(2)]
 
-    assert ITS_FIX in said(forge, bot.file(SOLVED_CRASH))
+    assert f"#{ITS_ORIGINAL}" in said(forge, bot.file(SOLVED_CRASH))
 
 
 def test_a_right_that_was_granted_since_the_token_was_made_is_used(bot, forge, as_app):
@@ -61,7 +61,7 @@ def test_a_right_that_was_granted_since_the_token_was_made_is_used(bot, forge, a
     bot.start(forges=as_app)
     forge.installations[0].issues = "write"
 
-    assert ITS_FIX in said(forge, bot.file(SOLVED_CRASH))
+    assert f"#{ITS_ORIGINAL}" in said(forge, bot.file(SOLVED_CRASH))
 
 
 def test_a_repository_that_moved_to_another_installation_keeps_its_comment(bot, forge, as_app):
@@ -87,7 +87,7 @@ def test_a_comment_waits_while_the_app_is_not_installed(bot, forge, as_app):
     forge.installations = [Installation(2)]
     bot.work()
 
-    assert ITS_FIX in said(forge, issue)
+    assert f"#{ITS_ORIGINAL}" in said(forge, issue)
 
 
 @pytest.mark.parametrize("event", ["installation", "installation_repositories"])

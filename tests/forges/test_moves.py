@@ -7,7 +7,7 @@ from bot.forges.errors import RefusedError
 from bot.store import threads
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_forges, on_github, on_sqlite
-from tests.support.samples import ITS_FIX, ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, PATH, SOLVED_CRASH
+from tests.support.samples import ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, PATH, SOLVED_CRASH
 
 pytestmark = on_sqlite
 # GitCode gives no id that is known to outlive a renaming.
@@ -29,7 +29,7 @@ def test_a_moved_repository_keeps_its_history_and_its_comments(bot, forge, new_p
     bot.people.edit(earlier, title=OPEN_CRASH.title, body=OPEN_CRASH.body)
     bot.work()
 
-    assert ITS_FIX in bot.said(later)
+    assert f"#{ITS_ORIGINAL}" in bot.said(later)
     assert f"#{OPEN_ORIGINAL}" in bot.said(earlier)
     assert bot.repo.path == new_path
 
@@ -54,7 +54,7 @@ def test_a_comment_that_meets_a_move_is_posted_once_the_move_is_known(bot, forge
     bot.sync()
     bot.work()
 
-    assert ITS_FIX in bot.said(issue)
+    assert f"#{ITS_ORIGINAL}" in bot.said(issue)
 
 
 @on_forges_with_ids

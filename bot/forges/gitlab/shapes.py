@@ -18,6 +18,7 @@ class _Kind(BaseModel):
 
 class Payload(BaseModel):
     object_kind: str
+    event_type: str | None = None
     repo_path: str = Field(validation_alias=AliasPath("project", "path_with_namespace"))
     repo_id: int | None = Field(None, validation_alias=AliasPath("project", "id"))
     visibility: int | None = Field(None, validation_alias=AliasPath("project", "visibility_level"))
@@ -76,7 +77,7 @@ def _note_event(event: Event, payload: Payload) -> Event | None:
     if note.get("noteable_type") != "Issue" or not is_open_to_all(note):
         return None
     event.issue = issue_record(_with_author(payload.issue or {}, payload) | {"labels": None})
-    if not event.issue.confidential:
+    if not event.issue.confidential and payload.event_type != "confidential_note":
         event.kind = "comment_deleted" if note.get("action") == "delete" else "comment_saved"
         edits_anothers = note.get("action") == "update" and note.get("author_id") not in (None, payload.user_id)
         fields = {"body": note.get("note"), "author": None if edits_anothers else payload.user}

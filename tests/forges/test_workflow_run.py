@@ -1,0 +1,177 @@
+"""`dejabug action`: one comment, whatever becomes of the cache."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+from flask import request
+
+from bot.clock import Clock
+from bot.records import MARKER
+from tests.support.forges import MAINTAINER, People
+from tests.support.github_app import FakeWorkflowGitHub
+from tests.support.marks import on_forges
+from tests.support.samples import ITS_ORIGINAL, OPEN_CRASH, OPEN_ORIGINAL, PATH, SOLVED_CRASH
+
+pytestmark = on_forges(FakeWorkflowGitHub)
+POST_COMMENT = "POST .*/comments"
+
+
+class Workflow:
+    """Each change that `people` make is an event, and a run handles the newest."""
+
+    def __init__(self, forge, dejabug, folder):
+        self.forge, self.people, self.state = forge, People(forge), folder / "home"
+        self._dejabug, self._folder, self._options, self.events = dejabug, folder, [], []
+        forge.on_change = self.events.append
+
+    def configure(self, **settings):
+        config = {"forges": {"github": {"kind": "github"}}, "repos": {f"github:{PATH}": settings}}
+        (self._folder / "dejabug.yml").write_text(yaml.safe_dump(config))
+        self._options = ["--config", self._folder / "dejabug.yml"]
+
+    def run(self, event=None, status=0):
+        event = event or self.events[-1]
+        return self.run_on(event.headers["X-GitHub-Event"], event.body, status)
+
+    def run_on(self, name, payload=b"{}", status=0):
+        file = self._folder / "event.json"
+        file.write_bytes(payload)
+        return self._dejabug("action", "--event-name", name, "--event-file", file, *self._options, status=status).output
+
+    def lose_cache(self):
+        shutil.rmtree(self.state)
+
+    def said(self, issue):
+        own = [
+            comment.body for comment in self.forge.tracker.thread(issue.number) if comment.author == self.forge.login
+        ]
+        assert len(own) <= 1
+        return "".join(own)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def workflow(forge, dejabug, tmp_path, monkeypatch):
+    for name, value in {"REPOSITORY": PATH, "API_URL": forge.api_url, "TOKEN": forge.token}.items():
+        monkeypatch.setenv(f"GITHUB_{name}", value)
+    (tmp_path / "config.yaml").write_text("the project's own: settings")
+    return Workflow(forge, dejabug, tmp_path)
+
+
+def test_a_comment_an_edit_and_a_command_with_the_cache_kept(workflow, forge):
+    issue = workflow.people.open(SOLVED_CRASH)
+    assert f"#{issue.number}: comment done." in workflow.run()
+    assert f"#{ITS_ORIGINAL}" in workflow.said(issue)
+    forge.faults.requests.clear()
+
+    workflow.people.edit(issue, title=OPEN_CRASH.title, body=OPEN_CRASH.body)
+    workflow.run()
+    assert f"#{OPEN_ORIGINAL}" in workflow.said(issue)
+    assert forge.faults.count("GET .*/issues$") == 1
+
+    workflow.people.comment(issue, MAINTAINER, "/dejabug label bug")
+    workflow.run()
+    assert issue.labels == ["bug"]
+
+
+def test_a_lost_cache_neither_doubles_the_comment_nor_restores_a_label(workflow):
+    workflow.configure(labels={"apply": True})
+    issue = workflow.people.open(SOLVED_CRASH)
+    workflow.run()
+    workflow.people.unlabel(issue, "bug")
+    workflow.lose_cache()
+
+    workflow.people.edit(issue, title=OPEN_CRASH.title, body=OPEN_CRASH.body)
+    workflow.run()
+
+    assert f"#{OPEN_ORIGINAL}" in workflow.said(issue)
+    assert "bug" not in issue.labels
+
+
+def test_a_stale_cache_posts_nothing_twice_and_nothing_that_a_person_deleted(workflow, tmp_path):
+    workflow.run_on("workflow_dispatch")
+    shutil.copytree(workflow.state, tmp_path / "stale")
+
+    def run_from_stale_cache(event=None):
+        workflow.lose_cache()
+        shutil.copytree(tmp_path / "stale", workflow.state)
+        workflow.run(event)
+
+    issue = workflow.people.open(SOLVED_CRASH)
+    opening = workflow.events[-1]
+    for _ in range(2):
+        run_from_stale_cache(opening)
+    (comment,) = workflow.forge.tracker.thread(issue.number)
+
+    workflow.people.delete_comment(comment)
+    workflow.people.edit(issue, body=OPEN_CRASH.body)
+    run_from_stale_cache()
+
+    assert workflow.said(issue) == ""
+
+
+def test_of_two_runs_that_post_at_the_same_moment_the_first_comment_stays(workflow, forge):
+    issue = workflow.people.open(SOLVED_CRASH)
+    rivals = []
+
+    def let_the_other_run_post_first():
+        if request.method == "POST" and request.path.endswith("/comments") and not rivals:
+            rivals.append(forge.tracker.add_comment(issue.number, forge.login, f"{MARKER}\nFrom the other run"))
+
+    forge.app.before_request_funcs[None].append(let_the_other_run_post_first)
+    workflow.run()
+    assert forge.tracker.thread(issue.number) == rivals
+
+    workflow.people.edit(issue, title=OPEN_CRASH.title, body=OPEN_CRASH.body)
+    workflow.run()
+    assert f"#{OPEN_ORIGINAL}" in workflow.said(issue)
+
+
+def test_a_run_leaves_other_issues_to_their_own_runs(workflow, forge):
+    workflow.run_on("workflow_dispatch")
+    other, own = workflow.people.open(SOLVED_CRASH), workflow.people.open(OPEN_CRASH)
+
+    workflow.run()
+
+    assert (workflow.said(other), bool(workflow.said(own))) == ("", True)
+
+
+def test_a_refused_comment_fails_the_job_and_running_it_again_posts(workflow, forge):
+    issue = workflow.people.open(SOLVED_CRASH)
+    forge.faults.fail(POST_COMMENT, 403)
+
+    assert "issues: write" in workflow.run(status=1)
+    workflow.run()
+
+    assert f"#{ITS_ORIGINAL}" in workflow.said(issue)
+
+
+def test_a_scheduled_run_forgets_what_was_deleted(workflow, forge):
+    workflow.run_on("workflow_dispatch")
+    workflow.people.delete(forge.tracker.issues[OPEN_ORIGINAL])
+
+    assert "up to date" in workflow.run_on("schedule")
+    issue = workflow.people.open(OPEN_CRASH)
+    workflow.run()
+
+    assert workflow.said(issue)
+    assert f"#{OPEN_ORIGINAL}" not in workflow.said(issue)
+
+
+def test_mistakes_are_named(workflow, monkeypatch):
+    assert "'repository.full_name' is missing" in workflow.run_on(
+        "issues", json.dumps({"action": "opened"}).encode(), 1
+    )
+
+    monkeypatch.delenv("GITHUB_TOKEN")
+    assert "GITHUB_TOKEN is not set" in workflow.run_on("schedule", status=1)
+
+    workflow.configure()
+    monkeypatch.setenv("GITHUB_REPOSITORY", "someone/else")
+    assert "someone/else is not under 'repos'" in workflow.run_on("schedule", status=1)

@@ -1,0 +1,74 @@
+"""Runs action.yml as GitHub's runner would. Its shell steps are run as written; GitHub's own actions are acted out."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+CHECKOUT = Path(__file__).parents[2]
+ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
+# ${{ inputs.token }}
+EXPRESSION = re.compile(r"\$\{\{ (\S+) \}\}")
+PACKAGED = ("bot", "classifier", "data", "pyproject.toml", "README.md", "LICENSE")
+
+
+class Runner:
+    def __init__(self, folder, forge):
+        self.folder, self.forge, self.caches = folder, forge, []
+        self.temp, self.workspace, self.action = folder / "temp", folder / "work space", folder / "action"
+        for made in (self.temp, self.workspace, self.action):
+            made.mkdir()
+        for name in PACKAGED:
+            (shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy)(CHECKOUT / name, self.action / name)
+        self._runs = 0
+
+    def run(self, event, **inputs):
+        self._runs += 1
+        (self.folder / "event.json").write_bytes(event.body)
+        values = {
+            "github.token": self.forge.token,
+            "github.run_id": self._runs,
+            "github.run_attempt": 1,
+            "runner.temp": self.temp,
+            "steps.python.outputs.python-path": sys.executable,
+        }
+        for name, declared in ACTION["inputs"].items():
+            values[f"inputs.{name}"] = inputs.get(name) or _filled(declared["default"], values)
+        for step in ACTION["runs"]["steps"]:
+            given = {key: _filled(value, values) for key, value in (step.get("env") or step.get("with")).items()}
+            if "uses" in step:
+                self._act_out(step["uses"].partition("@")[0], given)
+            # Installing takes long, and is the same each time.
+            elif self._runs == 1 or not step["name"].startswith("Install"):
+                variables = os.environ | self._variables(event) | given
+                shell = [step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
+                subprocess.run(shell, env=variables, cwd=self.workspace, check=True)
+
+    def _variables(self, event):
+        return {
+            "RUNNER_TEMP": str(self.temp),
+            "GITHUB_ACTION_PATH": str(self.action),
+            "GITHUB_API_URL": self.forge.api_url,
+            "GITHUB_REPOSITORY": self.forge.tracker.path,
+            "GITHUB_EVENT_NAME": event.headers["X-GitHub-Event"],
+            "GITHUB_EVENT_PATH": str(self.folder / "event.json"),
+        }
+
+    def _act_out(self, action, given):
+        if action == "actions/cache/save":
+            assert given["key"] not in self.caches
+            shutil.move(given["path"], self.folder / given["key"])
+            self.caches.append(given["key"])
+        elif action == "actions/cache/restore":
+            if usable := [key for key in self.caches if key.startswith(given["restore-keys"])]:
+                shutil.copytree(self.folder / usable[-1], given["path"])
+        else:
+            assert action == "actions/setup-python"
+
+
+def _filled(text, values):
+    return EXPRESSION.sub(lambda found: str(values[found[1]]), str(text))
