@@ -16,14 +16,19 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
+from bot.history.dates import read_date
 from bot.history.mirrors import split_reporter
 
 # Opens each of the bot's comments, so that it knows them again and never learns from them.
 MARKER = "<!-- dejabug -->"
 LARGEST_NUMBER = 2**31 - 1
+# GitLab allows the longest texts, about a million characters, and the longest label names, 255.
+LONGEST_TEXT = 4_000_000
+LONGEST_NAME = 500
 # NUL and half a surrogate pair are legal in JSON, but databases refuse them.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -37,6 +42,10 @@ def _named(value: Any) -> Any:
     if isinstance(value, dict):
         value = next((value[key] for key in ("login", "username", "title", "name") if value.get(key)), None)
     return _storable(value)
+
+
+def _spelled_date(value: Any, info: ValidationInfo) -> Any:
+    return read_date(value, info.context) if isinstance(value, str) else value
 
 
 def _utc(moment: datetime) -> datetime | None:
@@ -60,10 +69,12 @@ def _either(*names: str | AliasPath, default: Any = None) -> Any:
     return Field(default=default, validation_alias=AliasChoices(*names))
 
 
-Text = Annotated[str, BeforeValidator(_storable)]
-Name = Annotated[str, BeforeValidator(_named)]
+Text = Annotated[str, Field(max_length=LONGEST_TEXT), BeforeValidator(_storable)]
+# Names and ids are keys in the database.
+Key = Annotated[str, Field(max_length=LONGEST_NAME), BeforeValidator(_storable)]
+Name = Annotated[str, Field(max_length=LONGEST_NAME), BeforeValidator(_named)]
 Login = Annotated[str | None, BeforeValidator(_named)]
-Moment = Annotated[datetime, AfterValidator(_utc)]
+Moment = Annotated[datetime, BeforeValidator(_spelled_date), AfterValidator(_utc)]
 Number = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
 
 
@@ -102,7 +113,7 @@ class Post(Record):
 
 
 class CommentRecord(Post):
-    id: Text | None = None
+    id: Key | None = None
     issue: Number | None = None
     author_association: Text | None = _either("author_association", "authorAssociation")
     reactions: Annotated[Number, BeforeValidator(_reaction_count)] = _either("reactions", "reactionGroups", default=0)
@@ -148,7 +159,7 @@ class IssueRecord(Post):
 
 
 class LabelRecord(Record):
-    name: Text
+    name: Key
     color: Annotated[Text, AfterValidator(lambda color: color.removeprefix("#"))] | None = None
 
 
@@ -157,8 +168,11 @@ def describe(error: ValidationError) -> str:
     field = ".".join(map(str, problem["loc"]))
     if problem["type"] == "missing":
         return f"'{field}' is missing"
+    if problem["type"] in ("string_too_long", "too_long"):
+        return f"'{field}' is longer than {problem['ctx']['max_length']:,} characters, which is the limit"
     if problem["type"] == "json_invalid":
         return problem["msg"]
     if problem["type"] == "model_type":
         return f"'{field}' should be a JSON object" if field else "this should be a JSON object"
-    return f"'{field}' is {repr(problem['input'])[:60]}, but {problem['msg'].removeprefix('Input ')}"
+    advice = problem["msg"].removeprefix("Input ").removeprefix("Value error, ")
+    return f"'{field}' is {repr(problem['input'])[:60]}, but {advice}"

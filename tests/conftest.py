@@ -5,14 +5,11 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from bot.cli import main
-from bot.demo.tracker import Tracker
 from bot.environment import Environment
 from bot.workspace import Workspace
-from tests.support import samples
-from tests.support.bot import SECRET_VARIABLE, TOKEN_VARIABLE, Bot
+from tests.support.bot import Bot
 from tests.support.clock import FakeClock
-from tests.support.faults import Faults
-from tests.support.forges import FAKES
+from tests.support.forges import FAKES, running_fake
 from tests.support.servers import empty_postgres_database
 
 settings.register_profile(
@@ -69,13 +66,7 @@ def clock():
 @pytest.fixture(params=list(FAKES))
 def forge(request, clock, monkeypatch):
     """A running fake of each forge, which holds the sample tracker."""
-    tracker = Tracker(samples.PATH, clock)
-    tracker.load(samples.TRACKER)
-    fake = FAKES[request.param](tracker, token="made-up-token", secret="made-up-secret-for-tests")
-    fake.faults = Faults(fake)
-    monkeypatch.setenv(TOKEN_VARIABLE, fake.token)
-    monkeypatch.setenv(SECRET_VARIABLE, fake.secret)
-    with fake.running():
+    with running_fake(FAKES[request.param], clock, monkeypatch) as fake:
         yield fake
 
 

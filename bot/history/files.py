@@ -1,75 +1,66 @@
-"""Reads issue files: JSON Lines, JSON arrays as GitHub and gh print them, or one issue as plain text."""
+"""Reads issue files: JSON Lines, JSON arrays as GitHub and gh print them, CSV, or one issue as plain text."""
 
-import gzip
 import io
 import json
 import re
-import sys
-import zlib
 from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from bot.errors import UserError
+from bot.history.dates import DateOrder
+from bot.history.lines import read_lines, shown_name
+from bot.history.spreadsheet import csv_values
 from bot.history.text_report import read_report
-from bot.records import IssueRecord, describe
+from bot.records import LONGEST_TEXT, IssueRecord, describe
 
-GZIP_MAGIC = b"\x1f\x8b"
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+ISSUE_FILE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 # {"number": 7        [ { "url":        but not "[Bug] it crashes", nor a pasted JSON log line with no number
 ISSUE_JSON = re.compile(r'[\s\[]*+\{\s*+(?=").*?"number"\s*:', re.S)
 BETWEEN_ISSUES = re.compile(r"[\s\[\],]*")
 
 
 def read_issues(name: str, *, text_too: bool = False) -> list[IssueRecord]:
-    """The issues in the file, pull requests left out. `-` is standard input."""
-    shown = "standard input" if name == "-" else name
-    lines = _lines(name, shown)
-    if text_too and not name.lower().removesuffix(".gz").endswith(JSON_SUFFIXES):
+    """`-` is standard input."""
+    lines, shown = read_lines(name), shown_name(name)
+    if text_too and not name.lower().removesuffix(".gz").endswith(ISSUE_FILE_SUFFIXES):
         text = "".join(lines)
         if not text.strip():
             raise UserError(f"{shown} is empty.")
-        if not ISSUE_JSON.match(text):
-            return [read_report(text)]
-        lines = iter(io.StringIO(text))
+        if ISSUE_JSON.match(text):
+            return issues_in(iter(io.StringIO(text)), shown)
+        if len(text) > LONGEST_TEXT:
+            raise UserError(f"{shown} is longer than {LONGEST_TEXT:,} characters, the limit for one issue.")
+        return [read_report(text)]
+    return issues_in(lines, shown)
+
+
+def issues_in(lines: Iterator[str], shown: str, dates: DateOrder | None = None) -> list[IssueRecord]:
+    """Pull requests are left out."""
     issues = []
-    for line, value in _json_values(lines, shown):
+    for line, value in _values(lines, shown):
         if isinstance(value, dict) and value.get("pull_request"):
             continue
         try:
-            issues.append(IssueRecord.model_validate(value))
+            issues.append(IssueRecord.model_validate(value, context=dates))
         except ValidationError as error:
             raise UserError(f"{shown}, line {line}: {describe(error)}.") from None
     return issues
 
 
-def _lines(name: str, shown: str) -> Iterator[str]:
-    raw = io.BytesIO(sys.stdin.buffer.read()) if name == "-" else Path(name).open("rb")  # noqa: SIM115
-    with raw:
-        is_gzip = raw.read(len(GZIP_MAGIC)) == GZIP_MAGIC
-        raw.seek(0)
-        try:
-            for number, line in enumerate(gzip.GzipFile(fileobj=raw) if is_gzip else raw, 1):  # noqa: B007
-                yield line.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise UserError(f"{shown}, line {number}: this is not UTF-8. Save the file as UTF-8.") from None
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise UserError(f"{shown} is a damaged gzip file: {error}") from None
-
-
-def _json_values(lines: Iterator[str], shown: str) -> Iterator[tuple[int, Any]]:
+def _values(lines: Iterator[str], shown: str) -> Iterator[tuple[int, Any]]:
     """Each value with its line. JSON Lines are taken one by one, as such files can be huge."""
-    is_first = True
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        if is_first and (line.lstrip().startswith("[") or line.strip() == "{"):
-            line = "".join(chain([line], lines))
-        is_first = False
-        yield from _values_in(line.rstrip(), number, shown)
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    number, first = next(filled, (1, "[]"))
+    if not first.lstrip().startswith(("{", "[")):
+        yield from csv_values(chain(["\n"] * (number - 1), [first], lines), shown)
+    elif first.lstrip().startswith("[") or first.strip() == "{":
+        yield from _values_in("".join(chain([first], lines)).rstrip(), number, shown)
+    else:
+        for line_number, line in chain([(number, first)], filled):
+            yield from _values_in(line.rstrip(), line_number, shown)
 
 
 def _values_in(text: str, line: int, shown: str) -> Iterator[tuple[int, Any]]:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from bot.forges.errors import ForgeError
+from bot.forges.errors import ForgeError, RefusedError
 from bot.forges.interface import Access, Forge
 from bot.names import forge_of, path_of
 from bot.store import repos
@@ -10,7 +10,16 @@ from bot.store.database import Database
 from bot.store.repos import Repo
 
 
+class ReplacedRepoError(RefusedError):
+    """Another repository has taken the name, and two trackers must not be merged."""
+
+
 def record_access(database: Database, repo: Repo, access: Access) -> Repo:
+    if repo.forge_id and access.forge_id and repo.forge_id != access.forge_id:
+        raise ReplacedRepoError(
+            f"{repo.path} is now another repository than the one whose history is stored. Give the old one's new name "
+            "in the config or, to start afresh, list this one under a new forge name"
+        )
     path = access.path or repo.path
     with database.writing() as db:
         repos.change(

@@ -12,7 +12,7 @@ from bot.feedback.observing import observe
 from bot.forges.errors import ForgeError
 from bot.forges.events import Event
 from bot.history.enquirer import Enquirer
-from bot.history.identity import record_access
+from bot.history.identity import ReplacedRepoError, record_access
 from bot.logs import logging_about
 from bot.records import CommentRecord, IssueRecord, LabelRecord
 from bot.service.answering import text_digest
@@ -45,7 +45,7 @@ def apply_events(context: Context, repo: Repo) -> int:
                 raise
             except Exception as error:
                 # One bad event must not hold up the rest. The next sync brings what it carried.
-                log.exception("The event could not be handled.")
+                log.error("The event could not be handled: %s", error, exc_info=not isinstance(error, ForgeError))
                 with context.database.writing() as db:
                     events.finish(db, stored, context.clock.now(), type(error).__name__)
     return len(batch)
@@ -54,10 +54,9 @@ def apply_events(context: Context, repo: Repo) -> int:
 def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
     event = Event.model_validate_json(stored.payload)
     findings = _Findings()
+    repo = _identify(context, repo, event)
     # The next sync makes up for whatever cannot be asked now.
     with suppress(ForgeError):
-        if event.repo_path and event.repo_path.casefold() != repo.path.casefold():
-            repo = record_access(context.database, repo, context.forge(repo).access(repo.path))
         findings = _enquire(context, repo, event)
     with context.database.writing() as db:
         repos.lock(db, repo)
@@ -69,6 +68,21 @@ def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
         # Comments in other repositories may have quoted it.
         for name in context.config.repos.keys() - {repo.name}:
             context.queue.enqueue("events", name)
+    return repo
+
+
+def _identify(context: Context, repo: Repo, event: Event) -> Repo:
+    """An event with another name or id than we know may mean a renaming, or a stranger with our old name."""
+    has_other_id = bool(repo.forge_id and event.repo_forge_id and repo.forge_id != event.repo_forge_id)
+    if not has_other_id and event.repo_path.casefold() in ("", repo.path.casefold()):
+        return repo
+    try:
+        repo = record_access(context.database, repo, context.forge(repo).access(repo.path))
+    except ForgeError:
+        if has_other_id:
+            raise
+    if has_other_id and event.repo_path.casefold() != repo.path.casefold():
+        raise ReplacedRepoError(f"The event is from another repository, which has taken the name {event.repo_path}")
     return repo
 
 

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from alembic import command
-from alembic.config import Config as AlembicConfig
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 
 from bot.environment import Environment
 from bot.errors import UserError
+from bot.logs import keep_out_of_logs
+from bot.store import migrating
 
-MIGRATIONS = Path(__file__).parent / "migrations"
 SQLITE_PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
 
 
@@ -29,6 +25,7 @@ def database_url(environment: Environment) -> URL:
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
         raise UserError("DATABASE_URL should read postgresql://USER:PASSWORD@HOST/NAME. Unset it to use SQLite.")
+    keep_out_of_logs(url.password)
     return url.set(drivername="postgresql+psycopg")
 
 
@@ -47,6 +44,16 @@ class Database:
             yield connection
 
     @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Every query sees the database as it was at the first."""
+        with self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
     def writing(self, *, lock: str | None = None) -> Iterator[Connection]:
         """Transactions that name the same `lock` take turns. On SQLite, all do."""
         with self.engine.begin() as connection:
@@ -61,18 +68,11 @@ class Database:
         self.engine.dispose()
 
     def _migrate(self) -> None:
-        config = AlembicConfig()
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        scripts = ScriptDirectory.from_config(config)
         with self.reading() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-        if current == scripts.get_current_head():
-            return
-        if current and current not in {script.revision for script in scripts.walk_revisions()}:
-            raise UserError("The database was written by a newer dejabug. Upgrade dejabug to open it.")
+            if migrating.is_current(connection):
+                return
         with self.writing(lock="migrations") as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            migrating.upgrade(connection)
 
 
 def _prepare_sqlite(connection: Any, _record: Any) -> None:

@@ -25,7 +25,7 @@ REPO = f"forge:{samples.PATH}"
 
 def write_config(environment, forge, repo_settings=None, **more):
     settings = {"kind": forge.kind, "api_url": forge.api_url, "requests_per_minute": 100_000}
-    settings |= {"token_env": TOKEN_VARIABLE, "secret_env": SECRET_VARIABLE}
+    settings |= {"token_env": TOKEN_VARIABLE, "secret_env": SECRET_VARIABLE} | more.pop("forge_settings", {})
     config = {
         "forges": {"forge": settings} | more.pop("forges", {}),
         "repos": {REPO: repo_settings},

@@ -1,0 +1,82 @@
+"""Writes the store out as JSON Lines, and reads it back into either database.
+
+The first line names the migration that the rows belong to, so a backup stays good through later versions.
+The last line says that nothing is missing.
+"""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby, islice
+from typing import Any, TextIO
+
+from sqlalchemy import Connection, DateTime, MetaData, Table, func, insert, select
+
+from bot.errors import UserError
+from bot.store import migrating, tables
+from bot.store.database import Database
+
+HEADER_KEY = "dejabug_backup"
+# Models are rebuilt from the issues, and the rest means something only to running processes.
+LEFT_OUT = {"models", "trainings", "workers", "forge_requests", "forge_errors", "sessions", "sign_in_failures"}
+BATCH = 1000
+
+
+def is_backup(first_line: str) -> bool:
+    return first_line.startswith(f'{{"{HEADER_KEY}"')
+
+
+def write_backup(database: Database, out: TextIO) -> int:
+    """Returns the number of rows. It is one snapshot, so the service can keep running."""
+    count = 0
+    with database.snapshot() as db:
+        out.write(json.dumps({HEADER_KEY: migrating.current_revision(db)}) + "\n")
+        for table in (table for table in tables.metadata.sorted_tables if table.name not in LEFT_OUT):
+            for row in db.execute(select(table).order_by(*table.primary_key).execution_options(yield_per=BATCH)):
+                out.write(json.dumps({"table": table.name, "row": row._asdict()}, default=datetime.isoformat) + "\n")
+                count += 1
+    out.write(json.dumps({"rows": count}) + "\n")
+    return count
+
+
+def restore_backup(database: Database, lines: Iterator[str], shown: str) -> int:
+    """All or nothing, and only into a database that holds no repository."""
+    entries = _entries(lines, shown)
+    revision = next(entries)[HEADER_KEY]
+    with database.writing(lock="migrations") as db:
+        if db.scalar(select(func.count()).select_from(tables.repos)):
+            raise UserError("A backup is restored only into an empty database, and this one holds repositories.")
+        migrating.rebuild_at(db, revision)
+        schema = MetaData()
+        schema.reflect(db)
+        count, promised = 0, None
+        for name, group in groupby(entries, key=lambda entry: entry.get("table")):
+            if name is None:
+                promised = next(group).get("rows")
+            elif name in schema.tables:
+                count += _insert(db, schema.tables[name], (entry["row"] for entry in group))
+        if count != promised:
+            raise UserError(f"{shown} is incomplete: it was cut short, or edited. Nothing was restored.")
+        migrating.upgrade(db)
+    return count
+
+
+def _entries(lines: Iterator[str], shown: str) -> Iterator[dict[str, Any]]:
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield dict(json.loads(line))
+        except (ValueError, TypeError):
+            raise UserError(f"{shown}, line {number}: the backup is damaged here. Nothing was restored.") from None
+
+
+def _insert(db: Connection, table: Table, rows: Iterator[dict[str, Any]]) -> int:
+    dates, count = [column.name for column in table.c if isinstance(column.type, DateTime)], 0
+    while batch := list(islice(rows, BATCH)):
+        for row in batch:
+            row.update({name: datetime.fromisoformat(row[name]).replace(tzinfo=None) for name in dates if row[name]})
+        count += len(batch)
+        db.execute(insert(table), batch)
+    if db.dialect.name == "postgresql" and (column := table.autoincrement_column) is not None:
+        db.execute(select(func.setval(func.pg_get_serial_sequence(table.name, column.name), func.max(column))))
+    return count

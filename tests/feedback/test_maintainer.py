@@ -1,0 +1,110 @@
+"""Approval, label switches, pinned answers and the answers file."""
+
+import pytest
+
+from bot.errors import UserError
+from bot.feedback.maintainer import Maintainer
+from bot.store import repos, suggestions
+from classifier.traces import read
+from tests.support.bot import REPO
+from tests.support.marks import on_github, on_sqlite
+from tests.support.samples import CHINESE_CRASH, ITS_FIX, NEW_CRASH, OPEN_ORIGINAL, SOLVED_CRASH
+
+pytestmark = on_github
+
+
+def maintainer(bot, repo=REPO):
+    return Maintainer(bot.context, bot.context.repo(repo), "maintainer-1")
+
+
+def test_in_mode_approve_a_comment_waits(bot):
+    issue = bot.start({"mode": "approve"}).file(SOLVED_CRASH)
+    (held,) = bot.actions(issue)
+    assert (held.status, bot.said(issue)) == ("held", None)
+
+    maintainer(bot).approve(held.id)
+    bot.work()
+
+    assert ITS_FIX in bot.said(issue)
+    with pytest.raises(UserError, match="already"):
+        maintainer(bot).approve(held.id)
+
+
+@on_sqlite
+def test_a_failed_action_can_be_retried(bot):
+    issue = bot.start().people.open(SOLVED_CRASH)
+    issue.locked = True
+    bot.work()
+    issue.locked = False
+
+    maintainer(bot).retry(bot.actions(issue)[0].id)
+    bot.work()
+
+    assert ITS_FIX in bot.said(issue)
+
+
+def test_the_backlog_is_answered_for_the_inbox_and_never_on_the_forge(bot, forge):
+    old = forge.tracker.issues[OPEN_ORIGINAL]
+    bot.start({"labels": {"apply": True}}).queue.enqueue("refresh", REPO)
+    bot.work()
+    bot.people.edit(old, body=SOLVED_CRASH.body)
+    bot.work()
+
+    with bot.database.reading() as db:
+        assert suggestions.find(db, bot.repo, OPEN_ORIGINAL).answer["duplicates"]
+    assert forge.faults.count("(POST|PATCH) /repos") == 0
+
+
+@on_sqlite
+def test_label_switches_win_over_the_config(bot):
+    maintainer(bot.start()).switch_label("bug", "off")
+    maintainer(bot).switch_label("area:cache", "apply")
+
+    issue = bot.file(SOLVED_CRASH)
+
+    assert issue.labels == ["area:cache"]
+    assert "Suggested" not in bot.said(issue)
+
+
+@on_sqlite
+@pytest.mark.parametrize(("is_private", "is_given"), [(False, True), (True, False)])
+def test_an_answer_pinned_on_a_public_mirror_is_given_here_too(bot, is_private, is_given):
+    mirror = "forge:example/mirror"
+    bot.start(repos={REPO: {}, mirror: {"mirror_of": REPO}})
+    bot.deliver(
+        bot.forge.webhook(
+            "issues",
+            "opened",
+            "user-1",
+            issue={"number": 1, "title": "t"},
+            repository={"full_name": "example/mirror", "private": is_private},
+        )
+    )
+    bot.work(wait=False)
+    with bot.database.reading() as db:
+        assert repos.find(db, mirror).private is is_private
+
+    maintainer(bot, mirror).pin(read(NEW_CRASH.body).fingerprint, 1, "Resample **both** clips first, @everyone.")
+
+    assert ("> Resample **both** clips first, `@everyone`." in (bot.said(bot.file(NEW_CRASH)) or "")) == is_given
+
+
+@on_sqlite
+def test_the_answers_file(bot, tmp_path):
+    answers = tmp_path / "answers.yaml"
+    answers.write_text(
+        "- {type: OperationalError, message: is locked, reply: Close the other program.}\n"
+        "- {type: OperationalError, message: NO SUCH column, reply: Rebuild the index.}\n"
+        "- {type: UnicodeDecodeError, reply: Use UTF-8., reply_zh: 请使用 UTF-8。}\n",
+        "utf-8",
+    )
+    bot.start({"answers": "answers.yaml"})
+
+    english, chinese = bot.said(bot.file(SOLVED_CRASH)), bot.said(bot.file(CHINESE_CRASH))
+
+    assert "> Rebuild the index." in english
+    assert ITS_FIX not in english
+    assert "> 请使用 UTF-8。" in chinese
+    answers.write_text("- type: A\n  reply: b\n- type: C\n  replay: d\n")
+    with pytest.raises(UserError, match=r"answers\.yaml, line 4: unknown setting '1\.replay'\. Did you mean 'reply'"):
+        bot.start({"answers": "answers.yaml"})

@@ -1,0 +1,116 @@
+"""Retraining cannot make things worse."""
+
+import random
+
+import pytest
+
+from bot.config import RepoConfig
+from bot.history.importing import import_issues
+from bot.learning import training
+from bot.learning.live_models import LiveModels
+from bot.service.sweeping import sweep
+from bot.store import models, pins, trainings
+from classifier.settings import no_progress
+from tests.support.marks import on_github, on_sqlite
+from tests.support.samples import SOLVED_CRASH, TRACKER
+
+
+def relabel(workspace, labels_of):
+    records = [record.model_copy(update={"labels": labels_of(record)}) for record in TRACKER]
+    import_issues(workspace.database, workspace.repo("sample"), records, no_progress)
+
+
+def live(workspace):
+    with workspace.database.reading() as db:
+        return models.live(db, workspace.repo("sample")).id
+
+
+def test_a_clearly_worse_candidate_stays_out_unless_forced_and_can_be_rolled_back(workspace, dejabug):
+    relabel(workspace, lambda record: record.labels)
+    assert "Promoted" in dejabug("train").stdout
+    names, shuffler = sorted({name for record in TRACKER for name in record.labels or ()}), random.Random(0)
+    relabel(workspace, lambda record: [shuffler.choice(names)])
+
+    assert "Not promoted: it is clearly worse" in dejabug("train").stdout
+    assert live(workspace) == 1
+    assert "Promoted by force" in dejabug("train", "--force").stdout
+    assert "3 (live)" in dejabug("models").stdout
+    assert "Model 1 of sample" in dejabug("models", "rollback").stdout
+    assert live(workspace) == 1
+    assert "has no model 77" in dejabug("models", "rollback", 77, status=1).stderr
+
+
+@on_sqlite
+def test_renaming_every_label_is_not_worse(workspace, dejabug):
+    relabel(workspace, lambda record: record.labels)
+    dejabug("train")
+    relabel(workspace, lambda record: [f"{name}s" if name != "duplicate" else name for name in record.labels or ()])
+
+    assert "Promoted: it is not clearly worse" in dejabug("train").stdout
+
+
+@on_sqlite
+def test_a_failed_training_leaves_the_live_model_and_says_so(workspace, clock, monkeypatch):
+    relabel(workspace, lambda record: record.labels)
+    arguments = (workspace.database, workspace.repo("sample"), RepoConfig(), clock)
+    training.retrain(*arguments)
+
+    def run_out_of_memory(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(training, "train", run_out_of_memory)
+    with pytest.raises(MemoryError):
+        training.retrain(*arguments)
+
+    assert live(workspace) == 1
+    with workspace.database.reading() as db:
+        assert trainings.latest(db, workspace.repo("sample")).message == "Training stopped: MemoryError"
+
+
+@on_sqlite
+def test_a_pin_follows_its_crash_to_a_new_fingerprint(workspace, clock):
+    relabel(workspace, lambda record: record.labels)
+    repo = workspace.repo("sample")
+    with workspace.database.writing() as db:
+        pins.add(db, repo, "from an older version", 124, "Pinned.", "maintainer-1", clock.now())
+
+    training.retrain(workspace.database, repo, RepoConfig(), clock)
+
+    fingerprint = LiveModels(workspace.database, workspace.config).current(repo).crashes()[124]
+    with workspace.database.reading() as db:
+        assert pins.reply_for(db, [repo], fingerprint) == "Pinned."
+
+
+@on_sqlite
+@on_github
+def test_the_schedule_trains_once_and_the_service_picks_the_model_up(bot, clock):
+    bot.start(retrain="nightly").file(SOLVED_CRASH)
+    with bot.context.triager.model(bot.repo.name) as model:
+        before = model
+
+    def versions_after_sweeps():
+        sweep(bot.context)
+        sweep(bot.context)
+        bot.work()
+        with bot.database.reading() as db:
+            return len(models.versions(db, bot.repo))
+
+    clock.advance(hours=14)
+    assert versions_after_sweeps() == 1
+    clock.advance(hours=2)
+    assert versions_after_sweeps() == 2
+    assert versions_after_sweeps() == 2
+    with bot.context.triager.model(bot.repo.name) as model:
+        assert model is not before
+
+
+@on_sqlite
+@on_github
+def test_idle_models_are_let_go_at_the_memory_limit(bot, workspace, monkeypatch):
+    first, second = bot.start(model_memory_mb=1).repo, workspace.repo("another")
+    bot.install_sample_model(second)
+    monkeypatch.setattr("bot.learning.live_models.MEMORY_PER_STORED_BYTE", 100)
+    loaded = LiveModels(bot.database, bot.context.config)
+
+    assert all(loaded.current(repo) for repo in (first, second, first))
+    assert len(loaded) == 1

@@ -1,0 +1,61 @@
+import gzip
+
+import pytest
+from sqlalchemy import select
+
+from bot.feedback.maintainer import Maintainer
+from bot.records import IssueRecord
+from bot.store import backup, issues, tables
+from bot.workspace import Workspace
+from tests.support.marks import on_github, on_sqlite
+from tests.support.samples import ITS_ORIGINAL, SOLVED_CRASH
+from tests.support.servers import empty_postgres_database
+
+pytestmark = [on_github, on_sqlite]
+
+
+def contents(database):
+    with database.reading() as db:
+        kept = (table for table in tables.metadata.sorted_tables if table.name not in backup.LEFT_OUT)
+        return {table.name: sorted(map(repr, db.execute(select(table)))) for table in kept}
+
+
+@pytest.fixture
+def exported(bot, dejabug, tmp_path):
+    issue = bot.start().file(SOLVED_CRASH)
+    maintainer = Maintainer(bot.context, bot.repo, "maintainer-1")
+    maintainer.accept_duplicate(issue.number, ITS_ORIGINAL)
+    maintainer.pin("f00d", issue.number, "请先升级")
+    maintainer.switch_label("bug", "off")
+    bot.work()
+    dejabug("export", tmp_path / "backup.jsonl.gz")
+    return tmp_path / "backup.jsonl.gz"
+
+
+@pytest.fixture(params=["to sqlite", "to postgresql"])
+def target(request, exported, monkeypatch, tmp_path):
+    monkeypatch.setenv("DEJABUG_HOME", str(tmp_path / "second home"))
+    if request.param == "to sqlite":
+        yield Workspace()
+        return
+    with empty_postgres_database() as url:
+        monkeypatch.setenv("DATABASE_URL", url.replace("postgresql://", "postgres://"))
+        yield Workspace()
+
+
+def test_everything_moves_and_new_rows_can_follow(bot, dejabug, exported, target):
+    dejabug("import", exported)
+
+    assert contents(target.database) == contents(bot.database)
+    assert all(contents(target.database)[name] for name in ("pins", "feedback", "audit", "actions", "label_switches"))
+    with target.database.writing() as db:
+        assert issues.save(db, bot.repo, [IssueRecord(number=9999, title="new")]) == {9999}
+    assert "only into an empty database" in dejabug("import", exported, status=1).stderr
+
+
+def test_a_backup_that_was_cut_short_restores_nothing(dejabug, exported, target):
+    cut = exported.with_name("cut.jsonl")
+    cut.write_bytes(b"".join(gzip.decompress(exported.read_bytes()).splitlines(keepends=True)[:-5]))
+
+    assert "incomplete" in dejabug("import", cut, status=1).stderr
+    assert target.stored_names() == []
