@@ -1,5 +1,6 @@
 """Applying labels, on every forge. People win."""
 
+from tests.support.forges import MAINTAINER
 from tests.support.marks import on_sqlite
 from tests.support.samples import NEW_CRASH, OPEN_CRASH, SOLVED_CRASH
 
@@ -63,3 +64,14 @@ def test_labels_alone_make_no_comment_where_they_are_applied(bot):
 
     assert "bug" in issue.labels
     assert bot.said(issue) is None
+
+
+@on_sqlite
+def test_a_maintainers_command_sets_a_label_and_a_strangers_does_not(bot):
+    issue = bot.start().file(NEW_CRASH)
+
+    bot.people.comment(issue, "user-900", "/dejabug label area:cache")
+    bot.people.comment(issue, MAINTAINER, "/dejabug label bug")
+    bot.work()
+
+    assert issue.labels == ["bug"]

@@ -58,9 +58,12 @@ def test_a_comment_that_meets_a_move_is_posted_once_the_move_is_known(bot, forge
 
 
 @on_forges_with_ids
-def test_a_new_repository_at_the_old_name_is_ignored(bot, forge, clock):
-    bot.start().people.move_repo("example/rockpool")
-    bot.file(NEW_CRASH)
+@pytest.mark.parametrize("move_is_known", [True, False])
+def test_a_new_repository_at_the_old_name_is_ignored(bot, forge, clock, move_is_known):
+    bot.start()
+    forge.tracker.rename("example/rockpool")
+    if move_is_known:
+        bot.sync()
     newcomer = type(forge)(Tracker(PATH, clock), forge.token, forge.secret)
     newcomer.tracker.id = 7
     issue = newcomer.tracker.add_issue(SOLVED_CRASH.model_copy(update={"title": "a newcomer's issue"}))

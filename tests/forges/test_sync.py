@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from bot.forges.errors import ForgeError
+from bot.forges.gitlab.client import THREADS_A_PAGE
 from bot.records import IssueRecord
 from bot.store import labels, threads
 from tests.support.forges import MAINTAINER
@@ -68,7 +69,9 @@ def test_a_second_sync_fetches_only_what_changed(bot, forge, clock):
 def test_an_interrupted_sync_goes_on_where_it_stopped(bot, forge, clock, broken):
     add_issues(forge, clock, 200)
     bot.start(trained=False)
-    forge.faults.fail(broken, 500, skip=2, times=99)
+    # On GitLab, one page of comments takes a request for each thread.
+    answered = THREADS_A_PAGE + 1 if (forge.kind, broken) == ("gitlab", COMMENT_LIST) else 2
+    forge.faults.fail(broken, 500, skip=answered, times=99)
     with pytest.raises(ForgeError, match="500"):
         bot.sync()
     forge.faults.clear()

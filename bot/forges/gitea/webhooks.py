@@ -49,8 +49,13 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
     if payload.issue.get("pull_request"):
         return None
     repo = payload.repository
-    # "label_cleared" still lists the labels that were cleared.
-    issue = issue_record(payload.issue | ({"labels": []} if action == "label_cleared" else {}))
+    issue = issue_record(payload.issue)
+    if action == "label_cleared":
+        # It still lists the labels that were cleared.
+        issue.labels = []
+    elif name == "issue_comment":
+        # A comment changes no label, and its list is not known to be complete.
+        issue.labels = None
     return Event(
         kind=kind,
         repo_path=repo.full_name,
