@@ -1,5 +1,7 @@
 """One way of looking at texts, such as by their words or their frames, as TF-IDF vectors."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -12,10 +14,9 @@ FEWEST_BUCKETS = 1 << 14
 MOST_BUCKETS = 1 << 23
 # A search reads the postings of the query's terms, the most telling first, and stops after this many.
 POSTINGS_READ = 60_000
-# Rows written since the postings were built are compared one by one, until there are more than this.
-MOST_UNINDEXED_ROWS = 250
 # As if a tracker had this many more issues, so that in a tiny one two reports' shared terms do not look common.
 IMAGINED_ROWS = 20
+LEAST_RARITY = 0.01
 
 
 class View:
@@ -54,9 +55,11 @@ class View:
         return self._frequency.take(self._buckets(terms))
 
     def rarity(self, terms: Terms) -> Floats:
-        rows = len(self._bags) + IMAGINED_ROWS
-        rarity: Floats = 1 - np.log1p(self.frequency(terms), dtype=np.float32) / np.float32(np.log(rows))
-        return np.maximum(rarity, np.float32(0.01))
+        """Inverse document frequency, from nearly 0 for a term in every row to 1 for one in none, at any size."""
+        rarity: Floats = np.log(self.frequency(terms) + 1, dtype=np.float32)
+        rarity /= -math.log(len(self._bags) + IMAGINED_ROWS)
+        rarity += 1
+        return np.maximum(rarity, LEAST_RARITY, out=rarity)
 
     def vectors(self, rows: Rows) -> Vectors:
         places, owners = self._bags.locate(rows)
@@ -67,7 +70,8 @@ class View:
         """Rows that share the query's more telling terms, each with a rough cosine."""
         if not len(query):
             return np.zeros(0, np.intp), np.zeros(0)
-        if self._postings is None or len(self._unindexed) > MOST_UNINDEXED_ROWS:
+        # Rows written since the postings were built are compared one by one. Past the square root, rebuilding is cheaper.
+        if self._postings is None or len(self._unindexed) > 2 * math.sqrt(len(self._bags)):
             self._postings = self._invert()
             self._unindexed = set()
         postings = self._postings
