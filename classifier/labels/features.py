@@ -22,6 +22,8 @@ VIEW_WEIGHTS = {
     "shape": 0.2,
     "author": 0.25,
 }
+# The views in which a single word is a feature.
+WORD_VIEWS = ("title", "words", "prose")
 LONGEST_TITLE = 300
 PROSE_LENGTH = 1500
 OPENING_LENGTH = 300
@@ -38,14 +40,17 @@ IDF_POWER = 0.7
 # A feature's top bits name its view, and the rest are its term's.
 _VIEW_BITS = 4
 _TERM_BITS = 32 - _VIEW_BITS
+_VIEW_TAGS = {view: np.uint32(place << _TERM_BITS) for place, view in enumerate(VIEW_WEIGHTS)}
 _VIEW_LENGTHS = np.array(list(VIEW_WEIGHTS.values())) / np.linalg.norm(list(VIEW_WEIGHTS.values()))
 
 
 def features_of(issue: Issue) -> Terms:
     """Distinct and ascending. How often a term occurs tells little about a label."""
-    views = _views(issue)
-    tagged = [views[name] >> _VIEW_BITS | np.uint32(view << _TERM_BITS) for view, name in enumerate(VIEW_WEIGHTS)]
-    return np.unique(np.concatenate(tagged))
+    return np.unique(np.concatenate([in_view(terms, view) for view, terms in _views(issue).items()]))
+
+
+def in_view(terms: Terms, view: str) -> Terms:
+    return terms >> np.uint32(_VIEW_BITS) | _VIEW_TAGS[view]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -62,11 +67,16 @@ class Vocabulary:
         idf = 1 + np.log((len(issues) + 1) / (counts[kept] + 1))
         return cls(features[kept], (idf**IDF_POWER).astype(np.float32))
 
+    def find(self, features: Terms) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+        """Which of the features are known, and the columns of those."""
+        places = np.searchsorted(self.features, features)
+        known = places < len(self.features)
+        known[known] = self.features[places[known]] == features[known]
+        return known, places[known]
+
     def vector(self, features: Terms) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The columns of the known features, and their values. The vector's length is at most 1."""
-        places = np.searchsorted(self.features, features)
-        inside = places < len(self.features)
-        columns = places[inside][self.features[places[inside]] == features[inside]]
+        _, columns = self.find(features)
         views, values = self.features[columns] >> _TERM_BITS, self.rarity[columns]
         lengths = np.sqrt(np.bincount(views, values**2))
         return columns, (values * _VIEW_LENGTHS[views] / lengths[views]).astype(np.float32)

@@ -18,7 +18,7 @@ from classifier.labels.scorer import Scorer
 from classifier.labels.thresholds import HeldOut, LabelReport, judge_labels
 from classifier.settings import LabelPolicy
 
-LABELS_FORMAT = 2
+LABELS_FORMAT = 3
 MOST_SUGGESTIONS = 5
 MOST_SEEN_ON = 3
 
@@ -88,6 +88,7 @@ class LabelModel:
             "cue_weights": self.calibration.weights,
             "offsets": self.calibration.offsets,
             "slopes": self.calibration.slopes,
+            "held_out_numbers": self.held_out.numbers,
             "held_out_confidence": self.held_out.confidence,
             "held_out_truth": self.held_out.truth,
         }
@@ -102,7 +103,7 @@ class LabelModel:
             arrays["rivals"],
             Scorer(vocabulary, arrays["weights"], arrays["steps"], arrays["intercepts"]),
             Calibration(arrays["cue_weights"], arrays["offsets"], arrays["slopes"]),
-            HeldOut(arrays["held_out_confidence"], arrays["held_out_truth"]),
+            HeldOut(arrays["held_out_numbers"], arrays["held_out_confidence"], arrays["held_out_truth"]),
         )
 
     @cached_property

@@ -27,3 +27,10 @@ class Scorer:
         columns, values = self.vocabulary.vector(features)
         total: NDArray[np.float32] = (values * self.steps[columns]) @ self.weights[columns].astype(np.float32)
         return total + self.intercepts
+
+    def say_of(self, features: Terms, label: int) -> NDArray[np.float32]:
+        """How much each feature adds to one label's score, in a text of a given length."""
+        known, columns = self.vocabulary.find(features)
+        say = np.zeros(len(features), np.float32)
+        say[known] = self.weights[columns, label] * self.steps[columns] * self.vocabulary.rarity[columns]
+        return say

@@ -44,6 +44,7 @@ class LabelReport:
 class HeldOut:
     """A row for each held-out issue, and a column for each learned label."""
 
+    numbers: NDArray[np.int64]
     confidence: NDArray[np.float16]
     truth: NDArray[np.bool_]
 

@@ -64,7 +64,8 @@ def train_labels(
     rivals = np.array([name in allowed for name in learned], np.bool_)
     cues, outcomes = cues_of(scores, votes, rivals), truth[first_held_out:]
     calibration = calibrate(cues, outcomes)
-    results = HeldOut(calibration.confidence(cues).astype(np.float16), outcomes)
+    numbers = np.array([issue.number for issue in labelled[first_held_out:]], np.int64)
+    results = HeldOut(numbers, calibration.confidence(cues).astype(np.float16), outcomes)
     return LabelModel(examples, learned, rivals, scorer, calibration, results)
 
 
