@@ -74,7 +74,6 @@ def test_polling_needs_no_webhook_and_no_secret(environment, forge, dejabug, mon
 @pytest.mark.parametrize("environment", ["postgresql"], indirect=True)
 def test_a_stuck_sync_holds_up_no_comment_and_a_dead_workers_job_is_taken_over(environment, forge, dejabug):
     prepare(environment, forge, dejabug)
-    endpoint = f"GET /repos/{forge.tracker.path}/issues"
     syncs, release = [], threading.Event()
 
     def hang():
@@ -82,7 +81,7 @@ def test_a_stuck_sync_holds_up_no_comment_and_a_dead_workers_job_is_taken_over(e
         release.wait(120)
         return []
 
-    forge.app.view_functions[endpoint] = hang
+    forge.faults.answer_instead("GET .*/issues$", hang)
     try:
         with serving(environment, "--no-worker") as web:
             assert requests.get(f"{web.url}/readyz", timeout=10).status_code == 503

@@ -14,6 +14,7 @@ from bot.records import IssueRecord
 from bot.store import tables, threads
 from tests.support import samples
 from tests.support.bot import REPO, SECRET_VARIABLE, TOKEN_VARIABLE, write_config
+from tests.support.faults import Faults
 from tests.support.forges import FAKES, People
 from tests.support.process import wait_for
 from tests.support.storm import Fleet, MoodyForge, deliver_until_acknowledged, jumbled
@@ -29,7 +30,7 @@ def forge(clock, monkeypatch):
     tracker = Tracker(samples.PATH, clock)
     tracker.load(samples.TRACKER)
     fake = FAKES["github"](tracker, token="made-up-token", secret="made-up-secret")
-    fake.mood = MoodyForge(fake, SEED)
+    fake.faults, fake.mood = Faults(fake), MoodyForge(fake, SEED)
     monkeypatch.setenv(TOKEN_VARIABLE, fake.token)
     monkeypatch.setenv(SECRET_VARIABLE, fake.secret)
     with fake.running():
@@ -51,7 +52,7 @@ def test_nothing_acknowledged_is_lost_and_no_issue_is_answered_twice(environment
     forge.on_change = deliveries.append
 
     # The forge's lists show nothing new, so only the webhooks can bring the issues.
-    forge.app.view_functions.update({f"GET /repos/{samples.PATH}/issues": lambda: []})
+    forge.faults.answer_instead("GET .*/issues$", list)
     issues = []
     for index in range(ISSUES):
         issue = people.open(IssueRecord(number=0, title=f"KeyError: 'made_up_{index}'", body="It stops."))

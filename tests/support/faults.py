@@ -26,6 +26,9 @@ class Faults:
         """`pattern` is searched in "VERB /path", as GitHub would have it."""
         self._planned.append(Fault(pattern, status, times, skip, after_storing, headers or {}))
 
+    def answer_instead(self, pattern, view):
+        self.forge.app.before_request_funcs[None].append(lambda: view() if re.search(pattern, self._line()) else None)
+
     def clear(self):
         self._planned.clear()
 

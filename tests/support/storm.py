@@ -45,7 +45,9 @@ class MoodyForge:
 
     def _after(self, reply):
         is_stored = request.method != "GET" and reply.status_code < 300
-        return self._forge.error(502, "bad gateway") if is_stored and self._strikes("5xx after storing", 0.12) else reply
+        return (
+            self._forge.error(502, "bad gateway") if is_stored and self._strikes("5xx after storing", 0.12) else reply
+        )
 
 
 class Fleet:
