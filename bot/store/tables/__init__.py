@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
 
-from bot.store.tables.access import access_tokens
+from bot.store.tables.access import access_tokens, sign_in_failures, sign_ins
 from bot.store.tables.base import metadata
 from bot.store.tables.history import comments, issue_labels, issues, labels, repos
 from bot.store.tables.learning import models, trainings
@@ -28,6 +28,8 @@ __all__ = [
     "pins",
     "replies",
     "repos",
+    "sign_in_failures",
+    "sign_ins",
     "suggestions",
     "trainings",
     "workers",

@@ -59,6 +59,7 @@ issues = Table(
     UniqueConstraint("repo_id", "number"),
     Index(None, "repo_id", "revision"),
     Index(None, "repo_id", "state"),
+    Index(None, "repo_id", "created_at"),
 )
 
 comments = Table(

@@ -14,9 +14,24 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime()),
         sa.Column("revoked_at", sa.DateTime()),
         sa.PrimaryKeyConstraint("id", name="pk_access_tokens"),
         sa.UniqueConstraint("digest", name="uq_access_tokens_digest"),
+    )
+    op.create_table(
+        "sign_ins",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("token_id", sa.Integer()),
+        sa.Column("seal", sa.Text()),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["token_id"], ["access_tokens.id"], name="fk_sign_ins_token_id"),
+        sa.PrimaryKeyConstraint("digest", name="pk_sign_ins"),
+    )
+    op.create_table(
+        "sign_in_failures",
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("failed_at", sa.DateTime(), nullable=False),
     )
     op.create_table(
         "forge_errors",
@@ -177,6 +192,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("repo_id", "number", name="uq_issues_repo_id_number"),
     )
     op.create_index("ix_issues_repo_id_revision", "issues", ["repo_id", "revision"])
+    op.create_index("ix_issues_repo_id_created_at", "issues", ["repo_id", "created_at"])
     op.create_index("ix_issues_repo_id_state", "issues", ["repo_id", "state"])
     op.create_table(
         "label_switches",
