@@ -57,7 +57,7 @@ def _series(features: Features) -> Flags:
 
 def _other_name(features: Features) -> Flags:
     """The same kind of error, about another module, key or attribute."""
-    return (
+    return np.asarray(
         (features["same_type"] > 0)
         & (features["message.differ"] > TELLING_RARITY)
         & (features["same_error"] == 0)

@@ -14,6 +14,7 @@ from classifier.duplicates.index import Index, Query
 from classifier.duplicates.judging import confidences, grounds
 from classifier.duplicates.mirrors import is_copy
 from classifier.duplicates.ranking import rank
+from classifier.duplicates.same_crash import floors
 from classifier.duplicates.weights import Linear, shipped_weights
 from classifier.issues import Issue
 from classifier.settings import FrameRules
@@ -59,7 +60,8 @@ class Search:
                 comparison = comparison.without(hidden)
                 continue
             features = grounds(comparison, ranking, shipped.ranker)
-            judged = confidences(features, shipped.judge)
+            lowest = floors(self.query.profile.reading.crash, comparison, features)
+            judged = np.maximum(confidences(features, shipped.judge), lowest)
             capped = np.minimum(judged, ceilings(self.query.profile, features))
             roots = [[shown[row] for row in chain if row in shown][-1] for chain in chains]
             in_comments = features["comment_crash.cosine"] > 0

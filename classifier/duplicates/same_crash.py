@@ -1,0 +1,31 @@
+"""What an equal fingerprint is worth by itself, however differently two people tell the story around it."""
+
+import numpy as np
+
+from classifier.duplicates.features import Comparison, Features
+from classifier.duplicates.storage import Floats
+from classifier.text.terms import tokens
+from classifier.traces import Crash
+
+# The chance that equal fingerprints are one problem, when the messages agree even in what the fingerprint masks.
+SAME_DETAILS = 0.85
+# When a path or a number differs, it depends on how much else the message says: "KeyError: 2" says nothing else.
+OTHER_DETAILS = 0.65
+LITTLE_BUT_DETAILS = 0.3
+FEWEST_FIXED_WORDS = 6
+# Of one message's weight, in the other. A flattened paste runs on into the reporter's own words.
+CONTAINED = 0.98
+# Without a shared frame, nothing says that the error came from the same code.
+WITHOUT_FRAMES = 0.6
+# A crash that this many other problems have shown counts for half.
+CROWD = 7
+
+
+def floors(crash: Crash | None, comparison: Comparison, features: Features) -> Floats:
+    """The lowest confidence that each match may have, unless it is doubted."""
+    fixed_words = [word for word in (crash.message_shape if crash else "").split() if "<" not in word]
+    otherwise = OTHER_DETAILS if len(tokens(" ".join(fixed_words))) >= FEWEST_FIXED_WORDS else LITTLE_BUT_DETAILS
+    same_details = np.maximum(features["message.of_query"], features["message.of_other"]) > CONTAINED
+    chance = np.where(same_details, SAME_DETAILS, otherwise) * np.where(features["frames.shared"], 1, WITHOUT_FRAMES)
+    others = len(np.unique(comparison.roots[comparison.features["same_fingerprint"] > 0])[1:])
+    return np.where(features["same_fingerprint"], chance / (1 + others / CROWD), 0)
