@@ -1,0 +1,39 @@
+"""Picks sample comments by a fixed rule, so that wrong ones appear beside right ones."""
+
+from collections import defaultdict
+from itertools import chain, zip_longest
+
+from bot.evaluation.rehearsal import Case, Rehearsal
+from bot.evaluation.report import Sample
+from bot.learning.settings import label_policy
+from classifier.evaluation import Judgement, judged_labels
+
+MOST_SAMPLES = 12
+ORDER = ("duplicate", "related", "answer", "labels")
+HINDSIGHT: dict[Judgement, str] = {
+    "confirmed": "Confirmed: they were marked as duplicates.",
+    "mentioned": "Mentioned: not marked as duplicates, but a comment on one names the other.",
+    "contradicted": "Contradicted: it was marked as a duplicate of another issue.",
+    "unknown": "Unknown: it was not marked as a duplicate. Judge for yourself.",
+}
+
+
+def samples(rehearsal: Rehearsal) -> list[Sample]:
+    """The newest comment of each kind and outcome, then the next newest of each."""
+    policy = label_policy(rehearsal.config)
+    kinds: defaultdict[tuple[int, str], list[Case]] = defaultdict(list)
+    for case in reversed(rehearsal.cases):
+        if case.comment:
+            outcome = case.claim or str(judged_labels(case.issue, policy).issuperset(case.labels))
+            kinds[ORDER.index(case.conduct), outcome].append(case)
+    in_turn = filter(None, chain.from_iterable(zip_longest(*(kinds[kind] for kind in sorted(kinds)))))
+    return [_sample(case) for case in list(in_turn)[:MOST_SAMPLES]]
+
+
+def _sample(case: Case) -> Sample:
+    issue = case.issue
+    hindsight = [HINDSIGHT[case.claim]] if case.claim else []
+    if case.labels:
+        hindsight.append(f"It was labelled {', '.join(issue.labels)}." if issue.labels else "Nobody labelled it.")
+    url = issue.url if issue.url and issue.url.startswith(("https://", "http://")) else None
+    return Sample(f"#{issue.number} {issue.title}", url, case.comment or "", " ".join(hindsight))
