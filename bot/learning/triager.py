@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Lock
 
+from sqlalchemy import Connection
+
 from bot.comment import Composer, Draft, Steering
 from bot.config import Config
 from bot.learning.live_models import LiveModels
@@ -44,14 +46,14 @@ class Triager:
             repo, home = self._home(repo_name)
             with self._database.reading() as db:
                 upstream = self._feeding(repo, [repos.find(db, name) for name in config.all_upstream])
-                mirrors = self._feeding(repo, [repos.find(db, name) for name in self._config.mirrors_of(repo_name)])
+                pinning = self.pin_sources(db, repo)
                 existing, switches = labels.existing(db, repo), labels.switches(db, repo)
                 verdicts = feedback.on_issue(db, repo, issue.number) if is_stored else {}
                 had = labels.states(db, repo, issue.number) if is_stored else {}
             sources = list(filter(None, map(self._source, upstream)))
             found = triage(issue, home, sources, classifier_settings(config), existing)
         found, confirmed = overrule_matches(issue, overrule_labels(found, verdicts, had, switches), verdicts, home)
-        steering = Steering(switches, self._pinned([repo, *mirrors, *upstream], found), confirmed)
+        steering = Steering(switches, self._pinned(pinning, found), confirmed)
         was_called_wrong = verdicts.get(("comment", "")) == "rejected" and not confirmed
         return Answer(
             found, steering, None if was_called_wrong else self.composer(repo_name).compose(issue, found, steering)
@@ -67,6 +69,11 @@ class Triager:
         if repo_name not in self._composers:
             self._composers[repo_name] = Composer(repo_name, self._config.repo(repo_name))
         return self._composers[repo_name]
+
+    def pin_sources(self, db: Connection, repo: Repo) -> list[Repo]:
+        """The repositories whose pinned answers count here. The earlier one wins."""
+        others = [*self._config.mirrors_of(repo.name), *self._config.repo(repo.name).all_upstream]
+        return [repo, *self._feeding(repo, [repos.find(db, name) for name in dict.fromkeys(others)])]
 
     def _home(self, name: str) -> tuple[Repo, Source]:
         with self._database.reading() as db:
