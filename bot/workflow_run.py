@@ -20,9 +20,9 @@ from bot.forges.github.one_issue import OneIssueGitHub
 from bot.history.sync import Sync
 from bot.learning.training import retrain, usable_model
 from bot.records import describe
-from bot.service import intake
 from bot.service.context import Context
 from bot.service.inline import InlineQueue
+from bot.service.intake import Intake
 from bot.service.training import needs_training
 from bot.store import actions, replies, suggestions
 from bot.store.request_ledger import RequestLedger
@@ -50,7 +50,7 @@ class WorkflowRun:
         for source in context.config.synced_repos:
             self._learn(context, source)
         if self._event:
-            intake.take(context, names.forge_of(name), str(uuid4()), self._event)
+            Intake(context).take(names.forge_of(name), str(uuid4()), self._event)
             self._ask_for_answer(context, name, self._event)
             self._queue.drain(context)
         if self._number is None:

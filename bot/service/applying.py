@@ -38,6 +38,7 @@ def apply_events(context: Context, repo: Repo) -> int:
     with context.database.reading() as db:
         batch = events.unhandled(db, repo)
     for stored in batch:
+        context.between_steps()
         with logging_about(repo=repo.name, delivery=stored.delivery):
             try:
                 repo = _handle(context, repo, stored)

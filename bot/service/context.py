@@ -11,6 +11,7 @@ from bot.forges.interface import Forge
 from bot.history.identity import adopt_former_self
 from bot.learning.triager import Triager
 from bot.names import forge_of
+from bot.service.rush import Rush
 from bot.store import repos
 from bot.store.database import Database
 from bot.store.repos import Repo
@@ -33,6 +34,7 @@ class Context:
     triager: Triager
     queue: Queue
     clock: Clock
+    rush: Rush
 
     @property
     def stopping(self) -> Event:
@@ -51,7 +53,12 @@ class Context:
             if repo.connected_at is None and name in config.repos:
                 with database.writing() as db:
                     repos.change(db, repo, connected_at=clock.now())
-        return cls(workspace.environment, config, database, forges, triager, queue, clock)
+        return cls(workspace.environment, config, database, forges, triager, queue, clock, Rush(clock))
+
+    def between_steps(self) -> None:
+        """Where a job stops when the service does, and waits when webhooks need the process."""
+        self.clock.check_running()
+        self.rush.give_way()
 
     def repo(self, name: str) -> Repo:
         with self.database.reading() as db:

@@ -52,7 +52,7 @@ class DurableQueue:
         else:
             DBOS.listen_queues([])
         DBOS.launch()
-        loops = [_loop(context, SECONDS_BETWEEN_HANDOVERS, lambda: self._hand_over(run_job, takes_jobs))]
+        loops = [_loop(context, SECONDS_BETWEEN_HANDOVERS, lambda: self._hand_over(context, run_job, takes_jobs))]
         try:
             _register_queues(context, run_sweep)
             if takes_jobs:
@@ -73,8 +73,9 @@ class DurableQueue:
                 with suppress(DBAPIError):
                     heartbeat.resign()
 
-    def _hand_over(self, run_job: Callable[[Job, str], None], takes_jobs: bool) -> None:
+    def _hand_over(self, context: Context, run_job: Callable[[Job, str], None], takes_jobs: bool) -> None:
         self._has_mail.wait()
+        context.rush.give_way()
         with self._outbox_lock:
             self._has_mail.clear()
             mail, self._outbox = self._outbox, set()

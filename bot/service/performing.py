@@ -36,7 +36,7 @@ class NotYetError(Exception):
 
 def perform_actions(context: Context, repo_name: str) -> None:
     while True:
-        context.clock.check_running()
+        context.between_steps()
         repo = context.repo(repo_name)
         with context.database.reading() as db:
             action = actions.next_pending(db, repo)

@@ -14,7 +14,7 @@ from bot.service.training import train_if_queued
 def handle_events(context: Context, repo_name: str) -> None:
     """Events are applied before each answer, so that it rests on the newest text and no backlog holds them up."""
     while True:
-        context.clock.check_running()
+        context.between_steps()
         repo = context.repo(repo_name)
         applied = apply_events(context, repo)
         obey_commands(context, repo)

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, func, insert, select, update
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy.dialects import postgresql, sqlite
 
-from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.store.tables import events
 
 BATCH = 100
+_ADD_IF_NEW = {
+    "sqlite": sqlite.insert(events).on_conflict_do_nothing().returning(events.c.id),
+    "postgresql": postgresql.insert(events).on_conflict_do_nothing().returning(events.c.id),
+}
 
 
 @dataclass(frozen=True)
@@ -21,17 +24,10 @@ class StoredEvent:
     received_at: datetime
 
 
-def add(database: Database, repo: Repo, delivery: str, kind: str, payload: str, now: datetime) -> bool:
+def add(db: Connection, repo: Repo, delivery: str, kind: str, payload: str, now: datetime) -> bool:
     """False for a redelivery."""
-    try:
-        with database.writing() as db:
-            db.execute(
-                insert(events),
-                {"repo_id": repo.id, "delivery": delivery, "kind": kind, "payload": payload, "received_at": now},
-            )
-    except IntegrityError:
-        return False
-    return True
+    row = {"repo_id": repo.id, "delivery": delivery, "kind": kind, "payload": payload, "received_at": now}
+    return db.execute(_ADD_IF_NEW[db.dialect.name], row).first() is not None
 
 
 def unhandled(db: Connection, repo: Repo) -> list[StoredEvent]:

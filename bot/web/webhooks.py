@@ -13,8 +13,8 @@ from bot.forges.kinds import KINDS, secret_of
 from bot.logs import logging_about
 from bot.names import forge_of
 from bot.records import describe
-from bot.service import intake
 from bot.service.context import Context
+from bot.service.intake import Intake
 
 log = logging.getLogger(__name__)
 LONGEST_DELIVERY_ID = 200
@@ -22,7 +22,7 @@ LONGEST_DELIVERY_ID = 200
 
 def webhook_routes(context: Context) -> Blueprint:
     routes = Blueprint("webhooks", __name__)
-    secrets = _secrets(context)
+    secrets, intake = _secrets(context), Intake(context)
 
     @routes.post("/webhooks/<forge>")
     def receive(forge: str) -> tuple[dict[str, str], int]:
@@ -41,7 +41,7 @@ def webhook_routes(context: Context) -> Blueprint:
             return {"status": "ignored: not an event that dejabug uses"}, 200
         delivery = (webhooks.delivery_id(headers) or hashlib.sha256(body).hexdigest())[:LONGEST_DELIVERY_ID]
         with logging_about(delivery=delivery):
-            outcome = intake.take(context, forge, delivery, event)
+            outcome = intake.take(forge, delivery, event)
             log.info("Webhook %s: %s.", event.kind, outcome)
         return {"status": outcome}, 202 if outcome == "stored" else 200
 
