@@ -1,5 +1,6 @@
 """Starts and stops the service: the web server, the worker and the schedule."""
 
+import gc
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ def running_service(
     context = Context.create(workspace, queue, Clock())
     server = Server(create_app(context), host, port)
     with queue.running(context, takes_jobs=takes_jobs), server.running():
+        # A full collection would walk every imported library's objects, and stall webhooks for a quarter of a second.
+        gc.freeze()
         yield context, server
 
 

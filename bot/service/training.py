@@ -21,7 +21,8 @@ log = logging.getLogger(__name__)
 GROWTH_BEFORE_RETRAINING = 1.25
 FEWEST_NEW_ISSUES = 20
 REST_AFTER_FAILURE = timedelta(minutes=15)
-LOWEST_PRIORITY = 19
+# Not the lowest priority: on a busy machine, it would then sit on SQLite's write lock for seconds.
+NICENESS = 10
 
 
 def needs_training(context: Context, repo: Repo) -> bool:
@@ -78,7 +79,7 @@ def _run_training(context: Context, repo: Repo) -> tuple[int, str]:
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         # Windows has no such call.
         with suppress(AttributeError, OSError):
-            os.setpriority(os.PRIO_PROCESS, child.pid, LOWEST_PRIORITY)
+            os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + NICENESS)
         while True:
             with suppress(subprocess.TimeoutExpired):
                 said, complained = child.communicate(timeout=1)

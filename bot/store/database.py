@@ -31,9 +31,9 @@ def database_url(environment: Environment) -> URL:
 
 class Database:
     def __init__(self, url: URL) -> None:
-        # Parameters hold issue text, which has no place in a log.
-        self.engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, max_overflow=30)
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        # Parameters hold issue text, which has no place in a log.
+        self.engine = create_engine(url, pool_pre_ping=not self.is_sqlite, hide_parameters=True, max_overflow=30)
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
         self._migrate()

@@ -9,6 +9,9 @@ from sqlalchemy import Connection, insert, select, update
 from bot.names import forge_of, path_of
 from bot.store.tables import repos
 
+# Built once, as every webhook runs it.
+_EVERYTHING = select(repos).order_by(repos.c.id)
+
 
 @dataclass(frozen=True)
 class Repo:
@@ -37,7 +40,7 @@ def names(db: Connection) -> list[str]:
 
 
 def everything(db: Connection) -> list[Repo]:
-    return [Repo(*row) for row in db.execute(select(repos).order_by(repos.c.id))]
+    return [Repo(*row) for row in db.execute(_EVERYTHING)]
 
 
 def find(db: Connection, name: str) -> Repo | None:
