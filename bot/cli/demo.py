@@ -4,7 +4,9 @@ import click
 from rich.markdown import Markdown
 from rich.panel import Panel
 
+from bot.access.tokens import printable_link
 from bot.demo.stage import PATH, sample, staged
+from bot.demo.story import play
 from bot.serving import wait_for_stop_signal
 from bot.views.terminal import notices, output, printable
 
@@ -13,7 +15,7 @@ from bot.views.terminal import notices, output, printable
 @click.option("--once", is_flag=True, help="Exit after the first comment, and do not keep serving.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free port.")
 def command(once: bool, port: int) -> None:
-    """Watch the bot answer a made-up issue. Needs no token and no network."""
+    """Watch the bot answer made-up issues, and open its dashboard. Needs no token and no network."""
     logging.getLogger("bot").setLevel(logging.WARNING)
     notices.print(f"Syncing and learning {PATH}, a made-up tracker, from a stand-in forge on this machine...")
     issue = sample("arrivals")[0]
@@ -32,5 +34,8 @@ def command(once: bool, port: int) -> None:
         else:
             click.echo(f"\nThe comment that the bot posted:\n\n{comment}")
         if not once:
-            output.print(f"\nStill serving at {stage.url}. Press Ctrl+C to stop.", soft_wrap=True)
+            notices.print("\nFiling the rest of the day's issues...")
+            play(stage)
+            link = printable_link(stage.context.database, stage.url, stage.context.clock.now())
+            click.echo(f"\nThe dashboard (this link signs you in):\n\n    {link}\n\nPress Ctrl+C to stop.")
             wait_for_stop_signal()

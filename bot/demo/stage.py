@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from importlib.resources import as_file, files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,6 +38,16 @@ def sample(name: str) -> list[IssueRecord]:
         return read_issues(str(path))
 
 
+def ending_at(history: list[IssueRecord], end: datetime) -> list[IssueRecord]:
+    """Moves every date by the same span, so that the last thing happened at `end`."""
+    posts = [post for record in history for post in (record, *(record.comments or ()))]
+    dates = [(post, name, date) for post in posts for name, date in post if isinstance(date, datetime)]
+    span = end - max((date for _, _, date in dates), default=end)
+    for post, name, date in dates:
+        setattr(post, name, date + span)
+    return history
+
+
 @dataclass(frozen=True)
 class Stage:
     forge: StandInGitHub
@@ -58,12 +69,28 @@ class Stage:
             time.sleep(0.05)
         raise UserError(f"The service did not answer issue {issue.number} within {PATIENCE_SECONDS} seconds.")
 
+    def add_label(self, number: int, name: str, actor: str) -> None:
+        issue = self.forge.tracker.issues[number]
+        issue.labels, issue.updated_at = [*issue.labels, name], self.forge.tracker.now()
+        self.forge.on_change(self.forge.issue_webhook("labeled", issue, actor, name))
+
+    def close_as_duplicate(self, number: int, original: int, actor: str) -> None:
+        issue = self.forge.tracker.issues[number]
+        issue.duplicate_of = original
+        issue.closed_at = issue.updated_at = self.forge.tracker.now()
+        self.forge.on_change(self.forge.issue_webhook("closed", issue, actor))
+
+    def comment(self, number: int, author: str, body: str) -> None:
+        self.forge.on_change(
+            self.forge.comment_webhook("created", self.forge.tracker.add_comment(number, author, body))
+        )
+
 
 @contextmanager
 def staged(port: int) -> Iterator[Stage]:
     """The user's own config, database and tokens are never touched."""
     tracker = Tracker(PATH, Clock())
-    tracker.load(sample("tracker"))
+    tracker.load(ending_at(sample("tracker"), tracker.now() - timedelta(days=2)))
     forge = StandInGitHub(tracker, token=secrets.token_hex(), secret=secrets.token_hex())
     os.environ.update({TOKEN_VARIABLE: forge.token, SECRET_VARIABLE: forge.secret, "no_proxy": "127.0.0.1"})
     with ExitStack() as stack:

@@ -1,0 +1,1 @@
+"""What the dashboard reads. Each function takes a fixed number of queries, and none returns a withheld issue."""

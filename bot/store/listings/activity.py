@@ -1,0 +1,91 @@
+"""One timeline of actions, silences, people's deeds and their verdicts."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Integer, Select, Subquery, Table, Text, cast, func, literal, null, select, union_all
+
+from bot.store.listings.overview import is_its_issue
+from bot.store.repos import Repo
+from bot.store.tables import actions, audit, feedback, issues, suggestions
+
+View = Literal["all", "waiting", "actions", "silences", "people", "feedback"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`kind` and `status` are an action's, or a verdict's kind and outcome."""
+
+    source: Literal["action", "silence", "deed", "verdict"]
+    at: datetime
+    number: int | None
+    id: int | None
+    kind: str | None
+    status: str | None
+    content: str | None
+    reason: str | None
+    actor: str | None
+    title: str | None
+    url: str | None
+
+
+def count(db: Connection, repo: Repo, view: View) -> int:
+    return db.scalar(select(func.count()).select_from(_timeline(repo, view))) or 0
+
+
+def entries(db: Connection, repo: Repo, view: View, start: int = 0, most: int | None = None) -> list[Entry]:
+    """Newest first."""
+    timeline = _timeline(repo, view)
+    order = timeline.c.at.desc(), timeline.c.source, timeline.c.id.desc(), timeline.c.number.desc(), timeline.c.content
+    return [Entry(*row) for row in db.execute(select(timeline).order_by(*order).offset(start).limit(most))]
+
+
+def tally(db: Connection, repo: Repo, since: datetime) -> Counter[tuple[str, str | None, str | None]]:
+    """Counts by source, kind and status. A comment counts once an issue, however often it was edited."""
+    timeline = union_all(_actions(repo), _silences(repo), _verdicts(repo)).subquery()
+    key = timeline.c["source", "kind", "status"]
+    query = select(*key, func.count().label("entries"), func.count(timeline.c.number.distinct()).label("issues"))
+    rows = db.execute(query.where(timeline.c.at >= since).group_by(*key))
+    return Counter({(r.source, r.kind, r.status): r.issues if r.kind == "comment" else r.entries for r in rows})
+
+
+def _timeline(repo: Repo, view: View) -> Subquery:
+    parts = {
+        "all": [_actions(repo), _silences(repo), _deeds(repo)],
+        "waiting": [_actions(repo).where(actions.c.status.in_(("held", "failed")))],
+        "actions": [_actions(repo)],
+        "silences": [_silences(repo)],
+        "people": [_deeds(repo)],
+        "feedback": [_verdicts(repo)],
+    }
+    return union_all(*parts[view]).subquery()
+
+
+def _actions(repo: Repo) -> Select[*tuple[Any, ...]]:
+    columns = {name: actions.c[name] for name in ("id", "kind", "status", "content", "reason", "actor")}
+    return _rows("action", actions, repo, func.coalesce(actions.c.finished_at, actions.c.created_at), **columns)
+
+
+def _silences(repo: Repo) -> Select[*tuple[Any, ...]]:
+    """The backlog is left out, as the bot never meant to answer it."""
+    rows = _rows("silence", suggestions, repo, suggestions.c.answered_at, reason=suggestions.c.silence)
+    return rows.where(suggestions.c.silence.is_not(None), ~suggestions.c.backlog)
+
+
+def _deeds(repo: Repo) -> Select[*tuple[Any, ...]]:
+    return _rows("deed", audit, repo, audit.c.done_at, id=audit.c.id, content=audit.c.deed, actor=audit.c.actor)
+
+
+def _verdicts(repo: Repo) -> Select[*tuple[Any, ...]]:
+    c = feedback.c
+    return _rows("verdict", feedback, repo, c.given_at, kind=c.kind, status=c.outcome, content=c.subject, actor=c.actor)
+
+
+def _rows(source: str, table: Table, repo: Repo, at: Any, **given: Any) -> Select[*tuple[Any, ...]]:
+    types = {"id": Integer, "kind": Text, "status": Text, "content": Text, "reason": Text, "actor": Text}
+    columns = (given.get(name, cast(null(), kind)).label(name) for name, kind in types.items())
+    query = select(literal(source).label("source"), at.label("at"), table.c.number, *columns, *issues.c["title", "url"])
+    is_visible = table.c.number.is_(None) | issues.c.id.is_not(None)
+    return query.select_from(table.outerjoin(issues, is_its_issue(table))).where(table.c.repo_id == repo.id, is_visible)

@@ -1,0 +1,65 @@
+"""What several pages show."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, Table, and_, func, select
+
+from bot.store.repos import Repo
+from bot.store.tables import actions, feedback, issues, labels, suggestions
+from bot.store.threads import NUMBERS_PER_QUERY
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    """An issue without its text."""
+
+    number: int
+    title: str
+    url: str | None
+    state: str
+    created_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Waiting:
+    issues: int
+    actions: int
+
+
+def is_its_issue(table: Table) -> ColumnElement[bool]:
+    """Joins a table's rows to their issues, and so leaves out those of withheld ones."""
+    return and_(issues.c.repo_id == table.c.repo_id, issues.c.number == table.c.number, issues.c.withheld.is_(None))
+
+
+def waiting(db: Connection, repo: Repo) -> Waiting:
+    unreviewed = select(func.count()).select_from(suggestions).filter_by(repo_id=repo.id, reviewed_at=None)
+    in_inbox = unreviewed.join(issues, is_its_issue(suggestions)).where(issues.c.state == "open")
+    stuck = select(func.count()).where(actions.c.repo_id == repo.id, actions.c.status.in_(("held", "failed")))
+    return Waiting(*db.execute(select(in_inbox.scalar_subquery(), stuck.scalar_subquery())).one())
+
+
+def headlines(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Headline]:
+    query = select(*issues.c["number", "title", "url", "state", "created_at"]).filter_by(repo_id=repo.id, withheld=None)
+    if len(numbers) <= NUMBERS_PER_QUERY:
+        query = query.where(issues.c.number.in_(numbers))
+    return {row.number: Headline(*row) for row in db.execute(query) if row.number in numbers}
+
+
+def newest_filing(db: Connection, repo: Repo) -> datetime | None:
+    newest: datetime | None = db.scalar(select(func.max(issues.c.created_at)).where(issues.c.repo_id == repo.id))
+    return newest
+
+
+def label_colors(db: Connection, repo: Repo) -> dict[str, str | None]:
+    return {row.name: row.color for row in db.execute(select(labels).filter_by(repo_id=repo.id))}
+
+
+def outcomes_by_label(db: Connection, repo: Repo) -> defaultdict[str, Counter[str]]:
+    query = select(feedback.c.subject, feedback.c.outcome, func.count()).filter_by(repo_id=repo.id, kind="label")
+    outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for name, outcome, count in db.execute(query.group_by(feedback.c.subject, feedback.c.outcome)):
+        outcomes[name][outcome] = count
+    return outcomes
