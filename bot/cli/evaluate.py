@@ -41,6 +41,6 @@ def command(repo: str, last: int | None, path: Path) -> None:
     stored = workspace.stored_repo(repo)
     with progress_bars() as progress:
         report = describe(rehearse(workspace.database, stored, workspace.config.repo(stored.name), last, progress))
-    show_report(output, report)
     path.write_text(as_html(report), "utf-8")
+    show_report(output, report)
     click.echo(f"\nThe report, with charts and more samples, is in {path}.")

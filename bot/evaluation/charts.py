@@ -27,7 +27,8 @@ STYLE: dict[Any, Any] = {
 }
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 # From the strongest claim to silence.
-COLOURS = ("#0a3069", "#218bff", "#9ecbff", "#d8dee4", "#afb8c1", "#6e7781")
+COLOURS = ("#0a3069", "#218bff", "#8250df", "#9ecbff", "#d8dee4", "#8c959f")
+PRECISION_COLOUR, COVERAGE_COLOUR = "#0a3069", "#9ecbff"
 TARGET_COLOUR = "#bc4c00"
 GRID_COLOUR = "#eaeef2"
 WIDTH_INCHES = 9
@@ -49,21 +50,22 @@ def as_svg(chart: Columns | Bars) -> str:
 def _columns(chart: Columns) -> Figure:
     figure, axes = _canvas(height=3, left=0.06)
     places, below = np.arange(len(chart.names)), np.zeros(len(chart.names))
-    for (name, counts), colour in zip(chart.series.items(), COLOURS, strict=False):
-        axes.bar(places, counts, 0.7, bottom=below, label=name, color=colour)
+    for (name, counts), colour in zip(chart.series.items(), COLOURS, strict=True):
+        if any(counts):
+            axes.bar(places, counts, 0.7, bottom=below, label=name, color=colour)
         below += counts
     axes.set_xticks(places, chart.names)
     axes.set_ylabel("Issues")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3 if len(chart.series) > 4 else 4)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
     return figure
 
 
 def _bars(chart: Bars) -> Figure:
     figure, axes = _canvas(height=1 + 0.32 * len(chart.names), left=NAME_MARGIN)
     places = np.arange(len(chart.names))
-    axes.barh(places - 0.19, chart.precision, 0.36, label="Precision", color=COLOURS[0])
-    axes.barh(places + 0.19, chart.coverage, 0.36, label="Coverage", color=COLOURS[2])
+    axes.barh(places - 0.19, chart.precision, 0.36, label="Precision", color=PRECISION_COLOUR)
+    axes.barh(places + 0.19, chart.coverage, 0.36, label="Coverage", color=COVERAGE_COLOUR)
     axes.axvline(chart.target, label="Precision target", color=TARGET_COLOUR, linestyle="--")
     axes.set_yticks(places, [_shortened(name) for name in chart.names])
     axes.set(xlim=(0, 1), ylim=(len(places) - 0.4, -0.6))

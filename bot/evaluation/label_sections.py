@@ -34,21 +34,24 @@ def _replayed(rehearsal: Rehearsal, cases: Sequence[Case], tallies: Sequence[Lab
         else "It would have suggested labels only on issues that nobody labelled, so none can be judged."
     )
     rows = [
-        (tally.name, share(tally.right, tally.shown), share(tally.right, tally.carried), _yes(tally.name in today))
+        (
+            tally.name,
+            share(tally.right, tally.shown),
+            share(tally.right, tally.carried),
+            "yes" if tally.name in today else "no",
+        )
         for tally in listed
     ]
     notes = [
         "Precision: of the times it suggested the label, how often the issue has it. Coverage: of the issues that "
         "have the label, on how many it was suggested. A fitting label that nobody added counts as wrong."
     ]
+    if any(not tally.shown for tally in listed):
+        notes.append("A label with no precision had not proved itself when the replay began, or was never likely.")
     if unjudged := sum(tally.unjudged for tally in tallies):
         notes.append(f"Left out as neither right nor wrong: {counted(unjudged, 'suggestion')} on unlabelled issues.")
     table = Table(("Label", "Precision", "Coverage", "Suggested today"), rows)
     return Section(title, lead, table, notes, _chart(tallies, policy.precision))
-
-
-def _yes(flag: bool) -> str:
-    return "yes" if flag else "no"
 
 
 def _chart(tallies: Sequence[LabelTally], target: float) -> Bars | None:
@@ -68,13 +71,17 @@ def _chart(tallies: Sequence[LabelTally], target: float) -> Bars | None:
 def _withheld(rehearsal: Rehearsal) -> Section:
     reports = rehearsal.labels_today
     withheld = [report for report in reports if report.threshold is None]
+    target = f"{rehearsal.config.labels.precision:.0%} precision"
     names_by_reason = defaultdict(list)
-    for report in withheld:
-        names_by_reason[report.reason or ""].append(f"{report.name} ({report.examples:,})")
+    for report in sorted(withheld, key=lambda report: report.best_precision is None):
+        if report.best_precision is None:
+            names_by_reason[report.reason or ""].append(report.name)
+        else:
+            names_by_reason[f"cannot reach {target}"].append(f"{report.name} ({report.best_precision:.0%} at best)")
     lead = (
         f"Trained on the whole history, it can suggest {len(reports) - len(withheld):,} of "
-        f"{counted(len(reports), 'label')} at {rehearsal.config.labels.precision:.0%} precision."
+        f"{counted(len(reports), 'label')} at {target}."
     )
-    rows = [(reason, ", ".join(names)) for reason, names in names_by_reason.items()]
-    table = Table(("Why not", "Label (its issues)"), rows, text_columns=(0, 1))
+    rows = [(reason.capitalize(), str(len(names)), ", ".join(names)) for reason, names in names_by_reason.items()]
+    table = Table(("Why not", "Labels", "Commonest first"), rows, text_columns=(0, 2))
     return Section("Labels that it would not suggest today", lead, table if rows else None)

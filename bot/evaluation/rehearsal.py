@@ -18,7 +18,7 @@ from classifier.issues import Issue
 from classifier.labels import LabelReport
 from classifier.model import train
 from classifier.replay import replay
-from classifier.settings import Progress, no_progress
+from classifier.settings import Progress, Settings, no_progress
 from classifier.triage import Triage
 
 FEWEST_LEARNED_FROM = 20
@@ -75,15 +75,11 @@ def rehearse(
             case = _answered(case, filed, replace(triage, labels=usable), composer, Steering(switches), hindsight)
         cases.append(case)
 
-    # Labels need no embedding.
-    model = train(
-        issues, replace(settings, encoder=None), lambda stage, *done: progress(f"{stage}, as of today", *done)
-    )
     labels_today = [
         replace(report, threshold=None, reason=reason)
         if (reason := _why_unusable(report.name, switches, existing))
         else report
-        for report in model.labels.report(settings.labels)
+        for report in _label_reports(issues, settings, progress)
     ]
     return Rehearsal(repo.name, config, start, cases, labels_today)
 
@@ -101,6 +97,13 @@ def _how_many_to_replay(repo: Repo, stored: int, last: int | None) -> int:
             f"and {FEWEST_LEARNED_FROM} must be left to learn from."
         )
     return last or min(round(stored * REPLAYED_SHARE), MOST_REPLAYED)
+
+
+def _label_reports(issues: Sequence[Issue], settings: Settings, progress: Progress) -> Sequence[LabelReport]:
+    """Labels depend on no comment, duplicate link or embedding, and training is much quicker without."""
+    bare = [replace(issue, comments=(), duplicate_of=None) for issue in issues]
+    model = train(bare, replace(settings, encoder=None), lambda stage, *done: progress(f"{stage}, as of today", *done))
+    return model.labels.report(settings.labels)
 
 
 def _why_unusable(name: str, switches: Mapping[str, LabelMode], existing: Collection[str] | None) -> str | None:

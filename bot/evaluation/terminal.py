@@ -9,6 +9,7 @@ from bot.evaluation.report import Report, Table
 from bot.views.terminal import printable
 
 SAMPLES_PRINTED = 3
+LONGEST_CELL = 240
 
 
 def show_report(console: Console, report: Report) -> None:
@@ -26,7 +27,7 @@ def show_report(console: Console, report: Report) -> None:
         for note in section.notes:
             console.print(note, style="dim")
     if printed := report.samples[:SAMPLES_PRINTED]:
-        heading(f"Sample comments ({len(printed)} of the page's {len(report.samples)})")
+        heading(f"Sample comments ({len(printed)} of the report's {len(report.samples)})")
     for sample in printed:
         console.print(printable(sample.heading, "bold"))
         console.print(printable(sample.hindsight, "dim"))
@@ -41,5 +42,10 @@ def _table(table: Table) -> RichTable:
     for column, heading in enumerate(table.headings):
         shown.add_column(heading, justify="left" if column in table.text_columns else "right", overflow="fold")
     for row in table.rows:
-        shown.add_row(*map(printable, row))
+        shown.add_row(*(printable(_shortened(cell)) for cell in row))
     return shown
+
+
+def _shortened(cell: str) -> str:
+    """Only a list of labels is ever this long."""
+    return cell if len(cell) <= LONGEST_CELL else f"{cell[:LONGEST_CELL].rpartition(', ')[0]} and more (see the report)"

@@ -52,7 +52,7 @@ def _conduct(cases: Sequence[Case]) -> Section:
     chart = Columns(
         f"What it would have done, {size} issues at a time",
         [_dated(run[0].issue).replace(" (", "\n").removesuffix(")") for run in runs],
-        {CONDUCTS[conduct]: [sum(case.conduct == conduct for case in run) for run in runs] for conduct in listed},
+        {name: [sum(case.conduct == conduct for case in run) for run in runs] for conduct, name in CONDUCTS.items()},
     )
     lead = (
         f"It would have commented on {share(sum(case.comment is not None for case in cases), len(cases))} of the issues"
@@ -82,7 +82,7 @@ def _matches(cases: Sequence[Case]) -> Section:
         "An unknown match is either a false alarm or a duplicate that nobody marked. Only reading it can tell, so "
         "some are among the samples. A fix is judged by the issue that it comes from; whether it helped is not known.",
     ]
-    table = Table(("It", "Times", *map(str.capitalize, JUDGEMENTS)), rows)
+    table = Table(("When it", "Times", *map(str.capitalize, JUDGEMENTS)), rows)
     return Section("How often its matches were right", _verdict_on_matches(cases), table, notes)
 
 
@@ -93,9 +93,11 @@ def _verdict_on_matches(cases: Sequence[Case]) -> str:
     found = share(sum(case.links == "confirmed" for case in repeats), len(repeats))
     text = f"It would have linked an earlier report of the same problem on {found} of the marked duplicates."
     if calls := Counter(case.claim for case in cases if case.conduct == "duplicate"):
-        least, most = calls["confirmed"], calls.total() - calls["contradicted"]
-        right = f"{least:,}" if least == most else f"at least {least:,} and at most {most:,}"
-        text += f' It would have said "duplicate" {counted(calls.total(), "time")}, {right} of them rightly.'
+        text += (
+            f' It would have said "duplicate" {counted(calls.total(), "time")}: the history confirms '
+            f"{calls['confirmed']:,}, contradicts {calls['contradicted']:,}, "
+            f"and cannot settle {calls['mentioned'] + calls['unknown']:,}."
+        )
     return text
 
 
@@ -104,7 +106,8 @@ def _limits(rehearsal: Rehearsal) -> list[str]:
     limits = [
         "Titles and bodies are as they stand today. Any that were edited may say more than they did at first.",
         "The newest issues may not have been labelled or marked as duplicates yet.",
-        "The replay trains once, while a running bot retrains and learns from feedback.",
+        "The replay trains once, while a running bot retrains and learns from feedback. Where labelling habits "
+        "changed meanwhile, the replay does worse than the bot would; a smaller --last lessens that.",
         "Pinned replies, the hourly cap and the pause switch are left out.",
     ]
     if len(cases) < FEW_CASES:

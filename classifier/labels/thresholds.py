@@ -30,6 +30,8 @@ class LabelReport:
     held_out: int = 0
     shown: int = 0
     right: int = 0
+    # Of a label that falls short of the target.
+    best_precision: float | None = None
 
     @property
     def precision(self) -> float | None:
@@ -92,15 +94,18 @@ def _judge(
     # A threshold cannot part issues of equal confidence.
     cuts = np.flatnonzero((np.diff(thresholds, append=-1) < 0) & (shown >= FEWEST_TRIALS))
     if not len(cuts):
-        reason = f"likely on too few held-out issues to judge ({len(likely)}; it takes {FEWEST_TRIALS})"
-        return LabelReport(name, examples, None, reason, carriers)
+        return LabelReport(name, examples, None, "too seldom likely to judge its precision", carriers)
+    # Where "bug" is the only label in use, it would seem right on anything.
+    if len(truth) - carriers < FEWEST_TRIALS:
+        return LabelReport(name, examples, None, "too few labelled issues lack it to show where it is wrong", carriers)
 
     # Four right out of five may be luck. The confidence, which pools all labels' results, has to bear it out.
     expected = np.cumsum(thresholds) / shown
     tempered = (right + CONFIDENCE_TRIALS * expected) / (shown + CONFIDENCE_TRIALS)
     reached = np.minimum(right / shown, tempered)[cuts]
     if reached.max() < precision:
-        reason = f"reaches {int(reached.max() * 100)}% precision at best, short of {precision:.0%}"
-        return LabelReport(name, examples, None, reason, carriers)
+        best = int(reached.max() * 100) / 100
+        reason = f"reaches {best:.0%} precision at best, short of {precision:.0%}"
+        return LabelReport(name, examples, None, reason, carriers, best_precision=best)
     cut = cuts[reached >= precision][-1]
     return LabelReport(name, examples, float(thresholds[cut]), None, carriers, int(shown[cut]), int(right[cut]))

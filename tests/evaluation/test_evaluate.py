@@ -1,0 +1,186 @@
+import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from html.parser import HTMLParser
+
+import pytest
+
+from bot.config import RepoConfig
+from bot.evaluation.rehearsal import rehearse
+from bot.store import labels, threads
+from classifier.model import train
+from classifier.settings import LabelPolicy
+from tests.support.marks import on_sqlite
+from tests.support.samples import TRACKER
+
+REPO = "github:octo/widgets"
+RECORDS = [record.model_dump(mode="json") for record in TRACKER]
+FIRST_REPLAYED = RECORDS[99]["number"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text, self.chart_text = Counter(), [], "", []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags[tag] += 1
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.text += data
+        if self.lasttag == "text":
+            self.chart_text.append(data)
+
+
+@pytest.fixture
+def store(dejabug, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(records=RECORDS, repo=REPO):
+        (tmp_path / "issues.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+        dejabug("import", "issues.jsonl", "--repo", repo)
+
+    return run
+
+
+@pytest.fixture
+def rehearsed(workspace):
+    def run(repo=REPO, last=None, **settings):
+        return rehearse(workspace.database, workspace.stored_repo(repo), RepoConfig.model_validate(settings), last)
+
+    return run
+
+
+def test_it_prints_tables_and_writes_a_page(environment, store, dejabug, tmp_path):
+    store()
+
+    printed = " ".join(dejabug("evaluate", "--repo", "octo/widgets").stdout.split())
+    page = Page(tmp_path / "dejabug-report.html")
+
+    for text in (printed, page.text):
+        assert f"the first 99 issues, then answered the next 49, from #{FIRST_REPLAYED} " in text
+        assert "Called it a duplicate" in text
+        assert "Cannot reach 80% precision" in text
+        assert "a duplicate that nobody marked" in text
+        assert "Confirmed: they were marked as duplicates." in text
+    assert page.tags["svg"] == 2
+    assert "area:cache" in page.chart_text
+
+
+@on_sqlite
+def test_it_stores_nothing_and_repeats_itself(environment, store, dejabug, tmp_path):
+    def stored():
+        with closing(sqlite3.connect(tmp_path / "home" / "dejabug.sqlite")) as database:
+            return list(database.iterdump())
+
+    store()
+    before = stored()
+
+    for name in ("first.html", "second.html"):
+        dejabug("evaluate", "--repo", REPO, "--report", name)
+
+    assert len(before) > len(RECORDS)
+    assert stored() == before
+    assert (tmp_path / "first.html").read_bytes() == (tmp_path / "second.html").read_bytes()
+
+
+@on_sqlite
+def test_what_happened_later_changes_the_judgement_and_no_answer(store, rehearsed):
+    last = max(place for place, record in enumerate(RECORDS) if record["duplicate_of"])
+    store(RECORDS[: last + 1])
+    unmarked = RECORDS[last] | {"duplicate_of": None, "labels": ["later"], "comments": []}
+    store([*RECORDS[:last], unmarked, *RECORDS[last + 1 :]], "other")
+
+    known, other = rehearsed(last=last + 1 - 99).cases, rehearsed("other", last=len(RECORDS) - 99).cases
+
+    assert any(case.conduct == "duplicate" for case in known)
+    assert [(case.comment, case.labels) for case in known] == [(c.comment, c.labels) for c in other[: len(known)]]
+    assert (known[-1].is_repeat, other[len(known) - 1].is_repeat) == (True, False)
+
+
+@on_sqlite
+def test_the_repositorys_settings_count(store, rehearsed, workspace):
+    store()
+    usual, repo = rehearsed(), workspace.stored_repo(REPO)
+    with workspace.database.writing() as db:
+        labels.switch(db, repo, "area:cache", "off")
+
+    tuned = rehearsed(paused=True, skip={"titles": ["*webp*"]}, labels={"deny": ["bug"], "comment_alone": False})
+
+    assert {"bug", "area:cache"} <= {name for case in usual.cases for name in case.labels}
+    assert not {"bug", "area:cache"} & {name for case in tuned.cases for name in case.labels}
+    assert {case.conduct for case in usual.cases} - {case.conduct for case in tuned.cases} == {"labels"}
+    assert {case.issue.number for case in tuned.cases if case.conduct == "skipped"} == {
+        case.issue.number for case in usual.cases if "webp" in case.issue.title.lower()
+    }
+    reasons = {report.name: report.reason for report in tuned.labels_today}
+    assert (reasons["bug"], reasons["area:cache"]) == ("on the deny list", "switched off in the dashboard")
+
+
+@on_sqlite
+def test_todays_labels_are_those_that_training_gives(store, rehearsed, workspace):
+    store()
+    repo = workspace.stored_repo(REPO)
+    with workspace.database.reading() as db:
+        model = train(threads.everything(db, repo))
+
+    assert tuple(rehearsed().labels_today) == model.labels.report(LabelPolicy())
+
+
+@pytest.mark.filterwarnings("error")
+def test_hostile_text_stays_text_and_the_page_loads_nothing(store, dejabug, tmp_path):
+    attack = '</h3><script>alert(1)</script><img src="https://evil.test/x"> ![](https://evil.test/y) [/red]\x1b[2J'
+    names = {"bug": "</svg><script>&", "area:cache": r"$\nosuch{$ 缓存", "area:audio": "音频" * 20}
+    hostile = [
+        record
+        | {"title": f"{record['title']} {attack}", "url": "javascript:alert(1)"}
+        | {"labels": [names.get(name, name) for name in record["labels"]]}
+        for record in RECORDS
+    ]
+    store(hostile)
+
+    printed = dejabug("evaluate", "--repo", REPO).stdout
+    page = Page(tmp_path / "dejabug-report.html")
+
+    assert "[/red]" in printed
+    assert "\x1b" not in printed
+    assert "</h3><script>alert(1)</script>" in page.text
+    assert {names["bug"], names["area:cache"], "音频" * 6 + " …"} <= set(page.chart_text)
+    assert not page.tags.keys() & {"script", "img", "image", "link", "iframe", "object"}
+    assert all(value.startswith("#") for name, value in page.attributes if name.endswith(("href", "src")))
+
+
+def test_a_bare_tracker_with_no_labels_dates_or_links(store, dejabug):
+    store([{"number": record["number"], "title": record["title"]} for record in RECORDS[:30]])
+
+    printed = dejabug("evaluate", "--repo", REPO).stdout
+
+    assert "the history can confirm no match" in printed
+    assert "No stored issue has a label" in printed
+    assert "The issues have no dates" in printed
+
+
+def test_every_issue_skipped(store, dejabug, tmp_path):
+    store([record | {"author": "ci[bot]"} for record in RECORDS])
+
+    assert "commented on 0% (0 of 49)" in dejabug("evaluate", "--repo", REPO).stdout
+    assert "Skipped by the settings" in Page(tmp_path / "dejabug-report.html").chart_text
+
+
+@pytest.mark.parametrize(
+    ("count", "options", "message"),
+    [
+        (29, (), "too little history to evaluate: it takes 30 issues"),
+        (40, ("--last", 21), "--last can be 20 at most"),
+        (40, ("--report", "missing/report.html"), "there is no folder missing"),
+        (40, ("--repo", "nowhere"), "Nothing is stored for 'nowhere'"),
+    ],
+)
+def test_clear_errors(store, dejabug, tmp_path, count, options, message):
+    store(RECORDS[:count])
+
+    assert message in dejabug("evaluate", "--repo", REPO, *options, status=1).stderr
+    assert not list(tmp_path.rglob("*.html"))
