@@ -50,20 +50,21 @@ def monthly_bars(counts: tuple[int, ...], last_month: date) -> bytes:
 @lru_cache(maxsize=128)
 def trade_off(targets: tuple[int, ...], precisions: tuple[int, ...], coverages: tuple[int, ...]) -> bytes:
     """All in percent. Where nothing would be suggested, there is no precision to draw."""
-    with _chart() as (axes, svg):
+    with _chart(area=(0.1, 0.23, 0.86, 0.62)) as (axes, svg):
         measured = [share if covered else float("nan") for share, covered in zip(precisions, coverages, strict=True)]
         axes.plot(targets, measured, "o-", color=BLUE, label="Precision", markersize=4, clip_on=False)
         axes.plot(targets, coverages, "s--", color=ORANGE, label="Coverage", markersize=4, clip_on=False)
         axes.set(ylim=(0, 104), xticks=targets, yticks=(0, 50, 100))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(PercentFormatter(decimals=0))
-        axes.legend(frameon=False, ncols=2, loc="lower left", fontsize=9)
+        axes.set_xlabel("Target", fontsize=9, labelpad=2)
+        axes.legend(frameon=False, ncols=2, loc="lower left", bbox_to_anchor=(0, 0.98), borderpad=0, fontsize=9)
     return svg.getvalue()
 
 
 @contextmanager
 def _chart(
-    width: float = 4.8, height: float = 1.9, area: tuple[float, float, float, float] = (0.09, 0.15, 0.85, 0.82)
+    width: float = 4.8, height: float = 1.9, area: tuple[float, float, float, float] = (0.09, 0.15, 0.84, 0.82)
 ) -> Iterator[tuple[Axes, io.BytesIO]]:
     """The SVG is there once the block ends."""
     svg, drawn = io.BytesIO(), io.StringIO()

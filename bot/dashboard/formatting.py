@@ -14,7 +14,10 @@ from bot.names import path_of
 _LEFT_AS_TEXT = ["image", "heading", "lheading"]
 _WITH_LINKS = MarkdownIt("commonmark", {"html": False}).enable("strikethrough").disable(_LEFT_AS_TEXT)
 _WITHOUT_LINKS = MarkdownIt("commonmark", {"html": False}).disable([*_LEFT_AS_TEXT, "link", "autolink", "reference"])
+# ```python        ### What happened?        <!-- Describe the bug -->
+SCAFFOLDING = re.compile(r"```\w*|^#{1,6} .*|<!--(?s:.*?)(?:-->|\Z)", re.M)
 UNITS = (("day", timedelta(days=1)), ("hour", timedelta(hours=1)), ("minute", timedelta(minutes=1)))
+PATH_PARTS_SHOWN = 3
 DATED_FROM = timedelta(days=30)
 
 
@@ -28,6 +31,20 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.0%}"
+
+
+def chance(confidence: float) -> str:
+    """An estimate is never shown as a certainty."""
+    return percent(min(max(confidence, 0.01), 0.99))
+
+
+def preview(body: str) -> str:
+    return " ".join(SCAFFOLDING.sub(" ", body[:2000]).split())[:240]
+
+
+def short_path(path: str) -> str:
+    parts = re.split(r"[\\/]", path)
+    return "/".join(["…", *parts[-PATH_PARTS_SHOWN:]]) if len(parts) > PATH_PARTS_SHOWN + 1 else path
 
 
 def ago(moment: datetime, now: datetime) -> str:
@@ -49,11 +66,14 @@ def color_class(color: str | None) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "ago": ago,
+    "chance": chance,
     "color_class": color_class,
     "counted": counted,
     "markdown": markdown,
     "number": "{:,}".format,
     "path": path_of,
     "percent": percent,
+    "preview": preview,
+    "short_path": short_path,
     "web_address": web_address,
 }

@@ -15,7 +15,7 @@ import yaml
 
 from bot.clock import Clock
 from bot.demo.github import StandInGitHub
-from bot.demo.tracker import Tracker
+from bot.demo.tracker import HeldIssue, Tracker
 from bot.environment import Environment
 from bot.errors import UserError
 from bot.history.files import read_issues
@@ -70,20 +70,27 @@ class Stage:
         raise UserError(f"The service did not answer issue {issue.number} within {PATIENCE_SECONDS} seconds.")
 
     def add_label(self, number: int, name: str, actor: str) -> None:
-        issue = self.forge.tracker.issues[number]
-        issue.labels, issue.updated_at = [*issue.labels, name], self.forge.tracker.now()
+        issue = self._touch(number)
+        issue.labels.append(name)
         self.forge.on_change(self.forge.issue_webhook("labeled", issue, actor, name))
 
     def close_as_duplicate(self, number: int, original: int, actor: str) -> None:
-        issue = self.forge.tracker.issues[number]
-        issue.duplicate_of = original
-        issue.closed_at = issue.updated_at = self.forge.tracker.now()
+        issue = self._touch(number)
+        issue.duplicate_of, issue.closed_at = original, issue.updated_at
         self.forge.on_change(self.forge.issue_webhook("closed", issue, actor))
 
     def comment(self, number: int, author: str, body: str) -> None:
         self.forge.on_change(
             self.forge.comment_webhook("created", self.forge.tracker.add_comment(number, author, body))
         )
+
+    def _touch(self, number: int) -> HeldIssue:
+        """Changes within one second cannot be put in order, and no person is that quick."""
+        issue = self.forge.tracker.issues[number]
+        while self.forge.tracker.now() <= issue.updated_at:
+            time.sleep(0.05)
+        issue.updated_at = self.forge.tracker.now()
+        return issue
 
 
 @contextmanager

@@ -165,7 +165,8 @@ class StandIn(ABC):
 
     def label_json(self, name: str) -> Json:
         colors = ("d73a4a", "0075ca", "a2eeef", "7057ff", "008672", "e4e669", "d876e3", "f9a03f", "5319e7", "bfd4f2")
-        return {"name": name, "color": colors[sum(name.encode()) % len(colors)]}
+        customary = {"bug": "d73a4a", "documentation": "0075ca", "enhancement": "1f9d55", "question": "d876e3"}
+        return {"name": name, "color": customary.get(name, colors[sum(name.encode()) % len(colors)])}
 
     def _check_token(self) -> Response | None:
         return None if self.accepts(self.given_token()) else self.error(401, "Bad credentials")

@@ -54,18 +54,20 @@ class Card:
     issue: Row[Any]
     labels: Sequence[str]
     suggested: Sequence[LabelOffer]
-    # Too weak to suggest, but likelier than the rest.
+    # Not sure enough to suggest, but likelier than the rest.
     long_shots: Sequence[LabelOffer]
     matches: Sequence[MatchOffer]
     fix: FixOffer | None
 
     @property
     def duplicate(self) -> MatchOffer | None:
-        return next((match for match in self.matches if match.verdict == "duplicate" and not match.confirmed), None)
+        """The original that awaits a verdict."""
+        if any(match.confirmed for match in self.matches):
+            return None
+        return next((match for match in self.matches if match.verdict == "duplicate"), None)
 
 
-def cards_of(db: Connection, repo: Repo, numbers: Sequence[int], colors: Collection[str]) -> list[Card]:
-    """`colors` names the labels that exist."""
+def cards_of(db: Connection, repo: Repo, numbers: Sequence[int], existing_labels: Collection[str]) -> list[Card]:
     entries, carried = inbox.entries(db, repo, numbers), inbox.labels_on(db, repo, numbers)
     verdicts, switches = inbox.verdicts_on(db, repo, numbers), labels.switches(db, repo)
     answers = {number: entry.answer or {} for number, entry in entries.items()}
@@ -74,7 +76,7 @@ def cards_of(db: Connection, repo: Repo, numbers: Sequence[int], colors: Collect
     headlines = overview.headlines(db, repo, examples)
 
     def is_offered(name: str) -> bool:
-        return switches.get(name) != "off" and (name in colors or not repo.synced_at)
+        return switches.get(name) != "off" and (name in existing_labels or not repo.synced_at)
 
     def card(number: int) -> Card:
         answer, given = answers[number], verdicts[number]
@@ -124,12 +126,13 @@ def _label_offers(
 
 def _match_offers(answer: Json, verdicts: Verdicts, cited: Cited) -> list[MatchOffer]:
     offers = []
-    for match in answer.get("duplicates", ()):
+    for place, match in enumerate(answer.get("duplicates", ())):
         repo, number = match["repo"], match["number"]
         issue, outcome = cited.get((repo, number)), verdicts.get(("duplicate", issue_subject(repo, number)))
         if match["verdict"] and issue and outcome != "rejected":
-            evidence, confirmed = match["evidence"], outcome is not None
-            offers.append(MatchOffer(repo, issue, match["verdict"], match["confidence"], evidence, confirmed))
+            # As in the comment, only the first can be the original.
+            verdict = "related" if place else match["verdict"]
+            offers.append(MatchOffer(repo, issue, verdict, match["confidence"], match["evidence"], outcome is not None))
     return offers
 
 
