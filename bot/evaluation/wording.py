@@ -20,7 +20,7 @@ CONDUCTS: dict[Conduct, str] = {
     "silent": "Stayed silent",
     "skipped": "Skipped by the settings",
 }
-MOST_COLUMNS = 10
+MOST_COLUMNS = 8
 FEWEST_IN_A_COLUMN = 10
 FEW_CASES = 200
 
@@ -54,10 +54,10 @@ def _conduct(cases: Sequence[Case]) -> Section:
         [_dated(run[0].issue).replace(" (", "\n").removesuffix(")") for run in runs],
         {name: [sum(case.conduct == conduct for case in run) for run in runs] for conduct, name in CONDUCTS.items()},
     )
-    lead = (
-        f"It would have commented on {share(sum(case.comment is not None for case in cases), len(cases))} of the issues"
-        f", and pointed to an earlier one on {share(counts['duplicate'] + counts['related'], len(cases))}."
-    )
+    substantial = counts["duplicate"] + counts["related"] + counts["answer"]
+    lead = f"It would have pointed to an earlier issue or an answer on {share(substantial, len(cases))} of the issues."
+    if counts["labels"]:
+        lead += f" On up to {counts['labels']:,} more, it would have left one line that suggests labels."
     notes = [
         "Comments that only suggest labels are counted as if every issue arrived unlabelled, so there will be fewer "
         "where issue templates set labels. The setting labels.comment_alone turns them off."

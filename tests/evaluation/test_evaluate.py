@@ -166,7 +166,7 @@ def test_a_bare_tracker_with_no_labels_dates_or_links(store, dejabug):
 def test_every_issue_skipped(store, dejabug, tmp_path):
     store([record | {"author": "ci[bot]"} for record in RECORDS])
 
-    assert "commented on 0% (0 of 49)" in dejabug("evaluate", "--repo", REPO).stdout
+    assert "an answer on 0% (0 of 49)" in dejabug("evaluate", "--repo", REPO).stdout
     assert "Skipped by the settings" in Page(tmp_path / "dejabug-report.html").chart_text
 
 
