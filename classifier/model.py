@@ -19,7 +19,7 @@ from classifier.settings import Progress, Settings, no_progress
 from classifier.traces import FINGERPRINT_VERSION, read
 
 # Raise this whenever terms, views, features or the shipped weights change.
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 MODEL_FORMAT = f"{INDEX_FORMAT}.{FINGERPRINT_VERSION}.{LABELS_FORMAT}"
 NEIGHBOURS = 30
 DEFAULTS = Settings()
@@ -58,8 +58,8 @@ class Model:
     def neighbours(self, query: Query) -> list[Neighbour]:
         """The earlier labelled issues that read most alike, best first."""
         index, words = self.index, query.profile.bags["words"]
-        rows, scores = index.views["words"].search(words)
-        eligible = index.precede(rows, query) & index.label_sets.any_on(rows)
+        rows, scores = index.search(query, "words", "words")
+        eligible = index.label_sets.any_on(rows)
         rows = best(rows[eligible], scores[eligible], 2 * NEIGHBOURS)
         cosines = index.views["words"].vectors(rows).compare(words).cosine
         return [

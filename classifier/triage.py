@@ -1,6 +1,6 @@
 """Everything that is found out about one new issue."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from classifier.answers import Fix, LabelSuggestion, Match, Standing
@@ -23,6 +23,8 @@ class Source:
     repo: str
     model: Model
     fetch: Fetch
+    # Tells which of some numbers `fetch` would give, where that is cheaper than fetching them.
+    visible: Callable[[Collection[int]], Collection[int]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,7 @@ def triage(
     )
     return Triage(
         reading,
-        _labels(issue, home.model, at_home, settings, existing_labels),
+        _labels(issue, home, at_home, settings, existing_labels),
         matches,
         known_fixes(issue, matches),
         standing(issue, matches[0]) if matches and matches[0].verdict else None,
@@ -84,8 +86,8 @@ def _merge(found: list[tuple[Search, Finding]], search: Search, finding: Finding
 
 
 def _labels(
-    issue: Issue, model: Model, search: Search, settings: Settings, existing: Collection[str] | None
+    issue: Issue, home: Source, search: Search, settings: Settings, existing: Collection[str] | None
 ) -> tuple[LabelSuggestion, ...]:
-    labels = model.labels.suggest(issue, model.neighbours(search.query), settings.labels, existing)
-    visible = search.visible_numbers(number for label in labels for number in label.seen_on)
+    labels = home.model.labels.suggest(issue, home.model.neighbours(search.query), settings.labels, existing)
+    visible = (home.visible or home.fetch)({number for label in labels for number in label.seen_on})
     return tuple(replace(label, seen_on=tuple(n for n in label.seen_on if n in visible)) for label in labels)

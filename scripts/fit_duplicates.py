@@ -32,7 +32,7 @@ from classifier.issues import Comment, Issue
 from classifier.settings import Settings, no_progress
 
 RANKER_STIFFNESS = 60.0
-JUDGE_LOOSENESS = 0.005
+JUDGE_LOOSENESS = 0.007
 # Keeps a feature that hardly varies in these files from getting a huge weight.
 LEAST_SPREAD = 0.02
 # Of the issues that nobody marked as duplicates, one in this many is asked.

@@ -92,8 +92,12 @@ class Triager:
             with self._database.reading() as db:
                 return threads.by_number(db, repo, numbers)
 
+        def visible(numbers: Collection[int]) -> set[int]:
+            with self._database.reading() as db:
+                return threads.visible_among(db, repo, numbers)
+
         model = self._models.current(repo)
-        return None if model is None else Source(repo.name, model, fetch)
+        return None if model is None else Source(repo.name, model, fetch, visible)
 
     def _pinned(self, sources: list[Repo], found: Triage) -> str | None:
         if found.reading.fingerprint is None:

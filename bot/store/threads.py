@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, func, select
+from sqlalchemy import Connection, Select, bindparam, func, select
 
 from bot.feedback.command_syntax import without_commands
 from bot.history.duplicate_links import original_of
@@ -27,6 +28,7 @@ _COMMENTS = (
 _CONFIRMED_LABELS = select(*issue_labels.c["number", "name"]).where(
     issue_labels.c.state == "present", ~issue_labels.c.by_bot
 )
+_NUMBERS = select(issues.c.number).filter_by(withheld=None)
 
 
 def everything(db: Connection, repo: Repo) -> list[Issue]:
@@ -46,7 +48,11 @@ def changed_since(db: Connection, repo: Repo, revision: int) -> list[int]:
 
 
 def numbers(db: Connection, repo: Repo) -> set[int]:
-    return set(db.scalars(select(issues.c.number).filter_by(repo_id=repo.id, withheld=None)))
+    return {number for (number,) in _rows(db, _NUMBERS, repo, None)}
+
+
+def visible_among(db: Connection, repo: Repo, numbers: Collection[int]) -> set[int]:
+    return {number for (number,) in _rows(db, _NUMBERS, repo, list(numbers))}
 
 
 def count(db: Connection, repo: Repo) -> int:
@@ -61,20 +67,28 @@ def filed_by_bot(db: Connection, repo: Repo, number: int) -> bool:
     return bool(db.scalar(select(issues.c.by_bot).filter_by(repo_id=repo.id, number=number)))
 
 
-def _read(db: Connection, repo: Repo, numbers: list[int] | None) -> list[Issue]:
-    def rows(query: Select[*tuple[Any, ...]], table: Table) -> Any:
-        query = query.where(table.c.repo_id == repo.id)
-        return db.execute(query if numbers is None else query.where(table.c.number.in_(numbers)))
+def _rows(db: Connection, query: Select[*tuple[Any, ...]], repo: Repo, numbers: list[int] | None) -> Any:
+    return db.execute(_narrowed(query, by_number=numbers is not None), {"repo": repo.id, "numbers": numbers})
 
+
+@cache
+def _narrowed(query: Select[*tuple[Any, ...]], *, by_number: bool) -> Select[*tuple[Any, ...]]:
+    """Building a statement takes longer than running it, and every triage runs these."""
+    number = query.selected_columns.number
+    query = query.where(number.table.c.repo_id == bindparam("repo"))
+    return query.where(number.in_(bindparam("numbers", expanding=True))) if by_number else query
+
+
+def _read(db: Connection, repo: Repo, numbers: list[int] | None) -> list[Issue]:
     threads, labels = defaultdict(list), defaultdict(list)
-    for number, body, *fields in rows(_COMMENTS, comments):
+    for number, body, *fields in _rows(db, _COMMENTS, repo, numbers):
         # A command is addressed to the bot, and is no part of the discussion.
         if (text := without_commands(body)) or not body:
             threads[number].append(Comment(text, *fields))
-    for number, name in rows(_CONFIRMED_LABELS, issue_labels):
+    for number, name in _rows(db, _CONFIRMED_LABELS, repo, numbers):
         labels[number].append(name)
     found = []
-    for row in rows(_ISSUES, issues):
+    for row in _rows(db, _ISSUES, repo, numbers):
         thread = _in_posting_order(threads[row.number])
         issue = Issue(**row._mapping, labels=tuple(sorted(labels[row.number])), comments=thread)
         original = original_of(issue, thread, repo.path)

@@ -19,23 +19,18 @@ RECENT_ISSUES = 300
 def candidates(index: Index, query: Query) -> Rows:
     bags = query.profile.bags
 
-    def search(view: str, bag: str) -> tuple[Rows, Floats]:
-        rows, scores = index.views[view].search(bags[bag])
-        earlier = index.precede(rows, query)
-        return rows[earlier], scores[earlier]
-
     def favouring_live(rows: Rows, scores: Floats) -> Floats:
         live = (index.table["closed"][rows] > query.filed) | (rows >= query.row - RECENT_ISSUES)
         return scores * (1 + live)
 
-    rows, scores = search("words", "words")
+    rows, scores = index.search(query, "words", "words")
     found = [best(rows, scores, BY_WORDS), best(rows, favouring_live(rows, scores), BY_WORDS_WHILE_LIVE)]
-    rows, scores = search("words", "title")
+    rows, scores = index.search(query, "title", "words")
     found.append(best(rows, favouring_live(rows, scores), BY_TITLE))
-    rows, scores = search("title", "words")
+    rows, scores = index.search(query, "words", "title")
     found.append(best(rows, favouring_live(rows, scores), BY_TITLE))
     for view, count in BY_VIEW.items():
-        rows, scores = search(view, view)
+        rows, scores = index.search(query, view, view)
         found.append(best(rows, favouring_live(rows, scores), count))
     for view, count in BY_COMMENTS.items():
         comments, scores = index.comments.views[view].search(bags[view])

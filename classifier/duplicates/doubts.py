@@ -16,6 +16,7 @@ FEWEST_WORDS = 12
 # About two rare words.
 LEAST_IN_COMMON = 0.7
 SERIES_TITLE_LIKENESS = 0.4
+SERIES_TEXT_LIKENESS = 0.5
 # A name at least this rare is the reporter's own, and not the tracker's everyday language.
 TELLING_RARITY = 0.5
 SAME_STORY = 0.3
@@ -48,7 +49,7 @@ def _series(features: Features) -> Flags:
     alike = features["title_letters.cosine"] > SERIES_TITLE_LIKENESS
     return (
         (features["same_author"] > 0)
-        & (alike | (features["pairs.cosine"] > SERIES_TITLE_LIKENESS))
+        & (alike | (features["words.cosine"] > SERIES_TEXT_LIKENESS))
         & (features["title.of_query"] < 1 - 1e-3)
         & (features["title.of_other"] < 1 - 1e-3)
         & (features["title.differ"] > 0)

@@ -17,7 +17,7 @@ Features = dict[str, Floats]
 
 # The query's bag, and the view of the candidates that it is compared with.
 COMPARISONS = {
-    **{view: (view, view) for view in ("words", "pairs", "title", "title_letters", "sentences", "code")},
+    **{view: (view, view) for view in ("words", "title", "title_letters", "sentences", "code")},
     **{view: (view, view) for view in ("errors", "message", "frames")},
     "title_in_text": ("title", "words"),
     "text_in_title": ("words", "title"),

@@ -1,6 +1,6 @@
 """Every issue of a repository: its terms in each view, and the facts of its history. Issues keep their row for good."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Query:
     row: int
     # Marks of duplicates that were made after this time are ignored, so that a past issue can be asked again fairly.
     horizon: float = NEVER
+    # Searches by bag and view. Both the duplicates and the labels' neighbours start from the one by words.
+    found: dict[tuple[str, str], tuple[Rows, Floats]] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -134,6 +136,14 @@ class Index:
         profile = self._profile(issue, reading)
         meaning = self.meanings.encode(profile.text, settings.encoder) if self.meanings else None
         return Query(replace(profile, mentions=()) if foreign else profile, meaning, _author(issue), filed, row)
+
+    def search(self, query: Query, bag: str, view: str) -> tuple[Rows, Floats]:
+        """The earlier rows whose `view` shares telling terms with the query's `bag`, each with a rough cosine."""
+        if (bag, view) not in query.found:
+            rows, scores = self.views[view].search(query.profile.bags[bag])
+            earlier = self.precede(rows, query)
+            query.found[bag, view] = rows[earlier], scores[earlier]
+        return query.found[bag, view]
 
     def precede(self, rows: Rows, query: Query) -> Flags:
         filed = self.table["filed"][rows]

@@ -9,13 +9,11 @@ from classifier.duplicates.ranking import Ranking
 from classifier.duplicates.storage import Floats
 from classifier.duplicates.weights import Linear, weighted_sum
 
-DUPLICATE_FROM = 0.6
+DUPLICATE_FROM = 0.75
 RELATED_FROM = 0.2
 MOST_VERDICTS = 3
 
 SUREST_SHARE = 0.999
-# Errors or frames at least this alike, as a share of the closest candidate's, belong to the same crowd.
-CROWD_LIKENESS = 0.7
 
 
 def confidences(features: Features, judge: Linear) -> Floats:
@@ -38,10 +36,6 @@ def grounds(comparison: Comparison, ranking: Ranking, shipped_ranker: Linear) ->
     }
     for part in ("title", "subject", "message"):
         features[f"{part}.differ"] = np.minimum(features[f"{part}.only_ours"], features[f"{part}.only_theirs"])
-    for view in ("errors", "frames"):
-        cosines = comparison.features[f"{view}.cosine"]
-        crowd = len(set(comparison.roots[cosines >= CROWD_LIKENESS * cosines.max()].tolist()))
-        features[f"{view}.crowd"] = np.log(crowd) * np.sqrt(features[f"{view}.cosine"])
     return features
 
 

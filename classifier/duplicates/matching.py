@@ -14,7 +14,7 @@ from classifier.duplicates.index import Index, Query
 from classifier.duplicates.judging import confidences, grounds
 from classifier.duplicates.mirrors import is_copy
 from classifier.duplicates.ranking import rank
-from classifier.duplicates.same_crash import floors
+from classifier.duplicates.same_crash import lifted
 from classifier.duplicates.weights import Linear, shipped_weights
 from classifier.issues import Issue
 from classifier.settings import FrameRules
@@ -60,8 +60,8 @@ class Search:
                 comparison = comparison.without(hidden)
                 continue
             features = grounds(comparison, ranking, shipped.ranker)
-            lowest = floors(self.query.profile.reading.crash, comparison, features)
-            judged = np.maximum(confidences(features, shipped.judge), lowest)
+            crash = self.query.profile.reading.crash
+            judged = lifted(confidences(features, shipped.judge), crash, comparison, features)
             capped = np.minimum(judged, ceilings(self.query.profile, features))
             roots = [[shown[row] for row in chain if row in shown][-1] for chain in chains]
             in_comments = features["comment_crash.cosine"] > 0
@@ -88,9 +88,6 @@ class Search:
             times_reported=len(reports) - len(asked) + len(others),
             other_reports=tuple(others.values()),
         )
-
-    def visible_numbers(self, numbers: Iterable[int]) -> set[int]:
-        return {issue.number for issue in self._visible(self._index.rows[number] for number in numbers).values()}
 
     def _without_copies(self, comparison: Comparison, issue: Issue) -> Comparison | None:
         """A copy that was marked as a duplicate stays, as it leads to a real original."""

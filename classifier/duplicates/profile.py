@@ -11,19 +11,7 @@ from classifier.text.lines import error_in, is_sentence, lines_of, quoted
 from classifier.text.terms import Bag, Terms, bag_of, characters, runs, terms_of, weighted_bag, words
 from classifier.traces import Reading, mask
 
-VIEWS = (
-    "words",
-    "pairs",
-    "title",
-    "title_letters",
-    "subject",
-    "sentences",
-    "code",
-    "errors",
-    "message",
-    "frames",
-    "crash",
-)
+VIEWS = ("words", "title", "title_letters", "subject", "sentences", "code", "errors", "message", "frames", "crash")
 CRASH_KEYS = ("fingerprint", "error", "type", "frame", "cause")
 TITLE_REPEATS = 3
 LONGEST_TITLE = 300
@@ -61,7 +49,6 @@ def profile_of(issue: Issue, reading: Reading, own_lines: Sequence[str]) -> Prof
     title_letters = characters(title)
     bags = {
         "words": bag_of(*[title_words] * TITLE_REPEATS, sentence_words, code_words),
-        "pairs": bag_of(runs(title_words, 2), runs(sentence_words, 2), runs(code_words, 2)),
         "title": bag_of(title_words),
         "title_letters": bag_of(runs(title_letters, 3), runs(title_letters, 4)),
         "subject": _subject(title_words, np.concatenate([code_words, words(" ".join(quoted(sentences)))])),
@@ -69,7 +56,7 @@ def profile_of(issue: Issue, reading: Reading, own_lines: Sequence[str]) -> Prof
         "code": bag_of(runs(characters(" ".join(code)[:LETTERS_READ]), 4)),
         "errors": error_bag(errors),
         "message": bag_of(words(errors[0] if errors else "")),
-        "frames": frame_bag(reading),
+        "frames": _frame_bag(reading),
         "crash": bag_of(terms_of(crash_keys(reading, errors).values())),
     }
     text = "\n".join([title, *own_lines])
@@ -101,7 +88,7 @@ def error_bag(errors: Sequence[str]) -> Bag:
     return bag_of(masked, runs(masked, 2))
 
 
-def frame_bag(reading: Reading) -> Bag:
+def _frame_bag(reading: Reading) -> Bag:
     """Frames weigh less the further they are from the raise."""
     keys = reading.crash.frame_keys[::-1][:MOST_FRAMES] if reading.crash else ()
     return weighted_bag(terms_of(keys), np.arange(1, len(keys) + 1, dtype=np.float32) ** np.float32(-0.5))

@@ -10,7 +10,7 @@ from classifier.traces import Crash
 # The chance that equal fingerprints are one problem, when the messages agree even in what the fingerprint masks.
 SAME_DETAILS = 0.85
 # When a path or a number differs, it depends on how much else the message says: "KeyError: 2" says nothing else.
-OTHER_DETAILS = 0.65
+OTHER_DETAILS = 0.75
 LITTLE_BUT_DETAILS = 0.3
 FEWEST_FIXED_WORDS = 6
 # Of one message's weight, in the other. A flattened paste runs on into the reporter's own words.
@@ -19,10 +19,17 @@ CONTAINED = 0.98
 WITHOUT_FRAMES = 0.6
 # A crash that this many other problems have shown counts for half.
 CROWD = 7
+# The fingerprint multiplies the judge's odds by at most this, so it cannot overrule all else.
+MOST_LIFT = 10
 
 
-def floors(crash: Crash | None, comparison: Comparison, features: Features) -> Floats:
-    """The lowest confidence that each match may have, unless it is doubted."""
+def lifted(judged: Floats, crash: Crash | None, comparison: Comparison, features: Features) -> Floats:
+    """The judge's confidences, raised towards what an equal fingerprint alone would give."""
+    most = MOST_LIFT * judged / (1 + (MOST_LIFT - 1) * judged)
+    return np.asarray(np.clip(_chances(crash, comparison, features), judged, most))
+
+
+def _chances(crash: Crash | None, comparison: Comparison, features: Features) -> Floats:
     fixed_words = [word for word in (crash.message_shape if crash else "").split() if "<" not in word]
     otherwise = OTHER_DETAILS if len(tokens(" ".join(fixed_words))) >= FEWEST_FIXED_WORDS else LITTLE_BUT_DETAILS
     same_details = np.maximum(features["message.of_query"], features["message.of_other"]) > CONTAINED

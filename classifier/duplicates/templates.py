@@ -8,9 +8,15 @@ from classifier.text.terms import bag_of, terms_of
 
 FEWEST_USES = 8
 SMALLEST_SHARE = 0.003
+# A young tracker cannot wait for so many uses.
+YOUNG_FEWEST_USES = 3
+YOUNG_SHARE = 0.25
+FORM_LINE_USES = 2
 
 # "<!-- Describe the bug -->", which a reader never sees
 _HIDDEN = re.compile(r"<!--(?:(?!<!--).){0,2000}?-->", re.DOTALL)
+# "### What happened?"   |   "- [x] I have searched"   |   "**To reproduce**"
+_FORM_LINE = re.compile(r"#{2,6} |[-*] \[[xX ]\] |\*\*[^*]+\*\*:?$")
 
 
 class Templates:
@@ -26,5 +32,10 @@ class Templates:
         """The lines that the reporter wrote. An error is kept however many have met it."""
         lines = lines_of(_HIDDEN.sub("", text))
         uses = self.lines.frequency(terms_of(map(template_form, lines))).tolist()
-        common = max(FEWEST_USES, SMALLEST_SHARE * len(self.lines))
-        return [line for line, count in zip(lines, uses, strict=True) if count < common or error_in(line)]
+        issues = len(self.lines)
+        common = min(max(FEWEST_USES, SMALLEST_SHARE * issues), max(YOUNG_FEWEST_USES, YOUNG_SHARE * issues))
+        return [
+            line
+            for line, count in zip(lines, uses, strict=True)
+            if count < (FORM_LINE_USES if _FORM_LINE.match(line) else common) or error_in(line)
+        ]

@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from classifier.duplicates.overlap import Vectors
-from classifier.duplicates.storage import Arrays, Floats, Lists, Rows, spans
+from classifier.duplicates.storage import Arrays, Floats, Lists, Rows
 from classifier.text.terms import Bag, Terms
 
 FEWEST_BUCKETS = 1 << 14
 MOST_BUCKETS = 1 << 23
 # A search reads the postings of the query's terms, the most telling first, and stops after this many.
-POSTINGS_READ = 60_000
+POSTINGS_READ = 40_000
 # As if a tracker had this many more issues, so that in a tiny one two reports' shared terms do not look common.
 IMAGINED_ROWS = 20
 LEAST_RARITY = 0.01
@@ -24,8 +24,8 @@ class View:
 
     def __init__(self, bags: Lists | None = None, buckets: int = FEWEST_BUCKETS) -> None:
         self._bags = Lists.empty(term=np.uint32, weight=np.float16) if bags is None else bags
-        self._postings: sparse.csc_array | None = None
-        self._unindexed: set[int] = set()
+        self._postings: sparse.csr_array | None = None
+        self._rewritten: set[int] = set()
         self._count_terms(buckets)
 
     @classmethod
@@ -41,12 +41,13 @@ class View:
     def put(self, row: int, bag: Bag) -> None:
         if row < len(self._bags):
             np.subtract.at(self._frequency, self._buckets(self._bags.get(row, "term")), np.int32(1))
+            self._rewritten.add(row)
         if not len(bag):
             self._bags.clear(row)
             return
         self._bags.put(row, term=bag.terms, weight=bag.weights)
         np.add.at(self._frequency, self._buckets(bag.terms), np.int32(1))
-        self._unindexed.add(row)
+        self._rewritten.add(row)
         if len(self._frequency) < min(len(self._bags.entries), MOST_BUCKETS):
             self._count_terms(2 * len(self._frequency))
 
@@ -70,26 +71,28 @@ class View:
         """Rows that share the query's more telling terms, each with a rough cosine."""
         if not len(query):
             return np.zeros(0, np.intp), np.zeros(0)
-        # Rows written since the postings were built are compared one by one. Past the square root, rebuilding is cheaper.
-        if self._postings is None or len(self._unindexed) > 2 * math.sqrt(len(self._bags)):
+        # Rows written since the postings were built are compared one by one, until rebuilding is cheaper.
+        if self._postings is None or len(self._rewritten) > 2 * math.sqrt(len(self._bags)):
             self._postings = self._invert()
-            self._unindexed = set()
+            self._rewritten = set()
         postings = self._postings
         weights = query.weights * self.rarity(query.terms)
         weights /= np.linalg.norm(weights)
         buckets = self._buckets(query.terms)
-        starts = postings.indptr[buckets]
-        lengths = postings.indptr[buckets + 1] - starts
+        lengths = postings.indptr[buckets + 1] - postings.indptr[buckets]
         order = np.argsort(lengths / (weights * weights), kind="stable")
         read = order[np.cumsum(lengths[order]) - lengths[order] < POSTINGS_READ]
-        places = spans(starts[read], lengths[read])
-        products = postings.data.take(places) * np.repeat(weights[read], lengths[read])
-        scores = np.bincount(postings.indices.take(places), products, len(self._bags)).astype(np.float64, copy=False)
-        if self._unindexed:
-            unindexed = np.fromiter(self._unindexed, np.intp)
-            scores[unindexed] = self.vectors(unindexed).compare(query).cosine
-        rows = np.flatnonzero(scores > 0)
-        return rows, scores[rows]
+        bounds = np.array([0, len(read)], np.int32)
+        found = (
+            sparse.csr_array((weights[read], buckets[read].view(np.int32), bounds), (1, postings.shape[0])) @ postings
+        )
+        rows, scores = found.indices.astype(np.intp), found.data
+        if not self._rewritten:
+            return rows, scores
+        rewritten = np.array(sorted(self._rewritten), np.intp)
+        cosines = self.vectors(rewritten).compare(query).cosine
+        intact = ~np.isin(rows, rewritten, kind="table")
+        return np.append(rows[intact], rewritten[cosines > 0]), np.append(scores[intact], cosines[cosines > 0])
 
     def _buckets(self, terms: Terms) -> Terms:
         return terms & np.uint32(len(self._frequency) - 1)
@@ -99,7 +102,7 @@ class View:
         np.add.at(self._frequency, self._buckets(self._bags.in_row_order()["term"]), np.int32(1))
         self._postings = None
 
-    def _invert(self) -> sparse.csc_array:
+    def _invert(self) -> sparse.csr_array:
         """Unit-length rows, stored by bucket."""
         entries, lengths = self._bags.in_row_order(), self._bags.lengths
         weights = self.rarity(entries["term"]) * entries["weight"]
@@ -107,4 +110,4 @@ class View:
         filled = lengths > 0
         weights /= np.repeat(np.sqrt(np.add.reduceat(weights * weights, bounds[:-1][filled])), lengths[filled])
         columns = self._buckets(entries["term"]).view(np.int32)
-        return sparse.csr_array((weights, columns, bounds), shape=(len(lengths), len(self._frequency))).tocsc()
+        return sparse.csr_array((weights, columns, bounds), shape=(len(lengths), len(self._frequency))).T.tocsr()
