@@ -128,6 +128,7 @@ class Composer:
     def _describe_match(self, match: Match) -> dict[str, Any]:
         evidence = match.evidence
         file = evidence.file and re.split(r"[\\/]", evidence.file)[-1]
+        words = [word for word in evidence.words if word.casefold() not in (evidence.exception or "").casefold()]
         return {
             "reference": issue_reference(match.issue, match.repo, self._repo),
             "title": plain(match.issue.title),
@@ -138,7 +139,7 @@ class Composer:
             "function": code(evidence.function or ""),
             "file": code(file or ""),
             "error_line": code(evidence.error_line or ""),
-            "words": [code(word) for word in evidence.words[:MOST_WORDS]],
+            "words": [code(word) for word in words[:MOST_WORDS]],
         }
 
     def _describe_fix(self, fix: Fix) -> dict[str, Any]:

@@ -101,3 +101,11 @@ def test_a_repository_can_bring_its_own_template(tmp_path):
 )
 def test_the_reporters_language(title, body, language):
     assert language_of(title, body) == language
+
+
+def test_the_exception_is_not_named_again_among_the_words():
+    evidence = Evidence(exception="OverflowError", words=("batch_size", "OverflowError", "overflow"))
+
+    said = compose(triage((replace(RELATED, evidence=evidence),)))
+
+    assert said.endswith("Both show `OverflowError` and mention `batch_size`.")
