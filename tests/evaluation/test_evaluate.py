@@ -121,6 +121,18 @@ def test_the_repositorys_settings_count(store, rehearsed, workspace):
 
 
 @on_sqlite
+def test_a_set_answer_is_counted_as_one(store, rehearsed, tmp_path):
+    crash = 'Traceback (most recent call last):\n  File "zoo.py", line 3, in feed\nHungryLlamaError: no hay'
+    store([*RECORDS, {"number": 900, "title": "Llama", "body": crash}])
+    (tmp_path / "answers.yaml").write_text("- {type: HungryLlamaError, reply: Buy hay.}")
+
+    (case,) = rehearsed(last=1, answers=str(tmp_path / "answers.yaml")).cases
+
+    assert case.conduct == "answer"
+    assert "Buy hay." in case.comment
+
+
+@on_sqlite
 def test_todays_labels_are_those_that_training_gives(store, rehearsed, workspace):
     store()
     repo = workspace.stored_repo(REPO)
