@@ -1,6 +1,8 @@
 """The `dejabug` command. Each subcommand is one module here, with a click command named `command`."""
 
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -62,4 +64,7 @@ class Commands(click.Group):
 @click.version_option(package_name="dejabug")
 def main() -> None:
     """Triages new issues from a repository's past: labels, duplicates, and the fix that worked last time."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Issues hold any character, and not every console can show them all.
+        sys.stdout.reconfigure(errors="replace")
     set_up_logging()

@@ -32,7 +32,8 @@ def read_lines(name: str) -> Iterator[str]:
             if content.read(1):
                 raise UserError(f"{shown} holds more than {LARGEST_FILE:,} bytes, which is the limit. Split it.")
             content.seek(0)
-            for line in content:
+            # A spreadsheet on a Mac may end its lines with CR alone.
+            for line in (line for piece in content for line in piece.splitlines(keepends=True)):
                 number += 1
                 yield line.decode("utf-8-sig")
         except UnicodeDecodeError:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
@@ -35,6 +36,7 @@ HEADINGS = {
     "confidential": ("confidential",),
 }
 CLOSED_STATES = {"closed", "done", "resolved", "fixed", "completed", "rejected", "已关闭", "已完成", "已拒绝"}
+OPEN_STATES = {"open", "opened", "reopened", "开启", "进行中"}
 DELIMITERS = ",;\t|"
 MOST_LINES_ABOVE_HEADINGS = 20
 # 12        #12        PROJ-12        12.0        1,234
@@ -90,10 +92,12 @@ def _fields(row: list[str], columns: dict[str, list[int]]) -> dict[str, Any]:
     fields: dict[str, Any] = {field: values[0] for field, values in cells.items() if values}
     for field in ("number", "duplicate_of"):
         if number := ISSUE_NUMBER.fullmatch(fields.get(field, "")):
-            fields[field] = number["plain"] or re.sub(r"\D", "", number["grouped"])
+            fields[field] = unicodedata.normalize("NFKC", number["plain"] or re.sub(r"\D", "", number["grouped"]))
     if "labels" in cells:
         # bug, area:cli        ["bug", "area:cli"]        or, from Jira, one column for each
         names = (name.strip(" []'\"") for cell in cells["labels"] for name in re.split(r"[,;，|\n]", cell))
         fields["labels"] = [name for name in names if name]
-    is_closed = fields["state"].casefold() in CLOSED_STATES if fields.get("state") else fields.get("closed_at")
+    # Trackers let people name their own states. Of one that we do not know, the closing date tells.
+    state = unicodedata.normalize("NFKC", fields.get("state", "")).casefold().rstrip(".")
+    is_closed = state in CLOSED_STATES or (state not in OPEN_STATES and fields.get("closed_at"))
     return fields | {"state": "closed" if is_closed else "open", "body": fields.get("body", "").replace("\r\n", "\n")}

@@ -29,7 +29,7 @@ def read(text: str, rules: FrameRules = _NO_ADDED_RULES, title: str = "") -> Rea
     if not found:
         return Reading(bare_errors=tuple(dict.fromkeys(in_title + bare_errors(text))), prose=text)
     traces = tuple(each.trace for each in found)
-    crash = describe(main_incident(traces), rules)
+    crash = describe(main_incident(traces, rules), rules)
     in_prose = bare_errors(_without(restored, [(each.start, each.end) for each in found]))
     return Reading(
         traces=traces,

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from classifier.settings import FrameRules
 from classifier.traces.model import Trace
+from classifier.traces.origins import reaches_installed_library
 
 # Raised because the user gave up, or because another process crashed
 _AFTERMATH = ("KeyboardInterrupt", "SystemExit", "CalledProcessError", "ChildFailedError", "BrokenPipeError")
@@ -22,7 +24,7 @@ class Incident:
     details: tuple[Trace, ...] = ()
 
 
-def main_incident(traces: Sequence[Trace]) -> Incident:
+def main_incident(traces: Sequence[Trace], rules: FrameRules) -> Incident:
     """The first of the best-described crashes. Later ones tend to follow from it, or from attempts at a cure."""
     linked: list[list[Trace]] = []
     for trace in traces:
@@ -30,7 +32,9 @@ def main_incident(traces: Sequence[Trace]) -> Incident:
             linked[-1].append(trace)
         else:
             linked.append([trace])
-    return max(map(_incident, linked), key=_how_telling)
+    if len(linked) == 1:
+        return _incident(linked[0])
+    return max(map(_incident, linked), key=lambda incident: _how_telling(incident, rules))
 
 
 def _incident(traces: list[Trace]) -> Incident:
@@ -47,7 +51,9 @@ def _incident(traces: list[Trace]) -> Incident:
     return Incident(final, None if root_cause is final else root_cause, members, details)
 
 
-def _how_telling(incident: Incident) -> tuple[bool, bool, bool, bool]:
+def _how_telling(incident: Incident, rules: FrameRules) -> tuple[bool, ...]:
     final = incident.final
     is_aftermath = (final.type or "").endswith(_AFTERMATH)
-    return not final.bystander, bool(final.type or final.message), not is_aftermath, bool(final.frames)
+    # A crash that never leaves the reporter's own code is seldom the one that they came to report.
+    is_shared = reaches_installed_library(final, rules)
+    return not final.bystander, bool(final.type or final.message), not is_aftermath, bool(final.frames), is_shared

@@ -66,6 +66,14 @@ def started_script(trace: Trace, rules: FrameRules) -> str | None:
     return None
 
 
+def reaches_installed_library(trace: Trace, rules: FrameRules) -> bool:
+    """Unlike a source checkout, such a library cannot be the reporter's own code."""
+    names = (
+        (portable_path(frame.file or ""), function_key(trace.language, frame.function or "")) for frame in trace.frames
+    )
+    return any(_listed_origin(trace.language, path, function, rules) == "library" for path, function in names)
+
+
 def _place(frame: Frame, language: Language, rules: FrameRules, script: str | None) -> Placed:
     path = portable_path(frame.file or frame.binary or "")
     function = function_key(language, frame.function or "")

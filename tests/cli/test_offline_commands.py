@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from bot.cli import main
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER
 
 ANSWER_KEYS = {"number", "traces", "fingerprint", "labels", "duplicates", "fixes", "comment"}
@@ -86,3 +88,11 @@ def test_a_users_mistakes_get_a_message(dejabug, history, monkeypatch):
     assert "dejabug init" in dejabug("sync", status=1).stderr
     monkeypatch.setenv("DEJABUG_HOME", str(history / "home"))
     assert "Not a directory" in dejabug("train", status=1).stderr
+
+
+def test_a_console_that_cannot_show_chinese_gets_the_rest(tmp_path):
+    (tmp_path / "report.txt").write_text("缓存 is full\nKeyError: 'size'", encoding="utf-8")
+
+    result = CliRunner(charset="ascii").invoke(main, ["traces", str(tmp_path / "report.txt")], catch_exceptions=False)
+
+    assert "?? is full" in result.output

@@ -94,3 +94,23 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch):
     (tmp_path / "bomb.gz").write_bytes(gzip.compress(b"\n" * 1001))
     with pytest.raises(UserError, match="more than 1,000 bytes"):
         read_issues(str(tmp_path / "bomb.gz"))
+
+
+def test_lines_may_end_with_cr_alone(tmp_path):
+    (tmp_path / "mac.csv").write_bytes("number,title\r1,One\r２,Two\r".encode())
+
+    assert [(issue.number, issue.title) for issue in read_issues(str(tmp_path / "mac.csv"))] == [(1, "One"), (2, "Two")]
+
+
+@pytest.mark.parametrize(
+    ("state", "closed_at", "expected"),
+    [
+        ("Closed.", "", "closed"),
+        ("Won't do", "2024-05-01", "closed"),
+        ("In review", "", "open"),
+        ("Reopened", "2024-05-01", "open"),
+        ("", "2024-05-01", "closed"),
+    ],
+)
+def test_the_closing_date_settles_a_state_that_is_not_known(state, closed_at, expected):
+    assert read(f"number,title,state,closed\n1,One,{state},{closed_at}\n")[0].state == expected

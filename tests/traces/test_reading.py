@@ -110,3 +110,16 @@ def test_view_shows_markup_as_text_and_drops_control_characters():
 
 def test_view_without_a_trace():
     assert shown("KeyError: 'a'") == "No trace found.\nMentioned without frames: KeyError: 'a'\n"
+
+
+def test_a_librarys_crash_comes_before_an_earlier_slip_in_the_reporters_own_code():
+    slip = (
+        "Traceback (most recent call last):\n  File \"/home/u/demo/run.py\", line 3, in <module>\nNameError: name 'x'\n"
+    )
+    crash = (
+        'Traceback (most recent call last):\n  File "/home/u/demo/run.py", line 4, in <module>\n'
+        "  File \"/venv/lib/python3.12/site-packages/widgets/ops.py\", line 9, in resize\nKeyError: 'size'\n"
+    )
+
+    assert read(f"{slip}\nI mended that, and now get:\n\n{crash}").fingerprint == read(crash).fingerprint
+    assert read(f"{crash}\nand then:\n\n{crash.replace('size', 'mode')}").fingerprint == read(crash).fingerprint
