@@ -1,6 +1,6 @@
 """Fit the weights that pick a thread's fix, and print how well they do on threads that they were not fitted on.
 
-Each FILE is an issue file whose comments carry `is_solution`. With --rust, the threads that rust_labels.json lists
+Each FILE is an issue file whose comments carry `is_solution`. With --rust, the threads that RUST_LABELS lists
 are added: most hold no fix, like most threads of a real tracker, and so they teach the model to keep quiet.
 """
 
@@ -25,7 +25,7 @@ from classifier.issues import Comment, Issue
 Vector = NDArray[np.float64]
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "classifier" / "fixes" / "weights.json"
-RUST_LABELS = WEIGHTS_FILE.with_name("rust_labels.json")
+RUST_LABELS = Path(__file__).with_name("fit_fixes_rust_labels.json")
 FOLDS = 10
 SHUFFLES = 5
 PULL_TO_PRIOR = 2.0
