@@ -1,0 +1,24 @@
+import subprocess
+from types import SimpleNamespace
+
+from bot.environment import Environment
+from tests.dashboard.visitor import Visitor
+from tests.support.process import PATIENCE_SECONDS, running, wait_for
+
+
+def test_the_demo_prints_a_link_to_a_dashboard_full_of_activity():
+    with running(Environment.current(), "demo", stdout=subprocess.PIPE, text=True) as demo:
+        link = next(line.strip() for line in demo.stdout if "#token=" in line)
+        visitor = Visitor(SimpleNamespace(url=link.partition("/sign-in")[0]))
+        visitor.sign_in(link)
+
+        wait_for(lambda: "Model 2" in visitor.text("/models"))
+        wait_for(lambda: "Backlog" in visitor.text("/"))
+        activity, crashes = visitor.text("/activity") + visitor.text("/activity", page=2), visitor.text("/crashes")
+        feedback = visitor.text("/activity", view="feedback")
+        demo.terminate()
+
+        assert demo.wait(PATIENCE_SECONDS) == 0
+    assert all(part in activity for part in ("Commented on", "Nothing was likely enough", "answer to this error"))
+    assert all(part in crashes for part in ("Surging", "Back after the fix", "Answer pinned"))
+    assert all(part in feedback for part in ("maintainer-1 accepted", "maintainer-1 rejected", "maintainer-2"))

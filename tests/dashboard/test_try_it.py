@@ -1,0 +1,62 @@
+import html
+import json
+import re
+
+import pytest
+import requests
+
+from tests.dashboard.visitor import new_token, text_of
+from tests.support.bot import REPO
+from tests.support.marks import on_github, on_sqlite
+from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, VAGUE
+
+pytestmark = [on_github, on_sqlite]
+QUESTION = {"title": SOLVED_CRASH.title, "body": SOLVED_CRASH.body}
+
+
+@pytest.fixture
+def ask(bot):
+    headers = {"Authorization": f"Bearer {new_token(bot.start(), 'script')}"}
+    return lambda query="", **options: requests.post(
+        f"{bot.url}/api/triage{query}", headers=headers, timeout=60, **options
+    )
+
+
+def test_the_page_shows_the_very_comment_that_would_be_posted_and_stores_nothing(bot, visitor):
+    page = visitor.post("/try", **QUESTION).text
+
+    assert not bot.stores("classify_birds")
+    assert all(part in text_of(page) for part in ("culprit", f"#{ITS_ORIGINAL}", "The same crash", "area:cache"))
+    assert html.unescape(re.search(r'id="markdown">(.*?)</pre>', page, re.S)[1]) == bot.said(bot.file(SOLVED_CRASH))
+
+
+def test_the_page_takes_a_text_with_no_title_and_explains_silence(visitor):
+    assert ITS_FIX in visitor.post("/try", body=f"{SOLVED_CRASH.title}\r\n{SOLVED_CRASH.body}").text
+    assert "would stay silent" in visitor.post("/try", title=VAGUE.title).text
+
+
+def test_the_json_is_that_of_the_triage_command(ask, dejabug):
+    question = QUESTION | {"number": 900}
+    printed = dejabug("triage", "-", "--repo", REPO, "--json", input=json.dumps(question)).stdout
+
+    answer = ask(json=question).json()
+
+    assert answer == json.loads(printed)
+    assert ITS_FIX in answer["comment"]
+
+
+def test_bad_questions_get_json_errors(bot, ask):
+    replies = {
+        "Invalid JSON": ask(data=b"{"),
+        "should be a JSON object": ask(json=[]),
+        "needs a 'title' or a 'body'": ask(json={}),
+        "'number' is -1": ask(json={"title": "x", "number": -1}),
+        "not in the config": ask("?repo=other/one", json=QUESTION),
+        "exceeds": ask(json={"body": "x" * 2_100_000}),
+    }
+    bot.start(repos={REPO: {}, "forge:example/young": {}})
+    replies |= {"Say which": ask(json=QUESTION), "no model yet": ask("?repo=example/young", json=QUESTION)}
+
+    assert [reply.status_code for reply in replies.values()] == [400, 400, 400, 400, 404, 413, 400, 503]
+    for words, reply in replies.items():
+        assert words in reply.json()["error"]

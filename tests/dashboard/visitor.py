@@ -1,0 +1,75 @@
+"""Someone at the dashboard, over plain HTTP."""
+
+import html
+import json
+import re
+
+import requests
+
+from bot.access.tokens import add_token
+from classifier.traces import read
+from tests.support.bot import REPO
+
+NAME = "teammate"
+PAGES = ("/", "/?view=done", "/labels", "/crashes", "/try", "/activity", "/activity?view=feedback", "/models")
+
+
+def crash_of(record):
+    return read(record.body).fingerprint
+
+
+def answer_backlog(bot):
+    bot.queue.enqueue("refresh", REPO)
+    bot.work()
+
+
+def new_token(bot, name=NAME):
+    return add_token(bot.database, name, bot.clock.now())
+
+
+class Visitor:
+    def __init__(self, bot):
+        self.bot, self.session = bot, requests.Session()
+
+    def sign_in(self, token, query="", **options):
+        return self.request("POST", f"/sign-in{query}", data={"token": token}, **options)
+
+    def request(self, method, path, **options):
+        return self.session.request(method, self.bot.url + path, allow_redirects=False, timeout=60, **options)
+
+    @property
+    def is_signed_in(self):
+        return self.request("GET", "/models").status_code == 200
+
+    def html(self, path, **arguments):
+        reply = self.request("GET", path, params=arguments)
+        assert reply.status_code == 200, (path, reply.status_code)
+        return reply.text
+
+    def text(self, path, **arguments):
+        return text_of(self.html(path, **arguments))
+
+    def inbox(self, **arguments):
+        return [int(number) for number in re.findall(r'id="issue-(\d+)"', self.html("/", **arguments))]
+
+    def card(self, number, **arguments):
+        page = self.html("/", q=f"#{number}", **arguments)
+        return text_of(re.search(rf'id="issue-{number}"[^>]*>(.*?)</article>', page, re.S)[1])
+
+    def post(self, path, **fields):
+        csrf = re.search(r'name="csrf" value="(\w+)"', self.html("/models"))[1]
+        return self.request("POST", path, data={"csrf": csrf} | fields)
+
+    def do(self, path, **fields):
+        """Sends a form, lets the jobs run, and returns the notice."""
+        reply = self.post(path, back="/models", **fields)
+        assert reply.status_code == 303, reply.text
+        self.bot.work()
+        return text_of(self.html("/models").partition('role="status">')[2])
+
+    def decide(self, verb, *seen, **fields):
+        return self.do("/inbox", do=verb, issue=list(map(json.dumps, seen)), **fields)
+
+
+def text_of(markup):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
