@@ -2,14 +2,14 @@
 
     python -m benchmarks.dashboard ISSUES.jsonl.gz
 
-Dates are moved so that the tracker ends today, and the newest issues arrive by webhook, so that every page is full.
-Pages are fetched over HTTP from the real service, one at a time. "First" includes loading and compiling.
+The newest issues arrive by webhook, so that every page is full.
+Pages are fetched over HTTP from the real service, one at a time. "First" includes imports and compiling templates.
+"CPU" is the median processor time of the service and the client together, which other load hardly raises.
 """
 
 import html
 import re
 import time
-from datetime import timedelta
 from statistics import median
 from threading import current_thread
 from urllib.parse import urlencode
@@ -21,7 +21,6 @@ from sqlalchemy import event
 from benchmarks.staging import staging
 from bot.access.tokens import add_token
 from bot.clock import Clock
-from bot.demo.stage import ending_at
 from bot.history.files import read_issues
 from bot.records import IssueRecord
 from bot.service.context import Context
@@ -39,7 +38,7 @@ LISTS += ("/crashes?page=2", "/activity", "/models", "/try")
 @click.option("--arrivals", default=200, show_default=True, help="How many of the newest issues arrive by webhook.")
 @click.option("--repeats", default=20, show_default=True)
 def main(file: str, arrivals: int, repeats: int) -> None:
-    records = ending_at(read_issues(file), Clock().now() - timedelta(minutes=1))
+    records = read_issues(file)
     history, newest = records[:-arrivals], records[-arrivals:]
     with staging("github", history, {"max_comments_per_hour": arrivals}) as stage:
         stage.run("sync")
@@ -72,22 +71,23 @@ def measure(context: Context, url: str, pasted: IssueRecord, repeats: int) -> No
         queries.append(current_thread().name)
 
     def report(path: str, form: dict[str, str] | None = None) -> str:
-        times = []
+        times, work = [], []
         for _ in range(repeats + 1):
             queries.clear()
-            started = time.perf_counter()
+            started, used = time.perf_counter(), time.process_time()
             reply = browser.request("POST" if form else "GET", url + path, data=form, allow_redirects=False)
             times.append((time.perf_counter() - started) * 1000)
+            work.append((time.process_time() - used) * 1000)
             assert reply.status_code == 200, (path, reply.status_code)
         name = re.sub(r"repo=[^&]*&?", "", path)[:36] + " (an answer)" * bool(form)
         asked = sum(thread.startswith("waitress") for thread in queries)
-        click.echo(f"{name:38}{times[0]:9.0f}{median(times[1:]):9.0f}{max(times[1:]):9.0f}{asked:9}")
+        click.echo(f"{name:38}{times[0]:9.0f}{median(times[1:]):9.0f}{max(times[1:]):9.0f}{median(work):9.0f}{asked:9}")
         return reply.text
 
     def first(pattern: str, page: str) -> str:
         return html.unescape(re.findall(pattern, page)[0])
 
-    click.echo(f"{'Milliseconds':38}{'First':>9}{'Median':>9}{'Slowest':>9}{'Queries':>9}")
+    click.echo(f"{'Milliseconds':38}{'First':>9}{'Median':>9}{'Slowest':>9}{'CPU':>9}{'Queries':>9}")
     pages = {path: report(path) for path in LISTS}
     report(first(r'href="(/label\?[^"]+)"', pages["/labels"]))
     report(first(r'href="(/crashes/[^"]+)"', pages["/crashes"]))

@@ -38,11 +38,11 @@ def sample(name: str) -> list[IssueRecord]:
         return read_issues(str(path))
 
 
-def ending_at(history: list[IssueRecord], end: datetime) -> list[IssueRecord]:
+def _ending_at(history: list[IssueRecord], end: datetime) -> list[IssueRecord]:
     """Moves every date by the same span, so that the last thing happened at `end`."""
     posts = [post for record in history for post in (record, *(record.comments or ()))]
     dates = [(post, name, date) for post in posts for name, date in post if isinstance(date, datetime)]
-    span = end - max((date for _, _, date in dates), default=end)
+    span = end - max((date for _, _, date in dates))
     for post, name, date in dates:
         setattr(post, name, date + span)
     return history
@@ -97,7 +97,7 @@ class Stage:
 def staged(port: int) -> Iterator[Stage]:
     """The user's own config, database and tokens are never touched."""
     tracker = Tracker(PATH, Clock())
-    tracker.load(ending_at(sample("tracker"), tracker.now() - timedelta(days=2)))
+    tracker.load(_ending_at(sample("tracker"), tracker.now() - timedelta(days=2)))
     forge = StandInGitHub(tracker, token=secrets.token_hex(), secret=secrets.token_hex())
     os.environ.update({TOKEN_VARIABLE: forge.token, SECRET_VARIABLE: forge.secret, "no_proxy": "127.0.0.1"})
     with ExitStack() as stack:

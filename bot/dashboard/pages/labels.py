@@ -33,6 +33,7 @@ def page() -> str:
         colors, switches = overview.label_colors(db, visit.repo), labels.switches(db, visit.repo)
         reports = [report for report in _reports(visit, model, target) if report.name in colors or not colors]
         matching = [report for report in reports if search in report.name.casefold()]
+        matching.sort(key=lambda report: report.threshold is None)
         paging = Paging.requested(len(matching), PAGE_SIZE)
         months, filed = Months.newest(db, visit.repo, visit.now, 12), defaultdict(list)
         for name, moment in usage.filings(db, visit.repo, [r.name for r in paging.of(matching)], months.first):

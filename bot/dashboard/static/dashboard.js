@@ -20,6 +20,10 @@ document.addEventListener("submit", async (event) => {
   main.ariaBusy = null;
 });
 
+document.addEventListener("click", ({ target }) => {
+  if (!target.closest(".menu")) document.querySelector(".menu")?.removeAttribute("open");
+});
+
 async function load(address, options) {
   let response, page;
   try {
@@ -41,16 +45,18 @@ function isTyping() {
   return main.querySelector("textarea") || document.activeElement.matches("input[list]");
 }
 
-// Keeps the reader's place, and the keyboard's.
+// Keeps the reader's place, the keyboard's, and the selection.
 function show(page, otherParts) {
   const controls = () => [...main.querySelectorAll("button, a")];
   const hadFocus = main.contains(document.activeElement);
   const [card, control, scrolled] = [placeOfCurrent(), controls().indexOf(document.activeElement), scrollY];
+  const chosen = selected().map((box) => box.parentElement.id);
   main.replaceChildren(...page.querySelector("main").childNodes);
   for (const id of otherParts) {
     const [old, fresh] = [document, page].map((each) => each.getElementById(id));
     if (!old.contains(document.activeElement)) old.replaceChildren(...fresh.childNodes);
   }
+  for (const id of chosen) main.querySelector(`#${id} > input`)?.click();
   scrollTo(0, scrolled);
   if (markCurrent(card) || !hadFocus) return;
   const same = controls()[control];
