@@ -1,11 +1,11 @@
 """Everything that is found out about one new issue."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from classifier.answers import Fix, LabelSuggestion, Match, Standing
 from classifier.duplicates.judging import verdict_of
-from classifier.duplicates.matching import Fetch, Finding, Search
+from classifier.duplicates.matching import THREADS_READ_FROM, Fetch, Finding, Search
 from classifier.duplicates.mirrors import is_copy
 from classifier.fixes import known_fixes, standing
 from classifier.issues import Issue
@@ -23,8 +23,8 @@ class Source:
     repo: str
     model: Model
     fetch: Fetch
-    # Tells which of some numbers `fetch` would give, where that is cheaper than fetching them.
-    visible: Callable[[Collection[int]], Collection[int]] | None = None
+    # A cheaper `fetch` that may leave out threads and labels. Unlikely matches are given as it has them.
+    outline: Fetch | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +64,15 @@ def triage(
         reading,
         _labels(issue, home, at_home, settings, existing_labels),
         matches,
-        known_fixes(issue, matches),
+        known_fixes(issue, [match for match in matches if match.confidence >= THREADS_READ_FROM]),
         standing(issue, matches[0]) if matches and matches[0].verdict else None,
     )
 
 
 def _search(source: Source, issue: Issue, reading: Reading, settings: Settings, *, foreign: bool) -> Search:
     index = source.model.index
-    return Search(source.repo, index, index.query(issue, reading, settings, foreign=foreign), source.fetch)
+    query = index.query(issue, reading, settings, foreign=foreign)
+    return Search(source.repo, index, query, source.fetch, source.outline or source.fetch)
 
 
 def _merge(found: list[tuple[Search, Finding]], search: Search, finding: Finding) -> None:
@@ -89,5 +90,5 @@ def _labels(
     issue: Issue, home: Source, search: Search, settings: Settings, existing: Collection[str] | None
 ) -> tuple[LabelSuggestion, ...]:
     labels = home.model.labels.suggest(issue, home.model.neighbours(search.query), settings.labels, existing)
-    visible = (home.visible or home.fetch)({number for label in labels for number in label.seen_on})
+    visible = (home.outline or home.fetch)({number for label in labels for number in label.seen_on})
     return tuple(replace(label, seen_on=tuple(n for n in label.seen_on if n in visible)) for label in labels)

@@ -2,10 +2,10 @@
 
     python scripts/fit_duplicates.py rust.jsonl.gz:11069 datasets.jsonl.gz:450 [--encoder MODEL]
 
-Each argument is an issue file in filing order, and how many of its first issues to use. Leave out those that you will
-measure on. At least one file must have been searched for duplicates exhaustively: its issues carry `reviewed`, and
-may carry `group` (the problem that they report) and `unsure`. Such files set the level of the confidence, because
-elsewhere most duplicates go unmarked.
+Each argument is a gzipped issue file in filing order, and how many of its first issues to use. Leave out those
+that you will measure on. At least one file must have been searched for duplicates exhaustively: its issues carry
+`reviewed`, and may carry `group` (the problem that they report) and `unsure`. Such files set the level of the
+confidence, because elsewhere most duplicates go unmarked.
 """
 
 import argparse
@@ -66,7 +66,10 @@ def issue_of(record: dict[str, Any]) -> Issue:
         state=record.get("state") or "open",
         closed_at=date(record.get("closed_at")),
         duplicate_of=record.get("duplicate_of"),
-        comments=tuple(Comment(c["body"], created_at=date(c.get("created_at"))) for c in record.get("comments") or ()),
+        comments=tuple(
+            Comment(comment["body"], comment.get("author"), created_at=date(comment.get("created_at")))
+            for comment in record.get("comments") or ()
+        ),
     )
 
 

@@ -16,7 +16,7 @@ from classifier.model import Model
 
 log = logging.getLogger(__name__)
 # A loaded model takes about this many times its stored size.
-MEMORY_PER_STORED_BYTE = 2
+MEMORY_PER_STORED_BYTE = 3
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 
 from sqlalchemy import Connection
@@ -51,6 +51,9 @@ class Triager:
                 verdicts = feedback.on_issue(db, repo, issue.number) if is_stored else {}
                 had = labels.states(db, repo, issue.number) if is_stored else {}
             sources = list(filter(None, map(self._source, upstream)))
+            if verdicts:
+                # A maintainer may have confirmed an unlikely match, whose thread is then needed.
+                home, *sources = (replace(source, outline=None) for source in (home, *sources))
             found = triage(issue, home, sources, classifier_settings(config), existing)
         found, confirmed = overrule_matches(issue, overrule_labels(found, verdicts, had, switches), verdicts, home)
         steering = Steering(switches, self._pinned(pinning, found), confirmed)
@@ -92,12 +95,12 @@ class Triager:
             with self._database.reading() as db:
                 return threads.by_number(db, repo, numbers)
 
-        def visible(numbers: Collection[int]) -> set[int]:
+        def outline(numbers: Collection[int]) -> dict[int, Issue]:
             with self._database.reading() as db:
-                return threads.visible_among(db, repo, numbers)
+                return threads.outlines(db, repo, numbers)
 
         model = self._models.current(repo)
-        return None if model is None else Source(repo.name, model, fetch, visible)
+        return None if model is None else Source(repo.name, model, fetch, outline)
 
     def _pinned(self, sources: list[Repo], found: Triage) -> str | None:
         if found.reading.fingerprint is None:

@@ -12,8 +12,7 @@ from bot.store.tables import actions, issue_labels, label_switches, labels
 
 def existing(db: Connection, repo: Repo) -> set[str] | None:
     """None until a sync has listed them."""
-    names = set(db.scalars(select(labels.c.name).filter_by(repo_id=repo.id)))
-    return names if repo.synced_at else None
+    return set(db.scalars(select(labels.c.name).filter_by(repo_id=repo.id))) if repo.synced_at else None
 
 
 def replace_all(db: Connection, repo: Repo, records: Sequence[LabelRecord]) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from bot.store import repos
 from bot.store.repos import Repo
@@ -27,10 +27,11 @@ class StoredModel:
 
 
 _DESCRIPTIONS = select(*(models.c[field.name] for field in fields(StoredModel))).order_by(models.c.id.desc())
+_LIVE = _DESCRIPTIONS.filter_by(repo_id=bindparam("repo"), live=True)
 
 
 def live(db: Connection, repo: Repo) -> StoredModel | None:
-    row = db.execute(_DESCRIPTIONS.filter_by(repo_id=repo.id, live=True)).first()
+    row = db.execute(_LIVE, {"repo": repo.id}).first()
     return StoredModel(*row) if row else None
 
 

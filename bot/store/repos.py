@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from bot.names import forge_of, path_of
 from bot.store.tables import repos
+
+# Built once, as every triage runs it.
+_BY_NAME = select(repos).where(repos.c.name == bindparam("name"))
 
 # Built once, as every webhook runs it.
 _EVERYTHING = select(repos).order_by(repos.c.id)
@@ -44,7 +47,7 @@ def everything(db: Connection) -> list[Repo]:
 
 
 def find(db: Connection, name: str) -> Repo | None:
-    row = db.execute(select(repos).where(repos.c.name == name)).first()
+    row = db.execute(_BY_NAME, {"name": name}).first()
     return Repo(*row) if row else None
 
 

@@ -28,7 +28,6 @@ _COMMENTS = (
 _CONFIRMED_LABELS = select(*issue_labels.c["number", "name"]).where(
     issue_labels.c.state == "present", ~issue_labels.c.by_bot
 )
-_NUMBERS = select(issues.c.number).filter_by(withheld=None)
 
 
 def everything(db: Connection, repo: Repo) -> list[Issue]:
@@ -48,11 +47,12 @@ def changed_since(db: Connection, repo: Repo, revision: int) -> list[int]:
 
 
 def numbers(db: Connection, repo: Repo) -> set[int]:
-    return {number for (number,) in _rows(db, _NUMBERS, repo, None)}
+    return set(db.scalars(select(issues.c.number).filter_by(repo_id=repo.id, withheld=None)))
 
 
-def visible_among(db: Connection, repo: Repo, numbers: Collection[int]) -> set[int]:
-    return {number for (number,) in _rows(db, _NUMBERS, repo, list(numbers))}
+def outlines(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Issue]:
+    """A few issues, without their threads, their labels, or the links that were made in comments."""
+    return {row.number: Issue(**row._mapping) for row in _rows(db, _ISSUES, repo, list(numbers)).all()}
 
 
 def count(db: Connection, repo: Repo) -> int:

@@ -1,10 +1,25 @@
 """Chains of issues marked as duplicates. Links may point outside the history, forwards, or in a circle."""
 
+import numpy as np
+
 from classifier.duplicates.index import Index, Query
+from classifier.duplicates.storage import Rows
 
 # A longer chain is cut here, so that no tracker can make a query slow.
 LONGEST_CHAIN = 50
 MOST_REPORTS = 500
+
+
+def roots_of(index: Index, rows: Rows, query: Query) -> Rows:
+    roots = rows.copy()
+    for place in np.flatnonzero(index.table["duplicate_of"][rows]).tolist():
+        roots[place] = chain_from(index, int(rows[place]), query)[-1]
+    return roots
+
+
+def report_counts(index: Index, roots: Rows, query: Query) -> list[int]:
+    pairs = zip(roots.tolist(), index.table["number"][roots].tolist(), strict=True)
+    return [len(reports_of(index, root, query)) if index.is_an_original(number) else 1 for root, number in pairs]
 
 
 def chain_from(index: Index, row: int, query: Query) -> list[int]:

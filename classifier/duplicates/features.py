@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.duplicates.candidates import candidates
-from classifier.duplicates.chains import chain_from, reports_of
+from classifier.duplicates.chains import report_counts, roots_of
 from classifier.duplicates.index import AFTER_ALL_DATES, NO_AUTHOR, UNDATED, Index, Query
 from classifier.duplicates.overlap import Overlap, Vectors
 from classifier.duplicates.profile import CRASH_KEYS, crash_keys
@@ -40,11 +40,13 @@ class Comparison:
 
     def without(self, rows: Sequence[int]) -> "Comparison | None":
         kept = ~np.isin(self.rows, rows)
+        if not kept.any():
+            return None
         features = {name: values[kept] for name, values in self.features.items()}
         for name in features:
             if name.endswith(".relative"):
                 features[name] = relative(features[name.replace(".relative", ".cosine")])
-        return Comparison(self.rows[kept], self.roots[kept], features) if kept.any() else None
+        return Comparison(self.rows[kept], self.roots[kept], features)
 
 
 def compare(index: Index, query: Query) -> Comparison | None:
@@ -52,7 +54,7 @@ def compare(index: Index, query: Query) -> Comparison | None:
     rows = candidates(index, query)
     if not len(rows):
         return None
-    roots = np.array([chain_from(index, row, query)[-1] for row in rows.tolist()], np.intp)
+    roots = roots_of(index, rows, query)
     vectors = {name: view.vectors(rows) for name, view in index.views.items()}
     features: Features = {}
     for name, (bag, view) in COMPARISONS.items():
@@ -137,7 +139,7 @@ def _thread_and_history(index: Index, query: Query, rows: Rows, roots: Rows) -> 
         "root_time_closed": days_since(root_closed, roots),
         "time_quiet": days_since(np.maximum(filed, highest(index.comments.table["posted"][comments])), rows),
         "comments": np.log1p(np.bincount(threads, minlength=len(rows))),
-        "reports": np.log([len(reports_of(index, root, query)) for root in roots.tolist()]),
+        "reports": np.log(report_counts(index, roots, query)),
         "same_author": 1.0 * ((table["author"][rows] == query.author) & (query.author != NO_AUTHOR)),
         "mentioned": 1.0 * np.isin(table["number"][rows], query.profile.mentions),
     }

@@ -21,6 +21,8 @@ UNDATED = 0.0
 AFTER_ALL_DATES = 1e18
 NO_AUTHOR = 0
 NO_ISSUE = 0
+MOST_FOLLOW_UPS = 2
+SHORTEST_TRACE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +105,7 @@ class Index:
         else:
             filed = self.table["filed"][min(row, len(self.table) - 1)] if len(self.table) else UNDATED
         closed = issue.closed_at.timestamp() if issue.closed_at else filed if issue.is_closed else NEVER
-        checksum = term_of(f"{issue.title}\n{issue.body}")
+        checksum = term_of("\n".join([issue.title, issue.body, *_follow_ups(issue)]))
         if issue.number not in self.rows or checksum != self.table["checksum"][row]:
             self._put_text(row, issue, settings)
         self.table.put(
@@ -159,6 +161,9 @@ class Index:
         number = int(self.table["duplicate_of"][row])
         return None if number == NO_ISSUE or self.table["closed"][row] > query.horizon else self.rows.get(number)
 
+    def is_an_original(self, number: int) -> bool:
+        return bool(self._marked_as_duplicates_of.get(number))
+
     def duplicates_of(self, row: int, query: Query) -> list[int]:
         marked = self._marked_as_duplicates_of.get(int(self.table["number"][row]), ())
         return sorted(other for other in marked if self.table["closed"][other] <= query.horizon)
@@ -168,18 +173,28 @@ class Index:
 
     def _put_text(self, row: int, issue: Issue, settings: Settings) -> None:
         self.templates.learn(row, issue.body)
-        profile = self._profile(issue, read(issue.body, settings.frames, issue.title))
+        reading = read(issue.body, settings.frames, issue.title)
+        self.table.put(row, fingerprint=reading.fingerprint or "")
+        # Asked for the traceback, a reporter pastes it in a comment.
+        if not reading.crash and (pasted := next((t for t in _follow_ups(issue) if read(t).crash), None)):
+            reading = read(f"{issue.body}\n\n{pasted}", settings.frames, issue.title)
+        profile = self._profile(issue, reading)
         if self.meanings:
             self.meanings.put(row, self.meanings.encode(profile.text, settings.encoder))
         for name, bag in profile.bags.items():
             self.views[name].put(row, bag)
-        self.table.put(row, fingerprint=profile.reading.fingerprint or "")
 
     def _link(self, row: int, original: int) -> None:
         self._marked_as_duplicates_of.get(int(self.table["duplicate_of"][row]), set()).discard(row)
         self.table.put(row, duplicate_of=original)
         if original != NO_ISSUE:
             self._marked_as_duplicates_of.setdefault(original, set()).add(row)
+
+
+def _follow_ups(issue: Issue) -> list[str]:
+    """The reporter's first comments that are long enough to hold a trace."""
+    own = (comment.body for comment in issue.comments if comment.author == issue.author)
+    return [text for text in own if len(text) >= SHORTEST_TRACE and "\n" in text][:MOST_FOLLOW_UPS]
 
 
 def _author(issue: Issue) -> int:

@@ -1,7 +1,7 @@
 """One repository's best matches for a query, drawn only from issues that may still be shown."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,8 @@ Fetch = Callable[[Collection[int]], Mapping[int, Issue]]
 
 MOST_OTHER_REPORTS = 4
 SAME_TITLE = 0.99
+# Threads are slow to fetch and to read, and that of a less likely match is of use to nobody.
+THREADS_READ_FROM = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +38,14 @@ class Finding:
 
 
 class Search:
-    """One query in one repository. Each past issue is fetched at most once."""
+    """One query in one repository. `outline` is a cheaper `fetch`, which may leave out threads and labels."""
 
-    def __init__(self, repo: str, index: Index, query: Query, fetch: Fetch) -> None:
+    def __init__(self, repo: str, index: Index, query: Query, fetch: Fetch, outline: Fetch) -> None:
         self.repo = repo
         self.query = query
         self._index = index
         self._fetch = fetch
-        self._fetched: dict[int, Issue | None] = {}
+        self._outline = outline
 
     def findings(self, ranker: Linear, mirrored: Issue | None = None) -> list[Finding]:
         """Best first. Copies of the issue `mirrored` are passed over."""
@@ -55,7 +57,7 @@ class Search:
             ranking = rank(comparison, ranker)
             closest = comparison.rows[ranking.closest].tolist()
             chains = [chain_from(self._index, row, self.query) for row in closest]
-            shown = self._visible(row for chain in chains for row in chain)
+            shown = self._visible((row for chain in chains for row in chain), self._outline)
             if hidden := [row for row in closest if row not in shown]:
                 comparison = comparison.without(hidden)
                 continue
@@ -65,10 +67,11 @@ class Search:
             capped = np.minimum(judged, ceilings(self.query.profile, features))
             roots = [[shown[row] for row in chain if row in shown][-1] for chain in chains]
             in_comments = features["comment_crash.cosine"] > 0
-            return [
+            findings = [
                 Finding(roots[place], shown[closest[place]], float(capped[place]), bool(in_comments[place]))
                 for place in np.lexsort((-judged, -capped))
             ]
+            return self._with_threads(findings)
         return []
 
     def explained(self, finding: Finding, rules: FrameRules) -> Match:
@@ -76,7 +79,7 @@ class Search:
         root, closest = (self._index.rows[issue.number] for issue in (finding.root, finding.closest))
         reports = list(dict.fromkeys([root, closest, *sorted(reports_of(self._index, root, self.query), reverse=True)]))
         asked = reports[1 : 1 + MOST_OTHER_REPORTS]
-        others = self._visible(asked)
+        others = self._visible(asked, self._fetch)
         compared = [finding.root] if root == closest else [finding.root, finding.closest]
         return Match(
             self.repo,
@@ -92,14 +95,20 @@ class Search:
     def _without_copies(self, comparison: Comparison, issue: Issue) -> Comparison | None:
         """A copy that was marked as a duplicate stays, as it leads to a real original."""
         namesakes = (comparison.features["title.cosine"] > SAME_TITLE) & (comparison.rows == comparison.roots)
-        copies = [
-            row for row, other in self._visible(comparison.rows[namesakes].tolist()).items() if is_copy(issue, other)
-        ]
+        others = self._visible(comparison.rows[namesakes].tolist(), self._outline)
+        copies = [row for row, other in others.items() if is_copy(issue, other)]
         return comparison.without(comparison.rows[np.isin(comparison.roots, copies)].tolist())
 
-    def _visible(self, rows: Iterable[int]) -> dict[int, Issue]:
+    def _with_threads(self, findings: list[Finding]) -> list[Finding]:
+        likely = [finding for finding in findings if finding.confidence >= THREADS_READ_FROM]
+        whole = self._fetch({issue.number for f in likely for issue in (f.root, f.closest)}) if likely else {}
+        return [
+            replace(finding, root=whole[finding.root.number], closest=whole[finding.closest.number])
+            for finding in likely
+            if finding.root.number in whole and finding.closest.number in whole
+        ] + findings[len(likely) :]
+
+    def _visible(self, rows: Iterable[int], fetch: Fetch) -> dict[int, Issue]:
         numbers = {row: int(self._index.table["number"][row]) for row in rows}
-        if wanted := [number for number in numbers.values() if number not in self._fetched]:
-            found = self._fetch(wanted)
-            self._fetched |= {number: found.get(number) for number in wanted}
-        return {row: issue for row, number in numbers.items() if (issue := self._fetched[number])}
+        found = fetch(list(numbers.values())) if numbers else {}
+        return {row: found[number] for row, number in numbers.items() if number in found}

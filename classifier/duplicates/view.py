@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from classifier.duplicates.overlap import Vectors
-from classifier.duplicates.storage import Arrays, Floats, Lists, Rows
+from classifier.duplicates.storage import Arrays, Floats, Lists, Rows, spans
 from classifier.text.terms import Bag, Terms
 
 FEWEST_BUCKETS = 1 << 14
 MOST_BUCKETS = 1 << 23
-# A search reads the postings of the query's terms, the most telling first, and stops after this many.
-POSTINGS_READ = 40_000
+# A search reads the postings of the query's terms, the most telling first, and stops early.
+FEWEST_POSTINGS_READ = 10_000
+POSTINGS_PER_ROOT_OF_ROWS = 100
 # As if a tracker had this many more issues, so that in a tiny one two reports' shared terms do not look common.
 IMAGINED_ROWS = 20
 LEAST_RARITY = 0.01
@@ -79,20 +80,19 @@ class View:
         weights = query.weights * self.rarity(query.terms)
         weights /= np.linalg.norm(weights)
         buckets = self._buckets(query.terms)
-        lengths = postings.indptr[buckets + 1] - postings.indptr[buckets]
+        starts = postings.indptr[buckets]
+        lengths = postings.indptr[buckets + 1] - starts
         order = np.argsort(lengths / (weights * weights), kind="stable")
-        read = order[np.cumsum(lengths[order]) - lengths[order] < POSTINGS_READ]
-        bounds = np.array([0, len(read)], np.int32)
-        found = (
-            sparse.csr_array((weights[read], buckets[read].view(np.int32), bounds), (1, postings.shape[0])) @ postings
-        )
-        rows, scores = found.indices.astype(np.intp), found.data
-        if not self._rewritten:
-            return rows, scores
-        rewritten = np.array(sorted(self._rewritten), np.intp)
-        cosines = self.vectors(rewritten).compare(query).cosine
-        intact = ~np.isin(rows, rewritten, kind="table")
-        return np.append(rows[intact], rewritten[cosines > 0]), np.append(scores[intact], cosines[cosines > 0])
+        budget = max(FEWEST_POSTINGS_READ, POSTINGS_PER_ROOT_OF_ROWS * math.sqrt(len(self._bags)))
+        read = order[np.cumsum(lengths[order]) - lengths[order] < budget]
+        places = spans(starts[read], lengths[read])
+        products = postings.data.take(places) * np.repeat(weights[read], lengths[read])
+        scores = np.bincount(postings.indices.take(places), products, len(self._bags)).astype(np.float64, copy=False)
+        if self._rewritten:
+            rewritten = np.fromiter(self._rewritten, np.intp)
+            scores[rewritten] = self.vectors(rewritten).compare(query).cosine
+        rows = np.flatnonzero(scores > 0)
+        return rows, scores.take(rows)
 
     def _buckets(self, terms: Terms) -> Terms:
         return terms & np.uint32(len(self._frequency) - 1)

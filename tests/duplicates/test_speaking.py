@@ -1,0 +1,171 @@
+"""What passes as a duplicate, what is only related, and what gets silence."""
+
+from dataclasses import replace
+
+import pytest
+
+from bot.history.unstored import as_issue
+from classifier.issues import Comment
+from tests.support import samples
+from tests.support.trackers import Tracker, report, traceback
+
+GLAZE = "ValueError: glaze thickness must be given for every shelf in the kiln"
+FORM = """### Before you start
+- [x] I have searched the existing reports and read the troubleshooting chapter of the handbook
+- [x] I agree to follow the code of conduct of this community
+
+### What happened?
+{}
+
+Thank you for helping. A volunteer will normally answer within three working days, so please be patient.
+"""
+
+
+def crash(number, error=GLAZE, story="Nothing gets fired since this morning.", functions=("fire", "glaze"), **fields):
+    pasted = traceback(error, *functions, home=f"/home/user-{number}/env", line=number)
+    return report(number, story, f"{story}\n{pasted}", **fields)
+
+
+@pytest.mark.parametrize(
+    ("arrival", "original", "is_solved"),
+    [
+        (samples.SOLVED_CRASH, 124, True),
+        (samples.CHINESE_CRASH, 7, True),
+        (samples.CRASH_FIXED_IN_LATER_VERSION, 351, True),
+        (samples.CRASH_BACK_AFTER_FIX, 208, True),
+        (samples.OPEN_CRASH, 233, False),
+    ],
+)
+def test_a_repeated_crash_is_a_duplicate_and_gets_the_fix(arrival, original, is_solved):
+    found = Tracker.sample().triage(as_issue(arrival))
+
+    assert (found.duplicates[0].issue.number, found.duplicates[0].verdict) == (original, "duplicate")
+    assert any(fix.shown for fix in found.fixes) == is_solved
+
+
+@pytest.mark.parametrize("arrival", [samples.NEW_CRASH, samples.VAGUE])
+def test_a_new_or_vague_issue_gets_silence(arrival):
+    assert Tracker.sample().verdicts(as_issue(arrival)) == {}
+
+
+def test_the_same_error_from_another_place_is_no_duplicate_and_gets_no_fix():
+    found = Tracker.sample().triage(as_issue(samples.LOOK_ALIKE))
+
+    assert found.duplicates[0].verdict != "duplicate"
+    assert not any(fix.shown for fix in found.fixes)
+
+
+def test_the_only_issue_of_a_repository_gives_its_fix_to_the_same_crash():
+    fix = Comment("I found the solution. When I change kiln=1.14 to kiln=1.0 it runs successfully.")
+    tracker = Tracker([crash(1000, comments=(Comment("Same here."), fix))])
+
+    found = tracker.triage(crash(1300, story="Our nightly job stops halfway."))
+
+    assert found.duplicates[0].verdict == "duplicate"
+    assert [offer.solution.comment for offer in found.fixes if offer.shown] == [1]
+
+
+def test_a_crash_that_the_reporter_pasted_in_a_comment_counts_as_the_issues():
+    thread = report(1000, "Shelves misbehave", "It fails now and then.")
+    tracker = Tracker.sample(thread, replace(thread, comments=(Comment(crash(1).body, thread.author),)))
+
+    match = tracker.best(crash(1001, story="Our weekend batch stops halfway."))
+
+    assert (match.issue.number, match.verdict, match.evidence.same_crash) == (1000, "duplicate", True)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("ModuleNotFoundError: No module named 'porcelain'", "ModuleNotFoundError: No module named 'stoneware'"),
+        ("KeyError: 'celadon'", "KeyError: 'tenmoku'"),
+        ("KeyError: 2", "KeyError: 977"),
+    ],
+)
+def test_the_same_frames_with_another_name_are_no_duplicate(theirs, ours):
+    tracker = Tracker.sample(crash(1000, theirs))
+
+    match = tracker.best(crash(1001, ours, story="Our nightly job stops halfway."))
+
+    assert match.issue.number == 1000
+    assert match.verdict != "duplicate"
+
+
+@pytest.mark.parametrize("error", ["MemoryError", "RuntimeError: CUDA out of memory. Tried to allocate 20.00 MiB"])
+def test_a_generic_error_is_a_duplicate_only_with_the_same_story(error):
+    story = "Firing a tall porcelain vase with the cobalt schedule exhausts the controller"
+    tracker = Tracker.sample(crash(1000, error, story))
+
+    assert tracker.verdicts(crash(1001, error, "Our nightly job stops halfway.")).get(1000) != "duplicate"
+    assert tracker.verdicts(crash(1001, error, story)) == {1000: "duplicate"}
+
+
+def test_a_very_short_issue_is_no_duplicate_even_of_its_twin():
+    match = Tracker.sample(report(1000, "Kiln broken", "help")).best(report(1001, "Kiln broken", "help"))
+
+    assert match.issue.number == 1000
+    assert match.verdict != "duplicate"
+
+
+def test_one_authors_series_is_no_duplicate_but_a_double_post_is():
+    def request(number, language):
+        body = f"Please translate the handbook, the glossary and every tooltip of the firing wizard into {language}."
+        return report(number, f"Translate the handbook into {language}", body, author="user-1")
+
+    tracker = Tracker.sample(request(1000, "Polish"))
+
+    assert tracker.best(request(1001, "Czech")).issue.number == 1000
+    assert tracker.best(request(1001, "Czech")).verdict != "duplicate"
+    assert tracker.best(request(1001, "Polish")).verdict == "duplicate"
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_a_shared_template_is_no_likeness_even_in_a_young_tracker(count):
+    topics = ["Cones melt early", "Wheel wobbles", "Invoice lacks tax", "Dark theme wanted", "Export hangs"][:count]
+    tracker = Tracker([report(1000 + n, topic, FORM.format(topic)) for n, topic in enumerate(topics)])
+
+    assert tracker.verdicts(report(1010, "Login loops", FORM.format("Login loops"))) == {}
+
+
+def test_a_new_template_is_learned_without_training():
+    topics = "cones wheels invoices themes exports shelves glazes ovens timers".split()  # noqa: SIM905
+    tracker = Tracker.sample(*(report(1000 + n, topic, FORM.format(topic)) for n, topic in enumerate(topics)))
+
+    assert tracker.verdicts(report(1010, "Login loops", FORM.format("Login loops"))) == {}
+
+
+def test_an_error_that_many_report_never_becomes_template_text():
+    line = "error: the pyrometer calibration table is newer than this firmware"
+    tracker = Tracker.sample(*(report(1000 + n, f"Trouble {n}", line) for n in range(12)))
+
+    match = tracker.best(report(1020, "Cannot start", line))
+
+    assert match.verdict
+    assert match.evidence.error_line == line
+
+
+def test_at_most_three_matches_have_a_verdict_and_the_best_is_first():
+    tracker = Tracker.sample(*(crash(1000 + n) for n in range(5)))
+
+    matches = tracker.triage(crash(1010)).duplicates
+
+    assert [bool(match.verdict) for match in matches[:5]] == [True, True, True, False, False]
+    assert [match.confidence for match in matches] == sorted((match.confidence for match in matches), reverse=True)
+
+
+def test_evidence_names_the_exception_and_the_frame():
+    evidence = Tracker.sample(crash(1000)).best(crash(1001)).evidence
+
+    assert replace(evidence, words=()) == replace(
+        evidence, same_crash=True, exception="ValueError", function="glaze", file="glaze.py", error_line=GLAZE, words=()
+    )
+
+
+def test_evidence_gives_rare_words_and_no_filler_or_folder():
+    body = "When using the raku preset with /home/someone/pots/a.csv, the thermocouple reading freezes at cone six."
+    tracker = Tracker.sample(report(1000, "Thermocouple freezes with the raku preset", body))
+
+    words = tracker.best(report(1001, "raku: thermocouple freezes", body)).evidence.words
+
+    assert {"raku", "thermocouple", "freezes"} <= set(words)
+    assert not {"someone", "pots", "using", "the"} & set(words)
