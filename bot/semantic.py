@@ -49,13 +49,13 @@ def load_encoder(model: str) -> Encoder:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     try:
-        tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        tokenizer = tokenizers.Tokenizer.from_file(folder / TOKENIZER_FILE)
         network = onnxruntime.InferenceSession(str(network_file), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # Both libraries raise plain exceptions.
         raise UserError(f"The semantic model {model} cannot be read: {error}") from error
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MOST_TOKENS)
-    return OnnxEncoder(model, tokenizer, network)
+    tokenizer.padding = None
+    tokenizer.truncation = tokenizers.Truncation(MOST_TOKENS)
+    return OnnxEncoder(model, tokenizer.compile(), network)
 
 
 def _download(name: str) -> Path:
