@@ -5,6 +5,8 @@ from fnmatch import fnmatchcase
 
 from bot.errors import UserError
 
+BOT_LOGINS = ("*[bot]", "*-bot", "*_bot", "*-robot")
+
 
 def forge_of(repo: str) -> str:
     return repo.rpartition(":")[0]
@@ -27,3 +29,7 @@ def resolve(typed: str, known: Collection[str]) -> str | None:
 def matches_any(name: str, patterns: Iterable[str]) -> bool:
     """Only `*` and `?` are special: `[` is common in titles and logins, as in `[RFC]*` and `renovate[bot]`."""
     return any(fnmatchcase(name.casefold(), pattern.casefold().replace("[", "[[]")) for pattern in patterns)
+
+
+def is_bot_login(login: str | None) -> bool:
+    return matches_any(login or "", BOT_LOGINS)

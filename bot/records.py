@@ -55,6 +55,11 @@ def _utc(moment: datetime) -> datetime | None:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _whole_second(moment: datetime | None) -> datetime | None:
+    """Webhooks may lack an API's milliseconds, and would then look older than they are."""
+    return moment and moment.replace(microsecond=0)
+
+
 def _reaction_count(value: Any) -> Any:
     """Only approving reactions count."""
     if isinstance(value, dict):
@@ -98,7 +103,7 @@ class Post(Record):
     body: Text = ""
     author: Login = _either("author", "user")
     created_at: Moment | None = _either("created_at", "createdAt")
-    updated_at: Moment | None = _either("updated_at", "updatedAt")
+    updated_at: Annotated[Moment, AfterValidator(_whole_second)] | None = _either("updated_at", "updatedAt")
     url: Text | None = _either("html_url", "url")
     # The account that posted it, where that is a mirror and not the author.
     mirrored_by: Text | None = None

@@ -55,6 +55,10 @@ def try_recipes(live: Recipe, candidate: Recipe, progress: Progress = no_progres
     held_out = candidate.issues[len(candidate.issues) - count :]
     live_labels, live_duplicates = _outcomes(live, held_out, "Trying the live recipe", progress)
     new_labels, new_duplicates = _outcomes(candidate, held_out, "Trying the candidate", progress)
+    # An issue that has lost all its labels since counts against the candidate, or a wiped tracker would pass.
+    for issue in live.issues:
+        if issue.number in live_labels and _usable_labels(issue, candidate):
+            new_labels.setdefault(issue.number, False)
     return Trial(_compare(live_labels, new_labels), _compare(live_duplicates, new_duplicates))
 
 
@@ -73,7 +77,7 @@ def _outcomes(
     labels, duplicates = {}, {}
     for done, issue in enumerate((known.get(issue.number, issue) for issue in held_out), 1):
         progress(stage, done, len(held_out))
-        true_labels = {name for name in issue.labels if not why_excluded(name, recipe.settings.labels)}
+        true_labels = _usable_labels(issue, recipe)
         original = visible.get(issue.duplicate_of or -1)
         if not true_labels and not original:
             continue
@@ -85,6 +89,10 @@ def _outcomes(
             firsts = {match.issue.number for match in found.duplicates[:MATCHES_COUNTED]}
             duplicates[issue.number] = not firsts.isdisjoint({original.number, original.duplicate_of})
     return labels, duplicates
+
+
+def _usable_labels(issue: Issue, recipe: Recipe) -> set[str]:
+    return {name for name in issue.labels if not why_excluded(name, recipe.settings.labels)}
 
 
 def _compare(live: dict[int, bool], candidate: dict[int, bool]) -> Comparison:

@@ -15,7 +15,7 @@ from bot.feedback.observing import duplicate_verdicts
 from bot.learning.training import roll_back
 from bot.service.context import Context
 from bot.service.training import request_training
-from bot.store import actions, feedback, issues, labels, pins, repos, suggestions, threads
+from bot.store import actions, feedback, issues, labels, pins, replies, repos, suggestions, threads
 from bot.store.actions import Action, Cause
 from bot.store.feedback import Giver, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
@@ -209,7 +209,7 @@ class Maintainer:
         on_issue = [
             action for action in actions.on_issue(db, self._repo, number) if action.kind in actions.COMMENT_KINDS
         ]
-        if any(action.status == "done" for action in on_issue):
+        if (reply := replies.find(db, self._repo, number)) and reply.forge_id:
             self._answer_again(db, number)
         elif any(action.status in ("pending", "held", "failed") for action in on_issue):
             suggestions.want(db, self._repo, number, self._now)

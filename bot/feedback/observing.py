@@ -6,9 +6,11 @@ from typing import Any
 from sqlalchemy import Connection
 
 from bot.forges.interface import Votes
+from bot.names import is_bot_login
 from bot.store import feedback, issues, labels, suggestions, threads
 from bot.store.feedback import Giver, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
+from classifier.labels import is_workflow
 
 Observation = tuple[Kind, str, Outcome]
 
@@ -30,7 +32,8 @@ def observe(db: Connection, repo: Repo, number: int, giver: Giver) -> None:
         # Being right is recorded once: "missed" does not turn into "accepted" when the bot later agrees.
         if (kind, subject) not in known or (known[kind, subject] == "rejected") != (outcome == "rejected"):
             feedback.give(db, repo, number, kind, subject, outcome, giver)
-            suggestions.change(db, repo, number, reviewed_at=giver.at)
+            if not is_bot_login(giver.name):
+                suggestions.change(db, repo, number, reviewed_at=giver.at)
 
 
 def duplicate_verdicts(
@@ -69,9 +72,10 @@ def _label_verdicts(
     shown = {label["name"] for label in answer["labels"] if label["shown"]} | labels.ever_by_bot(db, repo, number)
     unconfirmed = labels.unconfirmed(db, repo, number)
     for name, state in labels.states(db, repo, number).items():
+        is_chosen = state == "present" and name not in unconfirmed
         if state == "removed" and (name in shown or known.get(("label", name)) == "accepted"):
             yield "label", name, "rejected"
-        elif state == "present" and name not in unconfirmed and (name in shown or ("label", name) in known):
+        elif is_chosen and (name in shown or ("label", name) in known):
             yield "label", name, "accepted"
-        elif state == "present" and name not in unconfirmed and name not in answer["had_labels"]:
+        elif is_chosen and name not in answer["had_labels"] and not is_workflow(name):
             yield "label", name, "missed"

@@ -77,7 +77,13 @@ class Sync:
         return self._report
 
     def _read_labels(self) -> None:
-        access = patiently(self._clock, partial(self._forge.access, self._repo.path))
+        try:
+            access = patiently(self._clock, partial(self._forge.access, self._repo.path))
+        except NotFoundError:
+            # It may have been made private, and must then feed no other repository.
+            with self._database.writing() as db:
+                repos.change(db, self._repo, private=None)
+            raise
         self._repo = record_access(self._database, self._repo, access)
         self._enquirer = Enquirer(self._forge, self._repo)
         existing = patiently(self._clock, partial(self._forge.labels, self._repo.path))
@@ -98,8 +104,13 @@ class Sync:
 
     def _store_issues(self, page: Page[IssueRecord]) -> None:
         patiently(self._clock, partial(self._enquirer.add_originals, page.items))
+        with self._database.reading() as db:
+            back = issues.back_in_sight(db, self._repo, page.items)
+        threads_back = [patiently(self._clock, partial(self._forge.thread, self._repo.path, n)) for n in back]
         with self._database.writing() as db:
             self._report.changed |= issues.save(db, self._repo, page.items)
+            for thread in threads_back:
+                comments.save(db, self._repo, thread)
             self._move_on(db, page.items, page.next_cursor)
         self._report.issues_seen |= {issue.number for issue in page.items}
         self._progress(f"Issues of {self._repo.name}", len(self._report.issues_seen), 0)

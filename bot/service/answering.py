@@ -4,7 +4,6 @@ import hashlib
 import logging
 from datetime import timedelta
 
-from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from bot.learning.findings import stored_findings
@@ -14,7 +13,7 @@ from bot.service.brakes import reason_to_skip
 from bot.service.context import Context
 from bot.service.planning import Planner
 from bot.store import actions, labels, repos, suggestions, threads
-from bot.store.actions import COMMENT_KINDS, PURGED, Cause
+from bot.store.actions import Cause
 from bot.store.repos import Repo
 from bot.store.suggestions import Suggestion
 from classifier.issues import Issue
@@ -56,7 +55,8 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
     with context.database.reading() as db:
         issue = threads.by_number(db, repo, [number]).get(number)
         by_bot, had_labels = threads.filed_by_bot(db, repo, number), labels.states(db, repo, number)
-        is_insisted_on = bool(request.wanted_by) or _must_retract(db, repo, number)
+        # A comment that relies on deleted text is rewritten, even on an issue that would now be skipped.
+        is_insisted_on = bool(request.wanted_by) or actions.must_retract(db, repo, number)
     if issue is None:
         with context.database.writing() as db:
             suggestions.record(db, request, now, silence="the issue is gone")
@@ -79,9 +79,3 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
     if not is_backlog:
         log.info(f"No comment, as {silence}." if silence else f"There is a comment to make, in mode {config.mode}.")
         context.queue.enqueue("actions", repo.name)
-
-
-def _must_retract(db: Connection, repo: Repo, number: int) -> bool:
-    """A posted comment that relies on deleted text is rewritten, even on an issue that would now be skipped."""
-    posted = [a for a in actions.on_issue(db, repo, number) if a.kind in COMMENT_KINDS and a.status == "done"]
-    return bool(posted) and posted[-1].content == PURGED

@@ -30,7 +30,8 @@ class _Findings:
     """What the forge was asked about an event."""
 
     own_comments: list[CommentRecord] = field(default_factory=list)
-    moved_thread: list[CommentRecord] = field(default_factory=list)
+    # Of an issue that was transferred here, or made public again.
+    whole_thread: list[CommentRecord] = field(default_factory=list)
 
 
 def apply_events(context: Context, repo: Repo) -> int:
@@ -90,8 +91,12 @@ def _identify(context: Context, repo: Repo, event: Event) -> Repo:
 def _enquire(context: Context, repo: Repo, event: Event) -> _Findings:
     forge = context.forge(repo)
     enquirer = Enquirer(forge, repo)
-    thread = forge.thread(repo.path, event.issue.number) if event.issue and event.moved_here else []
-    arrived = [event.comment] if event.comment else thread
+    thread = []
+    if event.issue and event.kind != "issue_deleted":
+        with context.database.reading() as db:
+            lacks_thread = event.moved_here or issues.back_in_sight(db, repo, [event.issue])
+        thread = forge.thread(repo.path, event.issue.number) if lacks_thread else []
+    arrived = thread or ([event.comment] if event.comment else [])
     enquirer.add_roles(arrived)
     if event.issue and event.kind == "issue_changed":
         enquirer.add_originals([event.issue])
@@ -117,7 +122,12 @@ def _apply(
 
 
 def _save_issue(db: Connection, repo: Repo, event: Event, record: IssueRecord) -> None:
-    for name, state in labels.states(db, repo, record.number).items() if event.labels_added else ():
+    states = labels.states(db, repo, record.number)
+    is_tie = record.updated_at and record.updated_at == issues.last_update(db, repo, record.number)
+    if is_tie and record.labels is not None:
+        # Webhooks of one second come in any order. If a label really went in that second, the next sync tells.
+        record.labels += [name for name, state in states.items() if state == "present"]
+    for name, state in states.items():
         if state == "removed" and name in event.labels_added:
             # The bot never restores a label, so this is a person's choice, whoever applied it first.
             labels.change(db, repo, record.number, name, by_bot=False)
@@ -137,7 +147,7 @@ def _save_comments(db: Connection, repo: Repo, event: Event, number: int, findin
         else:
             comments.purge(db, repo, number, comment)
             issues.mark_changed(db, repo, [number])
-    elif arrived := [comment] if comment else findings.moved_thread:
+    elif arrived := findings.whole_thread or ([comment] if comment else []):
         issues.mark_changed(db, repo, comments.save(db, repo, arrived))
 
 

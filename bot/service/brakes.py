@@ -1,10 +1,8 @@
 """The reasons to leave an issue alone, whatever there is to say about it."""
 
 from bot.config import RepoConfig
-from bot.names import matches_any
+from bot.names import is_bot_login, matches_any
 from classifier.issues import Issue
-
-BOT_LOGINS = ("*[bot]", "*-bot", "*_bot", "*-robot")
 
 
 def reason_to_skip(config: RepoConfig, issue: Issue, *, filed_by_bot: bool) -> str | None:
@@ -13,7 +11,7 @@ def reason_to_skip(config: RepoConfig, issue: Issue, *, filed_by_bot: bool) -> s
         return "the repository is paused"
     if issue.is_closed:
         return "the issue is closed"
-    if skip.bots and (filed_by_bot or matches_any(author, BOT_LOGINS)):
+    if skip.bots and (filed_by_bot or is_bot_login(author)):
         return "a bot filed it"
     if matches_any(author, skip.authors):
         return "its author is on the skip list"

@@ -10,6 +10,8 @@ from bot.logs import logging_about, scrubbed
 from bot.names import forge_of
 from bot.records import MARKER, CommentRecord
 from bot.service.context import Context
+from bot.service.planning import CAPPED
+from bot.service.verifying import purge_vanished_sources
 from bot.store import actions, labels, operations, replies, threads
 from bot.store.actions import Action, Status
 from bot.store.replies import Reply
@@ -47,9 +49,8 @@ def perform_actions(context: Context, repo_name: str) -> None:
 
 
 def _attempt(context: Context, repo: Repo, action: Action) -> None:
-    config = context.config.repos.get(repo.name)
     try:
-        if not action.actor and (config is None or config.paused or config.mode == "shadow"):
+        if not action.actor and _is_switched_off(context, repo, action):
             raise RuledOutError("the bot was switched off for the repository")
         {"label": _label, "unlabel": _unlabel}.get(action.kind, _comment)(context, repo, action)
     except RuledOutError as reason:
@@ -63,6 +64,14 @@ def _attempt(context: Context, repo: Repo, action: Action) -> None:
         _finish(context, action, "done", None)
 
 
+def _is_switched_off(context: Context, repo: Repo, action: Action) -> bool:
+    config = context.config.repos.get(repo.name)
+    if config and not config.paused and config.mode != "shadow":
+        return False
+    with context.database.reading() as db:
+        return not (action.kind == "withdrawal" and actions.must_retract(db, repo, action.number))
+
+
 def _comment(context: Context, repo: Repo, action: Action) -> None:
     number, body = action.number, f"{MARKER}\n{action.content}"
     with context.database.reading() as db:
@@ -70,15 +79,28 @@ def _comment(context: Context, repo: Repo, action: Action) -> None:
         issue = threads.by_number(db, repo, [number]).get(number)
     if reply and reply.deleted:
         raise RuledOutError("a person deleted the bot's comment")
+    if purge_vanished_sources(context, repo, action):
+        raise RuledOutError("text that it relied on was deleted")
+    # Work that has waited long may come from a backup, and have been done since that was taken.
+    may_have_posted = reply or context.clock.now() - action.asked_at > IN_DOUBT
     if reply and reply.forge_id:
         _edit(context, repo, number, reply.forge_id, body)
-    elif reply and (arrived := _find_own_comment(context, repo, number)):
+    elif may_have_posted and (arrived := _find_own_comment(context, repo, number)):
         if arrived.body.strip() != body:
             _edit(context, repo, number, arrived.id or "", body)
     elif action.kind == "withdrawal" or issue is None or (issue.is_closed and not action.actor):
         raise RuledOutError("it was no longer needed")
+    elif not action.actor and _is_capped(context, repo):
+        raise RuledOutError(CAPPED)
     else:
         _post(context, repo, number, body, reply)
+
+
+def _is_capped(context: Context, repo: Repo) -> bool:
+    """Planning checks this too, but comments pile up during an outage."""
+    with context.database.reading() as db:
+        posted = replies.posted_since(db, repo, context.clock.now() - timedelta(hours=1))
+    return posted >= context.config.repo(repo.name).max_comments_per_hour
 
 
 def _find_own_comment(context: Context, repo: Repo, number: int) -> CommentRecord | None:

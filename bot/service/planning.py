@@ -11,6 +11,7 @@ from bot.store.actions import COMMENT_KINDS, Cause, Kind, Status
 from bot.store.repos import Repo
 from classifier.issues import Issue
 
+CAPPED = "the hourly cap was reached"
 STATUS_IN_MODE: dict[str, Status] = {"comment": "pending", "approve": "held", "shadow": "shadow"}
 
 
@@ -25,8 +26,19 @@ class Planner:
 
     def plan(self, answer: Answer) -> str | None:
         """Returns the reason for silence, if that is the outcome."""
+        is_held_back = self._status != "pending" or (self._config.paused and not self._cause.actor)
+        if is_held_back and actions.must_retract(self._db, self._repo, self._issue.number):
+            return self._plan_retraction(answer)
         self._plan_labels(answer)
         return self._plan_comment(answer)
+
+    def _plan_retraction(self, answer: Answer) -> str:
+        """Deleted text comes off the forge in any mode, but nothing new is said in its place."""
+        unsent = (action for action in self._logged if action.kind in COMMENT_KINDS)
+        actions.drop_unsent(self._db, unsent, "a newer answer replaced it", self._cause.decided_at)
+        note = self._composer.withdrawal(self._issue, answer.triage).markdown
+        actions.add(self._db, self._repo, self._issue.number, "withdrawal", note, "pending", self._cause)
+        return "text that its comment relied on was deleted"
 
     def _plan_labels(self, answer: Answer) -> None:
         db, repo, number = self._db, self._repo, self._issue.number
@@ -56,7 +68,7 @@ class Planner:
         if draft is None:
             return silence
         if not (earlier or reply or self._cause.actor) and self._is_capped():
-            return "the hourly cap was reached"
+            return CAPPED
         action_id = actions.add(db, repo, number, kind, draft.markdown, self._status, self._cause)
         actions.cite(db, action_id, ((cited, n) for name, n in draft.cites if (cited := repos.find(db, name))))
         return silence

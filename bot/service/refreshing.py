@@ -30,12 +30,13 @@ def refresh(context: Context, repo_name: str) -> None:
             report = Sync(context.database, context.forge(repo), repo, context.clock).run()
             if report.changed:
                 log.info("Synced: %d issues are new or changed.", len(report.changed))
+            # Only after a whole sync, which has seen the bot's own comments too.
+            if repo_name in context.config.repos:
+                _catch_up(context, context.repo(repo_name))
             _count_votes(context, context.repo(repo_name))
         except ForgeError as error:
             operations.count_forge_error(context.database, forge_of(repo.name), error)
             log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
-        if repo_name in context.config.repos:
-            _catch_up(context, context.repo(repo_name))
         repo = context.repo(repo_name)
         if needs_training(context, repo):
             request_training(context, repo)

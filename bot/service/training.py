@@ -5,11 +5,15 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from croniter import croniter
 
 from bot.clock import StoppingError
+from bot.environment import Environment
 from bot.learning.training import usable_model
 from bot.logs import logging_about
 from bot.service.context import Context
@@ -61,7 +65,11 @@ def train_if_queued(context: Context, repo_name: str) -> None:
         return
     with logging_about(repo=repo.name):
         log.info("Training.")
-        status, output = _run_training(context, repo)
+        with TemporaryDirectory() as folder:
+            # The file may have been edited since the start, and a model made to other settings is of no use here.
+            config_path = Path(folder, "config.json")
+            config_path.write_text(context.config.model_dump_json(), "utf-8")
+            status, output = _run_training(context, repo, replace(context.environment, config_path=config_path))
         log.log(
             logging.ERROR if status else logging.INFO, "%s", output[-2000:] or f"Training ended with status {status}."
         )
@@ -73,10 +81,10 @@ def train_if_queued(context: Context, repo_name: str) -> None:
         context.queue.enqueue("events", repo.name)
 
 
-def _run_training(context: Context, repo: Repo) -> tuple[int, str]:
+def _run_training(context: Context, repo: Repo, environment: Environment) -> tuple[int, str]:
     command = [sys.executable, "-P", "-m", "bot", "train", f"--repo={repo.name}"]
-    environment = os.environ | context.environment.variables() | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
+    variables = os.environ | environment.variables() | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         # Windows has no such call.
         with suppress(AttributeError, OSError):
             os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + NICENESS)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
 from bot.store.repos import Repo
-from bot.store.tables import actions, citations, suggestions
+from bot.store.tables import actions, citations, repos, suggestions
 
 # A withdrawal rewrites a posted comment that no longer holds, and is never posted as a new one.
 Kind = Literal["comment", "withdrawal", "label", "unlabel"]
@@ -76,6 +76,17 @@ def cite(db: Connection, action_id: int, cited: Iterable[tuple[Repo, int]]) -> N
         db.execute(insert(citations).values(repo_id=repo_id, number=number, action_id=action_id))
 
 
+def cited(db: Connection, action: Action) -> list[tuple[Repo, int]]:
+    query = select(repos, citations.c.number).join(citations).filter_by(action_id=action.id)
+    return [(Repo(*row[:-1]), row.number) for row in db.execute(query)]
+
+
+def must_retract(db: Connection, repo: Repo, number: int) -> bool:
+    """Whether the comment that stands on the issue relies on text that was deleted since."""
+    posted = [a for a in on_issue(db, repo, number) if a.kind in COMMENT_KINDS and a.status == "done"]
+    return bool(posted) and posted[-1].content == PURGED
+
+
 def change(db: Connection, action: Action, **values: Any) -> bool:
     """False when someone else has moved the action on since it was read."""
     return bool(db.execute(update(actions).filter_by(id=action.id, status=action.status).values(values)).rowcount)
@@ -123,7 +134,9 @@ def purge_on(db: Connection, repo: Repo, number: int) -> None:
 def purge_citing(db: Connection, repo: Repo, number: int) -> None:
     """Empties the comments that name or quote the issue, and has the issues that got them answered again."""
     citing = actions.c.id.in_(select(citations.c.action_id).filter_by(repo_id=repo.id, number=number))
-    for row in db.execute(select(actions).where(citing, actions.c.content != PURGED)).all():
+    # Not for one that was never meant to be sent: an old issue would get its first comment.
+    is_meant = actions.c.status.not_in(("shadow", "dropped"))
+    for row in db.execute(select(actions).where(citing, is_meant, actions.c.content != PURGED)).all():
         again = update(suggestions).filter_by(repo_id=row.repo_id, number=row.number)
         db.execute(again.values(wanted_at=suggestions.c.answered_at))
     _purge(db, citing)

@@ -40,12 +40,16 @@ def write_backup(database: Database, out: TextIO) -> int:
 
 
 def restore_backup(database: Database, lines: Iterator[str], shown: str) -> int:
-    """All or nothing, and only into a database that holds no repository."""
+    """All or nothing, and only into a database that holds no issue and no teammate's token."""
     entries = _entries(lines, shown)
     revision = next(entries)[HEADER_KEY]
     with database.writing(lock="migrations") as db:
-        if db.scalar(select(func.count()).select_from(tables.repos)):
-            raise UserError("A backup is restored only into an empty database, and this one holds repositories.")
+        named_tokens = select(tables.access_tokens.c.id).filter_by(expires_at=None)
+        if db.scalar(select(tables.issues.c.id).limit(1)) or db.scalar(named_tokens.limit(1)):
+            raise UserError(
+                "A backup is restored only into an empty database, and this one holds issues or tokens. "
+                "Point DATABASE_URL or DEJABUG_HOME at a new one, and restore before you start the service."
+            )
         migrating.rebuild_at(db, revision)
         schema = MetaData()
         schema.reflect(db)

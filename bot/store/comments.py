@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from bot.records import CommentRecord
 from bot.store import actions
 from bot.store.repos import Repo
-from bot.store.tables import comments, issues
+from bot.store.tables import comments, issues, replies
 
 COPIED = ("body", "author", "author_association", "created_at", "updated_at", "reactions", "url")
 
@@ -19,9 +19,11 @@ def save(db: Connection, repo: Repo, records: Sequence[CommentRecord]) -> set[in
     on_issues = issues.c.number.in_({record.issue for record in records})
     visible = set(db.scalars(select(issues.c.number).filter_by(repo_id=repo.id, withheld=None).where(on_issues)))
     threads = _stored_threads(db, repo, visible)
+    own_ids = select(replies.c.forge_id).filter_by(repo_id=repo.id).where(replies.c.number.in_(visible))
+    own = set(db.scalars(own_ids)) - {None}
     new_rows, changed = [], set()
     for record in {record.id: record for record in records}.values():
-        if record.issue is None or record.issue not in visible or record.has_marker:
+        if record.issue is None or record.issue not in visible or record.has_marker or record.id in own:
             continue
         values = _values(record)
         row = _stored_twin(record, threads[record.issue])

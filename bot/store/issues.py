@@ -1,6 +1,7 @@
 """Writes issues, from whichever source. Older news never replaces newer."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
@@ -44,6 +45,18 @@ def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]
     changed |= comments.replace_threads(db, repo, {r.number: r.comments for r in current if r.comments is not None})
     mark_changed(db, repo, changed & stored.keys())
     return changed | {row["number"] for row in new_rows}
+
+
+def last_update(db: Connection, repo: Repo, number: int) -> datetime | None:
+    moment: datetime | None = db.scalar(select(issues.c.updated_at).filter_by(repo_id=repo.id, number=number))
+    return moment
+
+
+def back_in_sight(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> list[int]:
+    """Those of them that were withheld and are so no more. Their threads were purged, and need reading again."""
+    public = [record.number for record in records if not record.confidential]
+    query = select(issues.c.number).filter_by(repo_id=repo.id).where(issues.c.withheld != "deleted")
+    return list(db.scalars(query.where(issues.c.number.in_(public))))
 
 
 def annotate(db: Connection, repo: Repo, number: int, **told: int | str | None) -> None:

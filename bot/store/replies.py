@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from bot.store import repos
 from bot.store.repos import Repo
-from bot.store.tables import replies
+from bot.store.tables import comments, replies
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ def record(db: Connection, repo: Repo, number: int, forge_id: str | None = None,
     """Only ever adds to what is known: an id stays, and a deleted comment stays deleted."""
     # The sender and the comment's echo may both get here first.
     repos.lock(db, repo)
+    if forge_id:
+        # An echo whose marker was lost on the way has passed for a person's comment.
+        db.execute(delete(comments).filter_by(repo_id=repo.id, number=number, forge_id=forge_id))
     if known := find(db, repo, number):
         change(db, repo, number, forge_id=known.forge_id or forge_id, deleted=known.deleted or deleted)
     else:
@@ -53,6 +56,11 @@ def claim_sending(db: Connection, repo: Repo, number: int, seen: Reply | None, n
 
 def change(db: Connection, repo: Repo, number: int, **values: Any) -> None:
     db.execute(update(replies).filter_by(repo_id=repo.id, number=number).values(values))
+
+
+def posted_since(db: Connection, repo: Repo, since: datetime) -> int:
+    query = select(func.count(replies.c.forge_id)).filter_by(repo_id=repo.id).where(replies.c.sent_at > since)
+    return db.scalar(query) or 0
 
 
 def with_stale_votes(db: Connection, repo: Repo, sent_after: datetime, read_before: datetime, most: int) -> list[Reply]:

@@ -71,6 +71,8 @@ def test_label_switches_win_over_the_config(bot):
 def test_an_answer_pinned_on_a_public_mirror_is_given_here_too(bot, is_private, is_given):
     mirror = "forge:example/mirror"
     bot.start(repos={REPO: {}, mirror: {"mirror_of": REPO}})
+    # The fake has no such repository, so nothing may start a sync of it.
+    bot.install_sample_model(bot.context.repo(mirror))
     bot.deliver(
         bot.forge.webhook(
             "issues",

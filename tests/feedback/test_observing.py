@@ -1,6 +1,8 @@
 """What maintainers do anyway is the feedback."""
 
-from bot.store import feedback
+import pytest
+
+from bot.store import feedback, suggestions
 from tests.support.bot import REPO
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_github, on_sqlite
@@ -78,3 +80,32 @@ def test_polling_sees_new_issues_edits_and_feedback_with_no_webhook(bot, forge):
 
     assert verdicts(bot, issue) == {("label", "bug"): "accepted"}
     assert "`bug`" not in bot.said(issue)
+
+
+@on_sqlite
+def test_its_own_labels_echoed_out_of_order_are_no_verdict(bot, forge):
+    issue = bot.start({"labels": {"apply": True}}).people.open(SOLVED_CRASH)
+    echoes = []
+    forge.on_change = echoes.append
+    bot.work()
+    assert len(issue.labels) == 2
+
+    for echo in reversed(echoes):
+        bot.deliver(echo)
+    bot.work()
+
+    with bot.database.reading() as db:
+        assert feedback.on_issue(db, bot.repo, issue.number) == {}
+
+
+@on_sqlite
+@pytest.mark.parametrize(("actor", "label"), [(MAINTAINER, "needs-triage"), ("labeller[bot]", "bug")])
+def test_a_workflow_label_or_another_bots_leaves_the_issue_in_the_inbox(bot, forge, actor, label):
+    issue = bot.start().file(SOLVED_CRASH)
+
+    issue.labels = [label]
+    bot.deliver(forge.issue_webhook("labeled", issue, actor, label))
+    bot.work()
+
+    with bot.database.reading() as db:
+        assert suggestions.find(db, bot.repo, issue.number).reviewed_at is None

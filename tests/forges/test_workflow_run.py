@@ -175,3 +175,15 @@ def test_mistakes_are_named(workflow, monkeypatch):
     workflow.configure()
     monkeypatch.setenv("GITHUB_REPOSITORY", "someone/else")
     assert "someone/else is not under 'repos'" in workflow.run_on("schedule", status=1)
+
+
+def test_wrong_withdraws_the_comment_even_after_the_cache_was_lost(workflow, forge):
+    issue = workflow.people.open(SOLVED_CRASH)
+    workflow.run()
+    workflow.lose_cache()
+    forge.tracker.maintainers.add(MAINTAINER)
+
+    workflow.people.comment(issue, MAINTAINER, "/dejabug wrong")
+    workflow.run()
+
+    assert "no longer applies" in workflow.said(issue)

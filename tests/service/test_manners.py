@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.records import MARKER
 from bot.service.sweeping import sweep
 from tests.support import samples
 from tests.support.bot import REPO
@@ -117,3 +118,44 @@ def test_a_vague_issue_gets_silence_and_a_look_alike_is_no_duplicate(bot):
 
     assert bot.said(bot.file(samples.VAGUE)) is None
     assert "looks like the same" not in (bot.said(bot.file(samples.LOOK_ALIKE)) or "")
+
+
+@on_sqlite
+def test_the_cap_holds_for_comments_that_piled_up_in_an_outage(bot, forge, clock):
+    bot.start({"max_comments_per_hour": 1})
+    forge.faults.fail("POST .*/comments", 502, times=1000)
+    issues = []
+    for index in range(3):
+        issues.append(bot.people.open(SOLVED_CRASH, author=f"user-90{index}"))
+        bot.work(wait=False)
+        clock.advance(minutes=61)
+
+    forge.faults.clear()
+    sweep(bot.context)
+    bot.work(wait=False)
+
+    assert sum(bool(bot.said(issue)) for issue in issues) == 1
+
+
+@on_sqlite
+def test_its_own_comment_is_known_even_if_the_forge_strips_the_marker(bot, forge):
+    add = forge.tracker.add_comment
+    forge.tracker.add_comment = lambda number, author, body: add(number, author, body.replace(MARKER, ""))
+
+    issue = bot.start().file(SOLVED_CRASH)
+    bot.sync()
+
+    assert ITS_FIX in bot.said(issue)
+    assert bot.stored(issue.number).comments == ()
+
+
+@on_sqlite
+def test_a_repository_with_no_history_learns_from_its_first_issue(bot, forge):
+    forge.tracker.issues.clear()
+    forge.tracker.comments.clear()
+    bot.start(trained=False)
+
+    first, second = bot.file(SOLVED_CRASH), bot.file(SOLVED_CRASH, author="user-900")
+
+    assert bot.said(first) is None
+    assert f"#{first.number}" in bot.said(second)

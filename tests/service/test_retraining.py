@@ -1,6 +1,7 @@
 """Retraining cannot make things worse."""
 
 import random
+import subprocess
 
 import pytest
 
@@ -9,10 +10,12 @@ from bot.history.importing import import_issues
 from bot.learning import training
 from bot.learning.live_models import LiveModels
 from bot.service.sweeping import sweep
+from bot.service.training import request_training
 from bot.store import models, pins, trainings
 from classifier.settings import no_progress
+from tests.support.bot import write_config
 from tests.support.marks import on_github, on_sqlite
-from tests.support.samples import SOLVED_CRASH, TRACKER
+from tests.support.samples import ITS_FIX, SOLVED_CRASH, TRACKER
 
 
 def relabel(workspace, labels_of):
@@ -114,3 +117,42 @@ def test_idle_models_are_let_go_at_the_memory_limit(bot, workspace, monkeypatch)
 
     assert all(loaded.current(repo) for repo in (first, second, first))
     assert len(loaded) == 1
+
+
+@on_sqlite
+def test_losing_every_label_is_clearly_worse(workspace, dejabug):
+    relabel(workspace, lambda record: record.labels)
+    dejabug("train")
+    relabel(workspace, lambda record: [])
+
+    assert "Not promoted" in dejabug("train").stdout
+
+
+@on_sqlite
+@on_github
+def test_the_service_trains_to_the_settings_that_it_started_with(bot, forge):
+    bot.start({"frames": {"tool": ["*/our_profiler/*"]}, "labels": {"deny": ["问题"]}})
+    write_config(bot.environment, forge, {"frames": {"library": ["*/vendor/*"]}})
+
+    request_training(bot.context, bot.repo)
+    bot.work()
+
+    assert training.usable_model(bot.database, bot.repo, bot.context.config.repo(bot.repo.name)).id == 2
+
+
+@on_sqlite
+@on_github
+def test_a_killed_training_leaves_the_live_model_and_says_so(bot, monkeypatch):
+    class KilledAtOnce(subprocess.Popen):
+        def communicate(self, **options):
+            self.kill()
+            return super().communicate(**options)
+
+    bot.start()
+    monkeypatch.setattr(subprocess, "Popen", KilledAtOnce)
+    request_training(bot.context, bot.repo)
+    bot.work()
+
+    with bot.database.reading() as db:
+        assert "was killed" in trainings.latest(db, bot.repo).message
+    assert ITS_FIX in bot.said(bot.file(SOLVED_CRASH))

@@ -51,3 +51,12 @@ def test_a_private_repository_feeds_only_a_private_one_that_asks(
 
     assert (f"example/upstream#{samples.ITS_ORIGINAL}" in comment) == is_searched
     assert (samples.ITS_FIX in comment) == is_searched
+
+
+def test_an_upstream_that_can_no_longer_be_seen_feeds_nothing(bot, upstream):
+    start(bot, upstream, "upstream")
+    upstream.tracker.path = "hidden/now"
+    bot.queue.enqueue("refresh", UPSTREAM)
+    bot.work()
+
+    assert samples.ITS_FIX not in (bot.said(bot.file(samples.SOLVED_CRASH)) or "")

@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import select
@@ -59,3 +60,30 @@ def test_a_backup_that_was_cut_short_restores_nothing(dejabug, exported, target)
 
     assert "incomplete" in dejabug("import", cut, status=1).stderr
     assert target.stored_names() == []
+
+
+def test_a_database_that_doctor_has_looked_at_is_still_empty(dejabug, exported, tmp_path, monkeypatch):
+    monkeypatch.setenv("DEJABUG_HOME", str(tmp_path / "new"))
+    dejabug("doctor")
+
+    assert "Restored" in dejabug("import", exported).stdout
+
+
+@pytest.mark.parametrize("was_pending", [False, True])
+def test_a_comment_posted_after_the_backup_is_not_posted_again(bot, forge, dejabug, tmp_path, monkeypatch, was_pending):
+    bot.start()
+    issue = bot.people.open(SOLVED_CRASH) if was_pending else None
+    dejabug("export", tmp_path / "backup.jsonl")
+    issue = issue or bot.people.open(SOLVED_CRASH)
+    bot.work()
+    bot.clock.advance(minutes=5)
+
+    monkeypatch.setenv("DEJABUG_HOME", str(tmp_path / "new"))
+    dejabug("import", tmp_path / "backup.jsonl")
+    bot.environment = replace(bot.environment, home=tmp_path / "new")
+    bot.start().install_sample_model(bot.repo)
+    forge.faults.fail("GET .*/issues/comments$", 502, times=4)
+    bot.queue.enqueue("refresh", bot.repo.name)
+    bot.work()
+
+    assert len(bot.own_comments(issue)) == 1

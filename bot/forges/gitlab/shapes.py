@@ -1,15 +1,11 @@
 """GitLab's JSON for issues and notes, in its API and its webhooks. GitCode's webhooks are modelled on it."""
 
-import re
 from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field
 
 from bot.forges.events import Event
 from bot.records import CommentRecord, IssueRecord, Login
-
-# 2024-05-17 18:08:09 UTC        2024-05-17 20:08:09 +0200        2024-05-17T18:08:09.123Z
-MOMENT = re.compile(r"(?P<second>[\d-]{10}[T ][\d:]{8})(?:\.\d{1,9})? ?(?P<zone>UTC|Z|[+-][\d:]{4,5})")
 
 
 class _Kind(BaseModel):
@@ -47,11 +43,11 @@ def event_of(payload: Payload) -> Event | None:
 
 def issue_record(fields: dict[str, Any]) -> IssueRecord:
     renamed = {"number": fields.get("iid"), "body": fields.get("description"), "html_url": fields.get("web_url")}
-    return IssueRecord.model_validate(_dated(fields) | renamed)
+    return IssueRecord.model_validate(fields | renamed)
 
 
 def comment_record(note: dict[str, Any], number: int) -> CommentRecord:
-    return CommentRecord.model_validate(_dated(note) | {"issue": number})
+    return CommentRecord.model_validate(note | {"issue": number})
 
 
 def is_open_to_all(note: dict[str, Any]) -> bool:
@@ -89,11 +85,3 @@ def _with_author(fields: dict[str, Any], payload: Payload) -> dict[str, Any]:
     """GitLab gives an author only as an id, so the name is known when the author is the one who acts."""
     is_actor = payload.user_id is not None and fields.get("author_id") == payload.user_id
     return {"author": payload.user} | fields if is_actor else fields
-
-
-def _dated(fields: dict[str, Any]) -> dict[str, Any]:
-    """In whole seconds: webhooks may lack the API's milliseconds, and would then look older than they are."""
-    moments = {key: MOMENT.fullmatch(str(fields.get(key))) for key in ("created_at", "updated_at", "closed_at")}
-    return fields | {
-        key: found["second"] + found["zone"].replace("UTC", "Z") for key, found in moments.items() if found
-    }

@@ -1,0 +1,57 @@
+"""Asks the forge whether what a comment cites is still there. Not every deletion is announced, or heard."""
+
+from contextlib import suppress
+
+from bot.forges.errors import ForgeError, NotFoundError
+from bot.records import CommentRecord
+from bot.service.context import Context
+from bot.store import actions, comments, issues, suggestions
+from bot.store.actions import Action
+from bot.store.repos import Repo
+
+
+def purge_vanished_sources(context: Context, repo: Repo, action: Action) -> bool:
+    """True if any is gone; the issue then waits for a new answer. A forge that does not answer holds nothing up."""
+    with context.database.reading() as db:
+        # One with no date of change was imported from a file, and the forge need not have it.
+        cited = [(source, n) for source, n in actions.cited(db, action) if issues.last_update(db, source, n)]
+        last = suggestions.find(db, repo, action.number)
+    fixes = last.answer["fixes"] if last and last.answer else []
+    quoted = {(fix["repo"], fix["number"]): fix["comment_id"] for fix in fixes if fix["shown"]}
+    with suppress(ForgeError):
+        for source, number in cited:
+            if source.name in context.config.synced_repos and (
+                _purge_issue_if_gone(context, source, number, witness=action.number if source.id == repo.id else None)
+                or _purge_comment_if_gone(context, source, number, quoted.get((source.name, number)))
+            ):
+                context.queue.enqueue("events", repo.name)
+                return True
+    return False
+
+
+def _purge_issue_if_gone(context: Context, repo: Repo, number: int, witness: int | None) -> bool:
+    forge = context.forge(repo)
+    try:
+        record = forge.issue(repo.path, number)
+    except NotFoundError:
+        # A token that has lost its access finds nothing at all, and that is no deletion.
+        if witness:
+            forge.issue(repo.path, witness)
+        else:
+            forge.access(repo.path)
+        with context.database.writing() as db:
+            issues.withhold(db, repo, number, "missing", updated_at=None)
+        return True
+    if record.confidential:
+        with context.database.writing() as db:
+            issues.withhold(db, repo, number, "confidential", updated_at=record.updated_at)
+    return record.confidential
+
+
+def _purge_comment_if_gone(context: Context, repo: Repo, number: int, comment_id: str | None) -> bool:
+    if not comment_id or any(comment.id == comment_id for comment in context.forge(repo).thread(repo.path, number)):
+        return False
+    with context.database.writing() as db:
+        issues.mark_changed(db, repo, [number])
+        comments.purge(db, repo, number, CommentRecord(id=comment_id))
+    return True
