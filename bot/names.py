@@ -1,9 +1,9 @@
 """Repository names, FORGE:OWNER/NAME, and the patterns that settings use for other names."""
 
-from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
+from collections.abc import Collection
 
 from bot.errors import UserError
+from classifier.patterns import matches_any
 
 BOT_LOGINS = ("*[bot]", "*-bot", "*_bot", "*-robot")
 
@@ -24,11 +24,6 @@ def resolve(typed: str, known: Collection[str]) -> str | None:
     if len(found) > 1:
         raise UserError(f"'{typed}' could be {' or '.join(sorted(found))}. Give the name in full.")
     return found[0] if found else None
-
-
-def matches_any(name: str, patterns: Iterable[str]) -> bool:
-    """Only `*` and `?` are special: `[` is common in titles and logins, as in `[RFC]*` and `renovate[bot]`."""
-    return any(fnmatchcase(name.casefold(), pattern.casefold().replace("[", "[[]")) for pattern in patterns)
 
 
 def is_bot_login(login: str | None) -> bool:

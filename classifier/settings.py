@@ -1,4 +1,4 @@
-"""What a maintainer may tune. Every pattern is a shell-style glob, matched without regard to case."""
+"""What a maintainer may tune. Patterns are those of `patterns.py`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -18,7 +18,8 @@ from bot.config.fields import (
 )
 from bot.config.forge import ForgeConfig
 from bot.errors import did_you_mean
-from bot.names import forge_of, matches_any
+from bot.names import forge_of
+from classifier.patterns import matches_any
 
 LabelMode = Literal["off", "suggest", "apply"]
 

@@ -1,8 +1,9 @@
 """The reasons to leave an issue alone, whatever there is to say about it."""
 
 from bot.config import RepoConfig
-from bot.names import is_bot_login, matches_any
+from bot.names import is_bot_login
 from classifier.issues import Issue
+from classifier.patterns import matches_any
 
 
 def reason_to_skip(config: RepoConfig, issue: Issue, *, filed_by_bot: bool) -> str | None:

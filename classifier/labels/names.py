@@ -1,9 +1,8 @@
 """What a label's name says: its kind, its family, and whether it may be suggested."""
 
 import re
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
+from classifier.patterns import matches_any
 from classifier.settings import LabelPolicy
 
 # "area: ops", "kind/bug", "A-parser", "类型：缺陷"
@@ -48,16 +47,16 @@ def is_workflow(name: str) -> bool:
 
 def why_excluded(name: str, policy: LabelPolicy) -> str | None:
     """Why the policy never suggests the label, or None if it may."""
-    if _matches(name, policy.deny):
+    if matches_any(name, policy.deny):
         return "on the deny list"
     if policy.allow:
-        return None if _matches(name, policy.allow) else "not on the allow list"
+        return None if matches_any(name, policy.allow) else "not on the allow list"
     return "a workflow label" if is_workflow(name) else None
 
 
 def family_of(name: str, policy: LabelPolicy) -> str | None:
     """The first configured family that holds the label, named by its patterns."""
-    return next((", ".join(family) for family in policy.families if _matches(name, family)), None)
+    return next((", ".join(family) for family in policy.families if matches_any(name, family)), None)
 
 
 def kind_of(name: str, policy: LabelPolicy) -> str:
@@ -72,9 +71,3 @@ def _prefix_of(name: str) -> str:
 
 def _as_words(name: str) -> str:
     return _SEPARATORS.sub(" ", name.casefold()).strip()
-
-
-def _matches(name: str, patterns: Iterable[str]) -> bool:
-    # A name such as "[bug]" is taken literally too, although brackets mean something in a glob.
-    name = name.casefold()
-    return any(name == pattern or fnmatchcase(name, pattern) for pattern in map(str.casefold, patterns))

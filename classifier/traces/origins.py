@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from importlib import resources
 from typing import Literal
 
+from classifier.patterns import as_glob
 from classifier.settings import FrameRules
 from classifier.traces.model import Frame, Language, Trace
 from classifier.traces.names import NAMED_BY_FUNCTION, file_key, function_key, package_of, portable_path
@@ -121,7 +122,7 @@ def _any_of(globs: Sequence[str]) -> re.Pattern[str]:
     for glob in globs:
         rest = glob.lower().replace("\\", "/")
         start = next(start for start in _GLOB_STARTS if rest.startswith(start))
-        branches.setdefault(_GLOB_STARTS[start], []).append(fnmatch.translate(rest.removeprefix(start)))
+        branches.setdefault(_GLOB_STARTS[start], []).append(fnmatch.translate(as_glob(rest.removeprefix(start))))
     return re.compile("|".join(f"{start}(?:{'|'.join(ends)})" for start, ends in branches.items()) or "(?!)")
 
 
