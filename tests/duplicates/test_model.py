@@ -96,7 +96,7 @@ def test_the_ranker_adapts_only_where_enough_duplicates_were_marked():
     assert learn(issues, DEFAULTS, no_progress)[1]["same_author"] > shipped["same_author"] + 0.1
 
 
-@pytest.mark.parametrize("semantic", [False])
+@pytest.mark.parametrize("semantic", [False, True])
 def test_the_shipped_weights_are_whole(semantic):
     weights = shipped_weights(semantic=semantic)
 
