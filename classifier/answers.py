@@ -22,7 +22,7 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """`issue` is the root of its duplicate chain; `other_reports` holds a few more issues of that chain."""
+    """`issue` is the root of its duplicate chain; `other_reports` holds a few more of its chain or its crash."""
 
     repo: str
     issue: Issue

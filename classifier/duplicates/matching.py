@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from classifier.duplicates.doubts import ceilings
 from classifier.duplicates.evidence import evidence_for
 from classifier.duplicates.features import Comparison, compare
 from classifier.duplicates.index import Index, Query
-from classifier.duplicates.judging import confidences, grounds
+from classifier.duplicates.judging import DUPLICATE_FROM, confidences, grounds
 from classifier.duplicates.mirrors import is_copy
 from classifier.duplicates.ranking import rank
-from classifier.duplicates.same_crash import lifted
+from classifier.duplicates.same_crash import is_identical, lifted
 from classifier.duplicates.weights import Linear, shipped_weights
 from classifier.issues import Issue
 from classifier.settings import FrameRules
@@ -22,6 +23,7 @@ from classifier.settings import FrameRules
 Fetch = Callable[[Collection[int]], Mapping[int, Issue]]
 
 MOST_OTHER_REPORTS = 4
+MOST_TWINS = 2
 SAME_TITLE = 0.99
 # Threads are slow to fetch and to read, and that of a less likely match is of use to nobody.
 THREADS_READ_FROM = 0.1
@@ -35,6 +37,8 @@ class Finding:
     closest: Issue
     confidence: float
     crash_in_comments: bool
+    # Closed issues with the very same crash, which nobody linked to this one. The fix may sit there.
+    twins: tuple[int, ...] = ()
 
 
 class Search:
@@ -64,13 +68,19 @@ class Search:
             features = grounds(comparison, ranking, shipped.ranker)
             crash = self.query.profile.reading.crash
             judged = lifted(confidences(features, shipped.judge), crash, comparison, features)
-            capped = np.minimum(judged, ceilings(self.query.profile, features))
+            highest = ceilings(self.query.profile, features)
+            capped = np.minimum(judged, highest)
             roots = [[shown[row] for row in chain if row in shown][-1] for chain in chains]
             in_comments = features["comment_crash.cosine"] > 0
+            order = np.lexsort((-judged, -capped))
             findings = [
                 Finding(roots[place], shown[closest[place]], float(capped[place]), bool(in_comments[place]))
-                for place in np.lexsort((-judged, -capped))
+                for place in order
             ]
+            identical = (is_identical(features) & (highest >= DUPLICATE_FROM))[order]
+            if identical[0]:
+                twins = [f.root.number for f in compress(findings[1:], identical[1:]) if f.root.is_closed]
+                findings[0] = replace(findings[0], twins=tuple(twins[:MOST_TWINS]))
             return self._with_threads(findings)
         return []
 
@@ -80,6 +90,7 @@ class Search:
         reports = list(dict.fromkeys([root, closest, *sorted(reports_of(self._index, root, self.query), reverse=True)]))
         asked = reports[1 : 1 + MOST_OTHER_REPORTS]
         others = self._visible(asked, self._fetch)
+        twins = self._visible((self._index.rows[number] for number in finding.twins), self._fetch)
         compared = [finding.root] if root == closest else [finding.root, finding.closest]
         return Match(
             self.repo,
@@ -89,7 +100,7 @@ class Search:
                 self._index, self.query.profile, compared, rules, in_comments=finding.crash_in_comments
             ),
             times_reported=len(reports) - len(asked) + len(others),
-            other_reports=tuple(others.values()),
+            other_reports=(*others.values(), *twins.values()),
         )
 
     def _without_copies(self, comparison: Comparison, issue: Issue) -> Comparison | None:

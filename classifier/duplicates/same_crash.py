@@ -3,7 +3,7 @@
 import numpy as np
 
 from classifier.duplicates.features import Comparison, Features
-from classifier.duplicates.storage import Floats
+from classifier.duplicates.storage import Flags, Floats
 from classifier.text.terms import tokens
 from classifier.traces import Crash
 
@@ -17,7 +17,7 @@ FEWEST_FIXED_WORDS = 6
 CONTAINED = 0.98
 # Without a shared frame, nothing says that the error came from the same code.
 WITHOUT_FRAMES = 0.6
-# A crash that this many other problems have shown counts for half.
+# A crash that this many other closed problems have shown counts for half. Open ones may be one surge, not yet linked.
 CROWD = 7
 # The fingerprint multiplies the judge's odds by at most this, so it cannot overrule all else.
 MOST_LIFT = 10
@@ -29,10 +29,20 @@ def lifted(judged: Floats, crash: Crash | None, comparison: Comparison, features
     return np.asarray(np.clip(_chances(crash, comparison, features), judged, most))
 
 
+def is_identical(features: Features) -> Flags:
+    """The fingerprint, the whole message and some frame are the query's."""
+    return (features["same_fingerprint"] > 0) & _same_details(features) & (features["frames.shared"] > 0)
+
+
+def _same_details(features: Features) -> Flags:
+    return np.maximum(features["message.of_query"], features["message.of_other"]) > CONTAINED
+
+
 def _chances(crash: Crash | None, comparison: Comparison, features: Features) -> Floats:
     fixed_words = [word for word in (crash.message_shape if crash else "").split() if "<" not in word]
     otherwise = OTHER_DETAILS if len(tokens(" ".join(fixed_words))) >= FEWEST_FIXED_WORDS else LITTLE_BUT_DETAILS
-    same_details = np.maximum(features["message.of_query"], features["message.of_other"]) > CONTAINED
-    chance = np.where(same_details, SAME_DETAILS, otherwise) * np.where(features["frames.shared"], 1, WITHOUT_FRAMES)
-    others = len(np.unique(comparison.roots[comparison.features["same_fingerprint"] > 0])[1:])
+    chance = np.where(_same_details(features), SAME_DETAILS, otherwise)
+    chance *= np.where(features["frames.shared"], 1, WITHOUT_FRAMES)
+    settled = (comparison.features["same_fingerprint"] > 0) & (comparison.features["root_open"] == 0)
+    others = len(np.unique(comparison.roots[settled])[1:])
     return np.where(features["same_fingerprint"], chance / (1 + others / CROWD), 0)

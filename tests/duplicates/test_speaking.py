@@ -43,6 +43,24 @@ def test_a_repeated_crash_is_a_duplicate_and_gets_the_fix(arrival, original, is_
     assert any(fix.shown for fix in found.fixes) == is_solved
 
 
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["It stopped working"] * 4,
+        ["Cannot open my data", "加载失败", "CI is red", "Broken notebook", "Help", "db error"],
+    ],
+)
+def test_a_surge_of_reports_that_nobody_linked_does_not_hide_the_fix(titles):
+    tracker, body = Tracker.sample(), samples.SOLVED_CRASH.body
+    for number, title in enumerate(titles, 1000):
+        issue = report(number, title, body[body.index("Traceback") :])
+        found = tracker.triage(issue)
+        tracker.add(issue)
+
+        assert found.duplicates[0].verdict == "duplicate"
+        assert [fix.thread.number for fix in found.fixes if fix.shown] == [samples.ITS_ORIGINAL]
+
+
 @pytest.mark.parametrize("arrival", [samples.NEW_CRASH, samples.VAGUE])
 def test_a_new_or_vague_issue_gets_silence(arrival):
     assert Tracker.sample().verdicts(as_issue(arrival)) == {}
