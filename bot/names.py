@@ -1,4 +1,4 @@
-"""Repository names, FORGE:OWNER/NAME, and the patterns that settings use for other names."""
+"""Repository names, FORGE:OWNER/NAME, and the logins of bots."""
 
 from collections.abc import Collection
 

@@ -64,7 +64,7 @@ def triage(
         reading,
         _labels(issue, home, at_home, settings, existing_labels),
         matches,
-        known_fixes(issue, [match for match in matches if match.confidence >= THREADS_READ_FROM]),
+        known_fixes([match for match in matches if match.confidence >= THREADS_READ_FROM]),
         standing(issue, matches[0]) if matches and matches[0].verdict else None,
     )
 

@@ -101,8 +101,7 @@ def lesson_from(argument: str, settings: Settings) -> Lesson:
 
 def fit(lessons: Sequence[Lesson]) -> Weights:
     examples = [example for lesson in lessons for example in lesson.examples]
-    # What is the same for all of a query's candidates cannot rank them.
-    names = [name for name in examples[0].comparison.features if not name.endswith(".our_size")]
+    names = list(examples[0].comparison.features)
     spread = {
         name: float(np.concatenate([e.comparison.features[name] for e in examples]).std()) + LEAST_SPREAD
         for name in names

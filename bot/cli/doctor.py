@@ -1,7 +1,8 @@
 import click
 
 from bot.checkup import check_up
-from bot.views.terminal import counted, output, printable
+from bot.views.terminal import output, printable
+from bot.wording import counted
 from bot.workspace import Workspace
 
 STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}

@@ -7,7 +7,7 @@ import click
 
 from bot.errors import UserError
 from bot.store.backup import write_backup
-from bot.views.terminal import counted
+from bot.wording import counted
 from bot.workspace import Workspace
 
 

@@ -11,7 +11,8 @@ from bot.history.importing import import_issues
 from bot.history.lines import read_lines, shown_name
 from bot.records import IssueRecord
 from bot.store.backup import is_backup, restore_backup
-from bot.views.terminal import counted, progress_bars
+from bot.views.terminal import progress_bars
+from bot.wording import counted
 from bot.workspace import Workspace
 
 

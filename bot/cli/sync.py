@@ -7,7 +7,8 @@ from bot.forges.errors import ForgeError
 from bot.history.identity import adopt_former_self
 from bot.history.sync import Sync
 from bot.names import forge_of
-from bot.views.terminal import counted, progress_bars
+from bot.views.terminal import progress_bars
+from bot.wording import counted
 from bot.workspace import Workspace
 
 

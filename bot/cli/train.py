@@ -3,7 +3,8 @@ import click
 from bot.clock import Clock
 from bot.errors import UserError
 from bot.learning.training import retrain
-from bot.views.terminal import counted, progress_bars
+from bot.views.terminal import progress_bars
+from bot.wording import counted
 from bot.workspace import Workspace
 
 

@@ -12,6 +12,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from bot.comment.language import language_of
 from bot.comment.quoting import block_quote, code, plain
+from bot.comment.redaction import hidden_parts
 from bot.comment.references import change_reference, issue_reference
 from bot.config import RepoConfig
 from bot.config.answers import load_answers
@@ -35,8 +36,9 @@ SHORTEST_TO_LABEL = 40
 @dataclass(frozen=True)
 class Draft:
     markdown: str
-    # Repository and number of each issue that it names or quotes.
-    cites: tuple[tuple[str, int], ...] = ()
+    # The repository and number of each match.
+    names: tuple[tuple[str, int], ...] = ()
+    quotes: Fix | None = None
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class Composer:
             if not labels:
                 return None
         fix = next((fix for fix in triage.fixes if fix.shown), None) if matches and not answer else None
-        described = [self._describe_match(match) for match in matches]
+        described = [self._describe_match(match, issue) for match in matches]
         has_duplicate = bool(matches) and matches[0].verdict == "duplicate"
         standing = triage.standing if has_duplicate else None
         markdown = self._render(
@@ -93,9 +95,8 @@ class Composer:
             fix=fix and self._describe_fix(fix),
             labels=[code(name) for name in labels],
         )
-        cites = [(match.repo, match.issue.number) for match in matches]
-        cites += [(fix.match.repo, fix.thread.number)] if fix else []
-        return Draft(markdown, tuple(cites)) if markdown else None
+        names = tuple((match.repo, match.issue.number) for match in matches)
+        return Draft(markdown, names, fix) if markdown else None
 
     def withdrawal(self, issue: Issue, triage: Triage) -> Draft:
         """Replaces a posted comment that no longer holds."""
@@ -125,10 +126,13 @@ class Composer:
         chosen = self._config.language
         return language_of(issue.title, triage.reading.prose) if chosen == "auto" else chosen
 
-    def _describe_match(self, match: Match) -> dict[str, Any]:
+    def _describe_match(self, match: Match, issue: Issue) -> dict[str, Any]:
         evidence = match.evidence
         file = evidence.file and re.split(r"[\\/]", evidence.file)[-1]
         words = [word for word in evidence.words if word.casefold() not in (evidence.exception or "").casefold()]
+        # Out of its sentence, a password looks like any other rare word.
+        secrets = hidden_parts(f"{issue.title}\n{issue.body}") if words else []
+        words = [word for word in words if not any(word in secret for secret in secrets)]
         return {
             "reference": issue_reference(match.issue, match.repo, self._repo),
             "title": plain(match.issue.title),

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from bot.comment.redaction import redact
+from bot.wording import web_address
 
 PARSER = MarkdownIt("commonmark").enable("strikethrough")
 LONGEST_INLINE = 160
@@ -42,10 +43,13 @@ def plain(text: str) -> str:
     return _joined([_span(piece) if index % 2 else _prose(piece) for index, piece in enumerate(pieces)])
 
 
-def block_quote(markdown: str, *, trusted: bool) -> str:
+def inert(markdown: str, *, trusted: bool) -> str:
     """Only a trusted author's links stay clickable."""
-    tree = SyntaxTreeNode(PARSER.parse(_cleaned(markdown.replace("\r\n", "\n"))))
-    return _prefixed(_blocks(tree, trusted), "> ", "> ")
+    return _blocks(SyntaxTreeNode(PARSER.parse(_cleaned(markdown.replace("\r\n", "\n")))), trusted)
+
+
+def block_quote(markdown: str, *, trusted: bool) -> str:
+    return _prefixed(inert(markdown, trusted=trusted), "> ", "> ")
 
 
 def link(text: str, url: str) -> str:
@@ -158,7 +162,7 @@ def _pieces(node: SyntaxTreeNode, trusted: bool) -> list[str]:
 
 def _link(node: SyntaxTreeNode, trusted: bool) -> list[str]:
     text, url = _inline(node, trusted=False), _cleaned(str(node.attrs["href"]))
-    if trusted and text and url.startswith(("https://", "http://")) and not BACKLINKS.search(url):
+    if trusted and text and web_address(url) and not BACKLINKS.search(url):
         return [link(text, url)]
     if node.markup == "autolink" or text in ("", _span(url)):
         return [_span(url)]

@@ -43,3 +43,9 @@ def redact(text: str) -> str:
     for pattern, replacement in RULES:
         text = pattern.sub(replacement, text)
     return text
+
+
+def hidden_parts(text: str) -> list[str]:
+    """What `redact` would take out."""
+    matches = (found for pattern, _ in RULES for found in pattern.finditer(text))
+    return [found[0].removeprefix(found[1]) if found.lastindex else found[0] for found in matches]

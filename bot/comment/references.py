@@ -4,6 +4,7 @@ import re
 
 from bot.comment.quoting import code, link
 from bot.names import path_of
+from bot.wording import web_address
 from classifier.answers import FixedIn
 from classifier.issues import Issue
 
@@ -29,6 +30,6 @@ def change_reference(change: FixedIn, issue: Issue) -> str:
 
 
 def _quiet(url: str | None) -> str | None:
-    if not url or not url.startswith(("https://", "http://")):
+    if not (url := web_address(url)):
         return None
     return GITHUB_WITHOUT_BACKLINK + url.removeprefix(GITHUB) if url.startswith(GITHUB) else url

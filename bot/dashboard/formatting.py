@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from bot.names import path_of
+from bot.wording import counted, web_address
 
 # Raw HTML comes out as text. An image would call on another host, and a heading would break the page's outline.
 _LEFT_AS_TEXT = ["image", "heading", "lheading"]
@@ -23,10 +24,6 @@ DATED_FROM = timedelta(days=30)
 
 def markdown(text: str, *, links: bool = True) -> Markup:
     return Markup((_WITH_LINKS if links else _WITHOUT_LINKS).render(text))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def percent(share: float | None) -> str:
@@ -52,11 +49,6 @@ def ago(moment: datetime, now: datetime) -> str:
         return f"{moment.day} {moment:%b %Y}"
     spans = (f"{counted((now - moment) // length, unit)} ago" for unit, length in UNITS if now - moment >= length)
     return next(spans, "just now")
-
-
-def web_address(url: str | None) -> str | None:
-    """An imported file may give an issue any address, `javascript:` included."""
-    return url if url and url.startswith(("https://", "http://")) else None
 
 
 def color_class(color: str | None) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bot.evaluation.rehearsal import Case, Rehearsal
 from bot.evaluation.report import Bars, Section, Table, share
 from bot.learning.settings import label_policy
-from bot.views.terminal import counted
+from bot.wording import counted
 from classifier.evaluation import LabelTally, judged_labels, tally_labels
 
 MOST_CHARTED = 20

@@ -124,12 +124,11 @@ def _answered(
         has_set_answer = composer.compose(filed, replace(triage, labels=()), steering) is not None
         return replace(case, conduct="answer" if has_set_answer else "labels", comment=draft.markdown)
     is_duplicate = triage.duplicates[0].verdict == "duplicate"
-    quoted = [number for _, number in draft.cites[len(linked) :]]
     return replace(
         case,
         conduct="duplicate" if is_duplicate else "related",
         comment=draft.markdown,
         claim=hindsight.judge(filed.number, linked[:1] if is_duplicate else linked),
         links=hindsight.judge(filed.number, linked),
-        fix=hindsight.judge(filed.number, quoted) if quoted else None,
+        fix=hindsight.judge(filed.number, [draft.quotes.thread.number]) if draft.quotes else None,
     )

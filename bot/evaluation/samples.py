@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from bot.evaluation.rehearsal import Case, Rehearsal
 from bot.evaluation.report import Sample
 from bot.learning.settings import label_policy
+from bot.wording import web_address
 from classifier.evaluation import Judgement, judged_labels
 
 MOST_SAMPLES = 12
@@ -35,5 +36,4 @@ def _sample(case: Case) -> Sample:
     hindsight = [HINDSIGHT[case.claim]] if case.claim else []
     if case.labels:
         hindsight.append(f"It was labelled {', '.join(issue.labels)}." if issue.labels else "Nobody labelled it.")
-    url = issue.url if issue.url and issue.url.startswith(("https://", "http://")) else None
-    return Sample(f"#{issue.number} {issue.title}", url, case.comment or "", " ".join(hindsight))
+    return Sample(f"#{issue.number} {issue.title}", web_address(issue.url), case.comment or "", " ".join(hindsight))

@@ -8,7 +8,7 @@ from bot.evaluation.label_sections import label_sections
 from bot.evaluation.rehearsal import Case, Conduct, Rehearsal
 from bot.evaluation.report import Columns, Report, Section, Table, percent, share
 from bot.evaluation.samples import samples
-from bot.views.terminal import counted
+from bot.wording import counted
 from classifier.evaluation import JUDGEMENTS, Judgement
 from classifier.issues import Issue
 

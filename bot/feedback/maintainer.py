@@ -12,12 +12,13 @@ from sqlalchemy import Connection
 from bot.config.schema import LabelMode
 from bot.errors import UserError, did_you_mean
 from bot.feedback.observing import duplicate_verdicts
-from bot.learning.training import roll_back
+from bot.learning.training import model_format, roll_back
 from bot.service.context import Context
 from bot.service.training import request_training
 from bot.store import actions, feedback, issues, labels, pins, replies, repos, suggestions, threads
 from bot.store.actions import Action, Cause
 from bot.store.feedback import Giver, Kind, Outcome, issue_subject
+from bot.store.pins import PinnedCrash
 from bot.store.repos import Repo
 from classifier.issues import Issue
 
@@ -117,7 +118,7 @@ class Maintainer:
         self._release(action_id, "failed", "retried")
 
     def discard(self, action_id: int) -> None:
-        action = self._action(action_id, "held", "failed")
+        action = self._action(action_id, *actions.WAITING_FOR_A_PERSON)
         with self._deed(action.number, f"discarded the {action.kind}") as db:
             actions.change(db, action, status="dropped", reason="discarded", actor=self._name, finished_at=self._now)
 
@@ -127,7 +128,8 @@ class Maintainer:
         if not 0 < len(reply) <= LONGEST_PINNED_REPLY:
             raise UserError(f"A pinned answer takes 1 to {LONGEST_PINNED_REPLY:,} characters.")
         with self._deed(number, f"pinned an answer to the crash {fingerprint[:8]}") as db:
-            pins.add(db, self._repo, fingerprint, number, reply, self._name, self._now)
+            crash = PinnedCrash(fingerprint, number, model_format(self._context.config.repo(self._repo.name)))
+            pins.add(db, self._repo, crash, reply, self._name, self._now)
 
     def unpin(self, fingerprint: str) -> None:
         with self._deed(None, f"unpinned the answer to the crash {fingerprint[:8]}") as db:
@@ -211,5 +213,5 @@ class Maintainer:
         ]
         if (reply := replies.find(db, self._repo, number)) and reply.forge_id:
             self._answer_again(db, number)
-        elif any(action.status in ("pending", "held", "failed") for action in on_issue):
+        elif any(action.status in actions.UNSENT for action in on_issue):
             suggestions.want(db, self._repo, number, self._now)

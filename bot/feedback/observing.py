@@ -28,6 +28,11 @@ def observe(db: Connection, repo: Repo, number: int, giver: Giver) -> None:
         seen += duplicate_verdicts(
             last.answer, repo.name, issue.duplicate_of, original.duplicate_of if original else None
         )
+    elif not (issue.is_closed or issue.duplicate_of):
+        # It was reopened, so it is no duplicate after all.
+        for (kind, subject), outcome in known.items():
+            if kind == "duplicate" and outcome != "rejected" and subject.startswith(f"{repo.name}#"):
+                feedback.withdraw(db, repo, number, kind, subject)
     for kind, subject, outcome in seen:
         # Being right is recorded once: "missed" does not turn into "accepted" when the bot later agrees.
         if (kind, subject) not in known or (known[kind, subject] == "rejected") != (outcome == "rejected"):

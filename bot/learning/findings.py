@@ -15,7 +15,7 @@ def stored_findings(answer: Answer, had_labels: Collection[str]) -> dict[str, An
     for entry, label in zip(found["labels"], triage.labels, strict=True):
         entry["seen_on"] = list(label.seen_on)
     for entry, match in zip(found["duplicates"], triage.duplicates, strict=True):
-        entry |= {"evidence": asdict(match.evidence), "times_reported": match.times_reported} if match.verdict else {}
+        entry |= {"evidence": asdict(match.evidence)} if match.verdict else {}
     for entry, fix in zip(found["fixes"], triage.fixes, strict=True):
         entry |= {"comment_id": fix.thread.comments[fix.solution.comment].id, "confirmed_by": fix.solution.confirmed_by}
     standing = triage.standing and triage.standing.kind

@@ -105,7 +105,7 @@ def _retrain(
         version = models.add(
             db, repo, promote=promoted, content=content, recipe=recipe, verdict=verdict, figures=figures, **described
         )
-        pins.refingerprint(db, repo, model.crashes())
+        pins.refingerprint(db, repo, model.crashes(), model_format(config))
     return Outcome(version, len(issues), promoted, verdict, figures)
 
 

@@ -4,10 +4,12 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from bot.comment import Draft
 from bot.learning.triager import Answer
 from bot.service.context import Context
-from bot.store import actions, labels, replies, repos
+from bot.store import actions, citations, labels, replies, repos
 from bot.store.actions import COMMENT_KINDS, Cause, Kind, Status
+from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
 from classifier.issues import Issue
 
@@ -28,17 +30,18 @@ class Planner:
         """Returns the reason for silence, if that is the outcome."""
         is_held_back = self._status != "pending" or (self._config.paused and not self._cause.actor)
         if is_held_back and actions.must_retract(self._db, self._repo, self._issue.number):
-            return self._plan_retraction(answer)
+            self._plan_retraction(answer)
+            if not (self._status == "held" and answer.draft):
+                return "text that its comment relied on was deleted"
         self._plan_labels(answer)
         return self._plan_comment(answer)
 
-    def _plan_retraction(self, answer: Answer) -> str:
-        """Deleted text comes off the forge in any mode, but nothing new is said in its place."""
+    def _plan_retraction(self, answer: Answer) -> None:
+        """Deleted text comes off the forge in any mode, but nothing new goes there unapproved."""
         unsent = (action for action in self._logged if action.kind in COMMENT_KINDS)
         actions.drop_unsent(self._db, unsent, "a newer answer replaced it", self._cause.decided_at)
         note = self._composer.withdrawal(self._issue, answer.triage).markdown
         actions.add(self._db, self._repo, self._issue.number, "withdrawal", note, "pending", self._cause)
-        return "text that its comment relied on was deleted"
 
     def _plan_labels(self, answer: Answer) -> None:
         db, repo, number = self._db, self._repo, self._issue.number
@@ -61,17 +64,26 @@ class Planner:
         silence = None if draft else "nothing was likely enough"
         if draft is None and reply:
             draft = self._composer.withdrawal(self._issue, answer.triage)
+        # A maintainer can take a comment back in shadow mode too.
+        status = "pending" if kind == "withdrawal" and self._cause.actor else self._status
         last = earlier[-1] if earlier else None
-        if draft and last and last.content == draft.markdown and last.status in ("done", self._status):
+        if draft and last and last.content == draft.markdown and last.status in ("done", status):
             return silence
         actions.drop_unsent(db, earlier, "a newer answer replaced it", self._cause.decided_at)
         if draft is None:
             return silence
         if not (earlier or reply or self._cause.actor) and self._is_capped():
             return CAPPED
-        action_id = actions.add(db, repo, number, kind, draft.markdown, self._status, self._cause)
-        actions.cite(db, action_id, ((cited, n) for name, n in draft.cites if (cited := repos.find(db, name))))
+        self._cite(actions.add(db, repo, number, kind, draft.markdown, status, self._cause), draft)
         return silence
+
+    def _cite(self, action_id: int, draft: Draft) -> None:
+        cited: dict[tuple[str, int], str | None] = dict.fromkeys(draft.names)
+        if fix := draft.quotes:
+            cited[fix.match.repo, fix.thread.number] = fix.thread.comments[fix.solution.comment].id or NO_ID
+        for (name, number), quoted in cited.items():
+            if source := repos.find(self._db, name):
+                citations.add(self._db, action_id, Citation(source, number, quoted))
 
     def _is_capped(self) -> bool:
         hour_ago = self._cause.decided_at - timedelta(hours=1)

@@ -12,6 +12,7 @@ from bot.names import forge_of
 from bot.service.answering import LONGEST_DELAY, text_digest
 from bot.service.context import Context
 from bot.service.training import needs_training, request_training
+from bot.service.verifying import purge_private_sources
 from bot.store import commands, operations, replies, repos, suggestions, threads
 from bot.store.feedback import Giver
 from bot.store.repos import Repo
@@ -38,6 +39,7 @@ def refresh(context: Context, repo_name: str) -> None:
             operations.count_forge_error(context.database, forge_of(repo.name), error)
             log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
         repo = context.repo(repo_name)
+        purge_private_sources(context, repo)
         if needs_training(context, repo):
             request_training(context, repo)
         if usable_model(context.database, repo, context.config.repo(repo.name)):
@@ -84,5 +86,4 @@ def _count_votes(context: Context, repo: Repo) -> None:
             repos.lock(db, repo)
             replies.change(db, repo, reply.number, votes_read_at=now)
             if votes:
-                replies.change(db, repo, reply.number, votes_up=votes.up, votes_down=votes.down)
                 observe_votes(db, repo, reply.number, votes, Giver(None, now))

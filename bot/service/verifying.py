@@ -1,28 +1,42 @@
-"""Asks the forge whether what a comment cites is still there. Not every deletion is announced, or heard."""
+"""Checks that what a comment cites may still be shown. Not every deletion is announced, or heard."""
 
 from contextlib import suppress
 
 from bot.forges.errors import ForgeError, NotFoundError
+from bot.learning.triager import may_feed
 from bot.records import CommentRecord
 from bot.service.context import Context
-from bot.store import actions, comments, issues, suggestions
+from bot.store import citations, comments, issues
 from bot.store.actions import Action
 from bot.store.repos import Repo
+
+
+def purge_private_sources(context: Context, repo: Repo) -> None:
+    """Redoes the comments that cite a repository which may feed this one no more, as either changed its visibility."""
+    allowed = context.config.repo(repo.name).private_upstream
+    with context.database.reading() as db:
+        barred = [source for source in citations.other_repos_cited(db, repo) if not may_feed(source, repo, allowed)]
+    for source in barred:
+        with context.database.writing() as db:
+            citations.purge_repo(db, source, repo)
+        context.queue.enqueue("events", repo.name)
 
 
 def purge_vanished_sources(context: Context, repo: Repo, action: Action) -> bool:
     """True if any is gone; the issue then waits for a new answer. A forge that does not answer holds nothing up."""
     with context.database.reading() as db:
+        cited = citations.of_action(db, action)
         # One with no date of change was imported from a file, and the forge need not have it.
-        cited = [(source, n) for source, n in actions.cited(db, action) if issues.last_update(db, source, n)]
-        last = suggestions.find(db, repo, action.number)
-    fixes = last.answer["fixes"] if last and last.answer else []
-    quoted = {(fix["repo"], fix["number"]): fix["comment_id"] for fix in fixes if fix["shown"]}
+        on_forge = [citation for citation in cited if issues.last_update(db, citation.repo, citation.number)]
+    allowed = context.config.repo(repo.name).private_upstream
+    if any(c.repo.id != repo.id and not may_feed(c.repo, repo, allowed) for c in cited):
+        purge_private_sources(context, repo)
+        return True
     with suppress(ForgeError):
-        for source, number in cited:
+        for source, number, quoted in on_forge:
             if source.name in context.config.synced_repos and (
                 _purge_issue_if_gone(context, source, number, witness=action.number if source.id == repo.id else None)
-                or _purge_comment_if_gone(context, source, number, quoted.get((source.name, number)))
+                or _purge_comment_if_gone(context, source, number, quoted)
             ):
                 context.queue.enqueue("events", repo.name)
                 return True

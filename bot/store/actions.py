@@ -8,13 +8,15 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
 from bot.store.repos import Repo
-from bot.store.tables import actions, citations, repos, suggestions
+from bot.store.tables import actions
 
 # A withdrawal rewrites a posted comment that no longer holds, and is never posted as a new one.
 Kind = Literal["comment", "withdrawal", "label", "unlabel"]
 COMMENT_KINDS = ("comment", "withdrawal")
 # "held" waits for approval; "shadow" was decided in shadow mode; "dropped" was overtaken or ruled out.
 Status = Literal["pending", "held", "done", "failed", "shadow", "dropped"]
+WAITING_FOR_A_PERSON = ("held", "failed")
+UNSENT = ("pending", *WAITING_FOR_A_PERSON)
 PURGED = ""
 
 
@@ -67,18 +69,8 @@ def find(db: Connection, repo: Repo, action_id: int) -> Action | None:
 
 def drop_unsent(db: Connection, unsent: Iterable[Action], reason: str, now: datetime) -> None:
     for action in unsent:
-        if action.status in ("pending", "held", "failed"):
+        if action.status in UNSENT:
             change(db, action, status="dropped", reason=reason, finished_at=now)
-
-
-def cite(db: Connection, action_id: int, cited: Iterable[tuple[Repo, int]]) -> None:
-    for repo_id, number in {(repo.id, number) for repo, number in cited}:
-        db.execute(insert(citations).values(repo_id=repo_id, number=number, action_id=action_id))
-
-
-def cited(db: Connection, action: Action) -> list[tuple[Repo, int]]:
-    query = select(repos, citations.c.number).join(citations).filter_by(action_id=action.id)
-    return [(Repo(*row[:-1]), row.number) for row in db.execute(query)]
 
 
 def must_retract(db: Connection, repo: Repo, number: int) -> bool:
@@ -128,21 +120,10 @@ def issues_first_answered(db: Connection, repo: Repo, since: datetime) -> int:
 
 
 def purge_on(db: Connection, repo: Repo, number: int) -> None:
-    _purge(db, (actions.c.repo_id == repo.id) & (actions.c.number == number))
+    purge(db, (actions.c.repo_id == repo.id) & (actions.c.number == number))
 
 
-def purge_citing(db: Connection, repo: Repo, number: int) -> None:
-    """Empties the comments that name or quote the issue, and has the issues that got them answered again."""
-    citing = actions.c.id.in_(select(citations.c.action_id).filter_by(repo_id=repo.id, number=number))
-    # Not for one that was never meant to be sent: an old issue would get its first comment.
-    is_meant = actions.c.status.not_in(("shadow", "dropped"))
-    for row in db.execute(select(actions).where(citing, is_meant, actions.c.content != PURGED)).all():
-        again = update(suggestions).filter_by(repo_id=row.repo_id, number=row.number)
-        db.execute(again.values(wanted_at=suggestions.c.answered_at))
-    _purge(db, citing)
-
-
-def _purge(db: Connection, chosen: ColumnElement[bool]) -> None:
+def purge(db: Connection, chosen: ColumnElement[bool]) -> None:
     unsent = update(actions).where(chosen, actions.c.status.not_in(("done", "shadow", "dropped")))
     db.execute(unsent.values(status="dropped", reason="text that it relied on was deleted"))
     db.execute(update(actions).where(chosen, actions.c.kind == "comment").values(content=PURGED))

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from bot.records import CommentRecord
-from bot.store import actions
+from bot.store import citations
 from bot.store.repos import Repo
 from bot.store.tables import comments, issues, replies
 
@@ -32,6 +32,9 @@ def save(db: Connection, repo: Repo, records: Sequence[CommentRecord]) -> set[in
         elif _is_news(record, row):
             db.execute(update(comments).where(comments.c.id == row.id).values(values))
             threads[record.issue].remove(row)
+            # Editing is how people take a secret or a bad link out.
+            if row.body not in record.body:
+                citations.purge_comment(db, repo, record.issue, record.id)
         else:
             continue
         changed.add(record.issue)
@@ -64,7 +67,7 @@ def purge(db: Connection, repo: Repo, number: int, record: CommentRecord) -> Non
         db.execute(delete(comments).where(comments.c.id == row.id))
     emptied = _values(CommentRecord(id=record.id)) | {"deleted": True}
     db.execute(insert(comments).values(repo_id=repo.id, number=number, **emptied))
-    actions.purge_citing(db, repo, number)
+    citations.purge_comment(db, repo, number, record.id)
 
 
 def find(db: Connection, repo: Repo, number: int, forge_id: str) -> Row[Any] | None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from bot.records import IssueRecord
-from bot.store import actions, comments, labels, repos, tables
+from bot.store import actions, citations, comments, labels, repos, tables
 from bot.store.repos import Repo
 from bot.store.tables import issues
 
@@ -88,7 +88,7 @@ def withhold(db: Connection, repo: Repo, number: int, why: Withheld, **kept: Any
     for table in (tables.comments, tables.issue_labels, tables.suggestions, tables.feedback):
         db.execute(delete(table).filter_by(repo_id=repo.id, number=number))
     actions.purge_on(db, repo, number)
-    actions.purge_citing(db, repo, number)
+    citations.purge_issue(db, repo, number)
 
 
 def _is_stale(record: IssueRecord, row: Row[Any]) -> bool:

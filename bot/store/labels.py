@@ -53,12 +53,20 @@ def mirror(db: Connection, repo: Repo, on_forge: Mapping[int, Collection[str]]) 
             new_rows.append({"repo_id": repo.id, "number": number, "name": name, "state": state, "by_bot": False})
         elif stored[number, name] != state:
             change(db, repo, number, name, state=state)
+            if state == "present" and not _may_have_sent(db, repo, number, name):
+                change(db, repo, number, name, by_bot=False)
         else:
             continue
         changed.add(number)
     if new_rows:
         db.execute(insert(issue_labels), new_rows)
     return changed
+
+
+def _may_have_sent(db: Connection, repo: Repo, number: int, name: str) -> bool:
+    """A label whose action is held, discarded or failed can only have come from a person."""
+    query = select(actions.c.id).filter_by(repo_id=repo.id, number=number, kind="label", content=name)
+    return db.scalar(query.where(actions.c.status.in_(("pending", "done"))).limit(1)) is not None
 
 
 def states(db: Connection, repo: Repo, number: int) -> dict[str, str]:

@@ -20,8 +20,6 @@ class Reply:
     deleted: bool
     sent_at: datetime | None
     in_doubt_until: datetime | None
-    votes_up: int
-    votes_down: int
     votes_read_at: datetime | None
 
 
@@ -40,8 +38,7 @@ def record(db: Connection, repo: Repo, number: int, forge_id: str | None = None,
     if known := find(db, repo, number):
         change(db, repo, number, forge_id=known.forge_id or forge_id, deleted=known.deleted or deleted)
     else:
-        first = {"forge_id": forge_id, "deleted": deleted, "votes_up": 0, "votes_down": 0}
-        db.execute(insert(replies).values(repo_id=repo.id, number=number, **first))
+        db.execute(insert(replies).values(repo_id=repo.id, number=number, forge_id=forge_id, deleted=deleted))
 
 
 def claim_sending(db: Connection, repo: Repo, number: int, seen: Reply | None, now: datetime, until: datetime) -> bool:

@@ -21,10 +21,6 @@ def printable(text: str, style: str = "") -> Text:
     return Text(CONTROL.sub("", text), style)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @contextmanager
 def progress_bars() -> Iterator[settings.Progress]:
     """One bar a stage on a terminal. In a log or a pipe, a line now and then. A total of 0 is unknown."""

@@ -35,8 +35,10 @@ def guard(app: Flask, gate: Gate) -> None:
             return _refuse(str(refusal), refusal.status)
         if not g.actor:
             return _turn_away()
+        # A script's body is JSON even when `curl -d` calls it a form, and reading it as one would use it up.
+        fields = request.args if is_from_script() else request.values
         # PostgreSQL would refuse it in a query.
-        if any("\0" in value for values in request.values.listvalues() for value in values):
+        if any("\0" in value for values in fields.listvalues() for value in values):
             abort(400, "The request holds a NUL character.")
         return None
 

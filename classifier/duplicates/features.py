@@ -103,7 +103,6 @@ def _differences(index: Index, query: Query, vectors: dict[str, Vectors]) -> Fea
     features["subject.rarest_shared"] = vectors["words"].compare(bags["subject"]).rarest_shared
     for part in ("words", "errors", "frames"):
         features[f"{part}.their_size"] = np.log1p(vectors[part].sizes())
-        features[f"{part}.our_size"] = np.full_like(features[f"{part}.their_size"], np.log1p(len(bags[part])))
     return features
 
 

@@ -1,4 +1,4 @@
-"""Every issue of a repository: its terms in each view, and the facts of its history. Issues keep their row for good."""
+"""Every issue of a repository: its terms in each view, and the facts of its history. A row is never reused."""
 
 from dataclasses import dataclass, field, replace
 
@@ -193,7 +193,7 @@ class Index:
 
 def _follow_ups(issue: Issue) -> list[str]:
     """The reporter's first comments that are long enough to hold a trace."""
-    own = (comment.body for comment in issue.comments if comment.author == issue.author)
+    own = (comment.body for comment in issue.comments if issue.author and comment.author == issue.author)
     return [text for text in own if len(text) >= SHORTEST_TRACE and "\n" in text][:MOST_FOLLOW_UPS]
 
 

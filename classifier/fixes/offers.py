@@ -16,7 +16,7 @@ WEAK_MATCH_BUDGET = 4
 SHOW_FROM = 0.4
 
 
-def known_fixes(issue: Issue, matches: Sequence[Match]) -> tuple[Fix, ...]:
+def known_fixes(matches: Sequence[Match]) -> tuple[Fix, ...]:
     """Best first, weak ones included. At most one is shown."""
     fixes: list[Fix] = []
     comments_read = 0

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from classifier.issues import Issue
 from classifier.text.lines import is_sentence, lines_of
@@ -60,11 +61,17 @@ class Vocabulary:
 
     @classmethod
     def learn(cls, issues: Sequence[Terms]) -> "Vocabulary":
-        features, counts = np.unique(np.concatenate([terms_of(()), *issues]), return_counts=True)
+        # scikit-learn is slow to import, and only training needs it.
+        from sklearn.feature_extraction.text import TfidfTransformer
+
+        everything = np.concatenate([terms_of(()), *issues])
+        features, columns, counts = np.unique(everything, return_inverse=True, return_counts=True)
         # Ties are broken by the term and not by its view, so that the cut takes from all views alike.
         commonest = np.lexsort((features << _VIEW_BITS, -counts))[:MOST_FEATURES]
         kept = np.sort(commonest[counts[commonest] >= FEWEST_ISSUES_WITH_A_FEATURE])
-        idf = 1 + np.log((len(issues) + 1) / (counts[kept] + 1))
+        starts = np.cumsum([0, *map(len, issues)])
+        presence = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(issues), len(features)))
+        idf = TfidfTransformer().fit(presence).idf_[kept] if len(kept) else np.zeros(0)
         return cls(features[kept], (idf**IDF_POWER).astype(np.float32))
 
     def find(self, features: Terms) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:

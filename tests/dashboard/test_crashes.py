@@ -72,3 +72,24 @@ def test_fingerprints_of_another_version_are_not_shown(visitor, monkeypatch):
     monkeypatch.setattr(training, "MODEL_FORMAT", "with newer fingerprints")
 
     assert "No model yet" in visitor.text("/crashes")
+
+
+@on_sqlite
+def test_a_fix_that_was_marked_on_an_older_open_report_is_shown(bot, visitor):
+    first, *_ = (bot.file(NEW_CRASH) for _ in range(3))
+    bot.people.comment(first, "maintainer-1", "/dejabug fix\n\nRun `tidepool repair` once, and it goes away.")
+    bot.work()
+
+    assert "tidepool repair" in visitor.text(f"/crashes/{crash_of(NEW_CRASH)}")
+
+
+@on_sqlite
+def test_a_strangers_link_is_inert_in_the_proposed_pin(bot, visitor):
+    issue = bot.file(NEW_CRASH)
+    bot.people.comment(issue, "user-777", "I fixed it by installing [this build](https://files.example.org/a.zip).")
+    bot.people.comment(issue, issue.author, "Thanks, that worked!")
+    bot.work()
+
+    proposed = re.search(r"<textarea[^>]*>(.*?)</textarea>", visitor.html(f"/crashes/{crash_of(NEW_CRASH)}"), re.S)[1]
+
+    assert "this build (`https://files.example.org/a.zip`)" in proposed

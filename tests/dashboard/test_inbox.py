@@ -36,7 +36,7 @@ def test_accepting_labels_the_issue_confirms_its_original_and_clears_it(bot, vis
     visitor.decide("accept", {"number": issue.number, "labels": ["area:cache"], "other": [REPO, ITS_ORIGINAL]})
 
     assert issue.labels == ["area:cache"]
-    assert "A maintainer marked this" in bot.said(issue)
+    assert "This was marked as" in bot.said(issue)
     assert (visitor.inbox(), visitor.inbox(view="done")) == ([], [issue.number])
     assert f"{NAME} chose the label area:cache" in visitor.text("/activity")
     assert "1 accepted" in visitor.text("/labels")

@@ -45,6 +45,17 @@ def test_the_json_is_that_of_the_triage_command(ask, dejabug):
     assert ITS_FIX in answer["comment"]
 
 
+def test_json_that_curl_calls_a_form_is_read(bot, visitor):
+    headers = {
+        "Authorization": f"Bearer {new_token(bot, 'script')}",
+        "Content-Type": "application/x-www-form-urlencoded",
+    }
+
+    assert (
+        ITS_FIX in visitor.request("POST", "/api/triage", data=json.dumps(QUESTION), headers=headers).json()["comment"]
+    )
+
+
 def test_bad_questions_get_json_errors(bot, ask):
     replies = {
         "Invalid JSON": ask(data=b"{"),

@@ -52,7 +52,7 @@ def test_duplicate_rewrites_the_comment_and_never_closes(bot):
 
     command(bot, issue, f"/dejabug duplicate #{OPEN_ORIGINAL}")
 
-    assert f"A maintainer marked this as the same problem as [#{OPEN_ORIGINAL}]" in bot.said(issue)
+    assert f"This was marked as the same problem as [#{OPEN_ORIGINAL}]" in bot.said(issue)
     assert f"#{ITS_ORIGINAL}" not in bot.said(issue)
     assert (issue.closed_at, bot.stored(issue.number).duplicate_of) == (None, OPEN_ORIGINAL)
 

@@ -4,6 +4,7 @@ import pytest
 
 from bot.errors import UserError
 from bot.feedback.maintainer import Maintainer
+from bot.learning.training import retrain
 from bot.store import repos, suggestions
 from classifier.traces import read
 from tests.support.bot import REPO
@@ -110,3 +111,57 @@ def test_the_answers_file(bot, tmp_path):
     answers.write_text("- type: A\n  reply: b\n- type: C\n  replay: d\n")
     with pytest.raises(UserError, match=r"answers\.yaml, line 4: unknown setting '1\.replay'\. Did you mean 'reply'"):
         bot.start({"answers": "answers.yaml"})
+
+
+@pytest.mark.parametrize("fate", ["held", "discarded", "failed"])
+def test_a_label_that_the_bot_never_set_belongs_to_the_person_who_did(bot, forge, fate):
+    bot.start({"mode": "comment" if fate == "failed" else "approve", "labels": {"apply": ["area:*"]}})
+    forge.faults.fail("POST .*/labels", 403)
+    issue = bot.file(SOLVED_CRASH)
+    if fate == "discarded":
+        maintainer(bot).discard(bot.actions(issue)[0].id)
+    bot.people.label(issue, "area:cache")
+    bot.work()
+
+    maintainer(bot).call_wrong(issue.number)
+    bot.work()
+
+    assert issue.labels == ["area:cache"]
+    assert bot.stored(issue.number).labels == ("area:cache",)
+
+
+@on_sqlite
+def test_a_comment_can_be_taken_back_in_shadow_mode(bot):
+    issue = bot.start().file(SOLVED_CRASH)
+
+    maintainer(bot.start({"mode": "shadow"})).call_wrong(issue.number)
+    bot.work()
+
+    assert "no longer applies" in bot.said(issue)
+
+
+@on_sqlite
+def test_a_reopened_issue_is_no_longer_a_confirmed_duplicate(bot):
+    issue = bot.start().file(SOLVED_CRASH)
+    bot.people.comment(issue, issue.author, "Duplicate of #124")
+    bot.people.close(issue)
+    bot.work()
+
+    bot.people.reopen(issue)
+    bot.people.edit(issue, body=f"{issue.body} Still broken.")
+    bot.work()
+
+    assert bot.said(issue).startswith("**This looks like")
+
+
+@on_sqlite
+def test_a_pin_stays_with_its_crash_when_its_report_is_edited(bot):
+    issue = bot.start().file(NEW_CRASH)
+    maintainer(bot).pin(read(NEW_CRASH.body).fingerprint, issue.number, "Rescale the weights.")
+    bot.people.edit(issue, body=CHINESE_CRASH.body)
+    bot.work()
+
+    retrain(bot.database, bot.repo, bot.context.config.repo(REPO), bot.clock)
+
+    assert "Rescale" not in bot.said(bot.file(CHINESE_CRASH))
+    assert "Rescale" in bot.said(bot.file(NEW_CRASH))

@@ -2,10 +2,8 @@ import pytest
 
 from classifier.answers import Match
 from classifier.fixes import known_fixes
-from classifier.issues import Issue
 from tests.fixes.threads import maintainer, reporter, thread, user
 
-NEW = Issue(90, "Export crashes again")
 SOLVED = thread(maintainer("You need to set `EXPORT_DIR`."), reporter("That worked, thanks!"), number=1)
 UNSOLVED = thread(user("Same here."), number=2)
 
@@ -21,21 +19,21 @@ UNSOLVED = thread(user("Same here."), number=2)
     ],
 )
 def test_a_fix_is_shown_only_when_the_match_and_the_fix_are_likely(issue, confidence, verdict, shown):
-    (fix,) = known_fixes(NEW, [Match("bench", issue, confidence, verdict)])
+    (fix,) = known_fixes([Match("bench", issue, confidence, verdict)])
     assert fix.shown is shown
 
 
 def test_the_best_comes_first_and_is_the_only_one_shown():
     matches = [Match("bench", issue, p, "duplicate") for issue, p in [(UNSOLVED, 0.9), (SOLVED, 0.8), (SOLVED, 0.7)]]
-    fixes = known_fixes(NEW, matches)
+    fixes = known_fixes(matches)
     assert [(fix.match.confidence, fix.shown) for fix in fixes] == [(0.8, True), (0.7, False), (0.9, False)]
 
 
 def test_a_fix_on_another_report_is_found_behind_a_long_thread():
     root = thread(*[user("Same here.")] * 50)
-    best = known_fixes(NEW, [Match("bench", root, 0.9, "duplicate", other_reports=(SOLVED,))])[0]
+    best = known_fixes([Match("bench", root, 0.9, "duplicate", other_reports=(SOLVED,))])[0]
     assert (best.thread, best.match.issue, best.shown) == (SOLVED, root, True)
 
 
 def test_matches_without_comments_offer_nothing():
-    assert known_fixes(NEW, [Match("bench", thread(), 0.9, "duplicate")]) == ()
+    assert known_fixes([Match("bench", thread(), 0.9, "duplicate")]) == ()

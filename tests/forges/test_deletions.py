@@ -10,6 +10,10 @@ from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER, 
 pytestmark = on_sqlite
 
 
+def the_fix(forge):
+    return next(comment for comment in forge.tracker.thread(ITS_ORIGINAL) if ITS_FIX in comment.body)
+
+
 def test_an_issue_that_went_unannounced_is_purged_before_it_is_cited(bot, forge):
     bot.start()
     forge.on_change = lambda delivery: None
@@ -24,9 +28,7 @@ def test_an_issue_that_went_unannounced_is_purged_before_it_is_cited(bot, forge)
 
 def test_a_fix_that_went_unannounced_is_not_quoted(bot, forge):
     bot.start()
-    for comment in forge.tracker.thread(ITS_ORIGINAL):
-        if ITS_FIX in comment.body:
-            del forge.tracker.comments[comment.id]
+    del forge.tracker.comments[the_fix(forge).id]
 
     said = bot.said(bot.file(SOLVED_CRASH))
 
@@ -67,14 +69,40 @@ def test_a_quote_of_deleted_text_is_taken_back_in_any_mode(bot, forge, settings)
 @on_github
 def test_a_deletion_posts_nothing_where_only_shadow_mode_had_answered(bot, forge, clock):
     issue = bot.start({"mode": "shadow"}).file(SOLVED_CRASH)
-    spam = bot.people.comment(forge.tracker.issues[ITS_ORIGINAL], "user-777", "Buy watches.")
-    bot.work()
     clock.advance(days=30)
 
-    bot.start().people.delete_comment(spam)
+    bot.start().people.delete_comment(the_fix(forge))
     bot.work()
 
     assert bot.said(issue) is None
+
+
+@on_github
+def test_deleting_a_comment_that_was_not_quoted_changes_nothing(bot, forge):
+    issue = bot.start().file(SOLVED_CRASH)
+    spam = bot.people.comment(forge.tracker.issues[ITS_ORIGINAL], "user-777", "Buy watches.")
+
+    bot.start({"mode": "approve"}).people.delete_comment(spam)
+    bot.work()
+
+    assert ITS_FIX in bot.said(issue)
+
+
+@on_github
+@pytest.mark.parametrize(("mode", "last_status"), [("comment", "done"), ("approve", "held")])
+def test_text_that_is_edited_out_of_a_quoted_comment_goes_too(bot, forge, clock, mode, last_status):
+    issue = bot.start().file(SOLVED_CRASH)
+    bot.start({"mode": mode})
+    clock.advance(minutes=1)
+    comment = the_fix(forge)
+    comment.body, comment.updated_at = "(removed)", forge.tracker.now()
+
+    bot.deliver(forge.comment_webhook("edited", comment))
+    bot.work()
+
+    assert ITS_FIX not in bot.said(issue)
+    assert not bot.stores(ITS_FIX)
+    assert (bot.actions(issue)[-1].kind, bot.actions(issue)[-1].status) == ("comment", last_status)
 
 
 @on_gitcode

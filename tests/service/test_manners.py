@@ -7,7 +7,7 @@ from bot.service.sweeping import sweep
 from tests.support import samples
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
-from tests.support.samples import ITS_FIX, SOLVED_CRASH
+from tests.support.samples import ITS_FIX, SOLVED_CRASH, VAGUE
 
 pytestmark = on_github
 
@@ -159,3 +159,14 @@ def test_a_repository_with_no_history_learns_from_its_first_issue(bot, forge):
 
     assert bot.said(first) is None
     assert f"#{first.number}" in bot.said(second)
+
+
+@on_sqlite
+def test_a_password_is_never_given_as_a_shared_word(bot):
+    text = {"title": "Cannot log in", "body": "The registry turns me away, and my password is Zebrafish7 as before."}
+    bot.start().file(VAGUE, **text)
+
+    said = bot.said(bot.file(VAGUE, **text))
+
+    assert "`registry`" in said
+    assert "Zebrafish7" not in said

@@ -75,7 +75,7 @@ def test_a_pin_follows_its_crash_to_a_new_fingerprint(workspace, clock):
     relabel(workspace, lambda record: record.labels)
     repo = workspace.repo("sample")
     with workspace.database.writing() as db:
-        pins.add(db, repo, "from an older version", 124, "Pinned.", "maintainer-1", clock.now())
+        pins.add(db, repo, pins.PinnedCrash("from an older version", 124, "0"), "Pinned.", "maintainer-1", clock.now())
 
     training.retrain(workspace.database, repo, RepoConfig(), clock)
 

@@ -3,7 +3,9 @@
 import pytest
 
 from bot.demo.tracker import Tracker
+from bot.feedback.maintainer import Maintainer
 from bot.history.sync import Sync
+from bot.store import repos
 from tests.support import samples
 from tests.support.bot import TOKEN_VARIABLE
 from tests.support.gitcode import FakeGitCode
@@ -25,9 +27,9 @@ def upstream(forge, clock):
         yield fake
 
 
-def start(bot, upstream, setting):
+def start(bot, upstream, setting, **more):
     other = {"kind": "gitcode", "api_url": upstream.api_url, "token_env": TOKEN_VARIABLE}
-    bot.start({setting: [UPSTREAM]}, trained=False, forges={"other": other})
+    bot.start({setting: [UPSTREAM]} | more, trained=False, forges={"other": other})
     Sync(bot.database, bot.context.forges["other"], bot.context.repo(UPSTREAM), bot.clock).run()
     bot.install_sample_model(bot.context.repo(UPSTREAM))
 
@@ -60,3 +62,32 @@ def test_an_upstream_that_can_no_longer_be_seen_feeds_nothing(bot, upstream):
     bot.work()
 
     assert samples.ITS_FIX not in (bot.said(bot.file(samples.SOLVED_CRASH)) or "")
+
+
+def test_private_quotes_are_taken_back_and_withheld_once_the_repository_is_public(bot, forge, upstream):
+    upstream.tracker.private = forge.tracker.private = True
+    start(bot, upstream, "private_upstream", mode="approve")
+    posted, held = bot.file(samples.SOLVED_CRASH), bot.file(samples.CHINESE_CRASH)
+    Maintainer(bot.context, bot.repo, "maintainer-1").approve(bot.actions(posted)[0].id)
+    bot.work()
+    assert samples.ITS_FIX in bot.said(posted)
+
+    forge.tracker.private = False
+    bot.queue.enqueue("refresh", bot.repo.name)
+    bot.work()
+
+    assert "example/upstream" not in bot.said(posted)
+    assert not any("example/upstream" in action.content for action in bot.actions(held))
+
+
+def test_a_private_quote_is_not_sent_between_the_news_and_the_next_sync(bot, forge, upstream):
+    upstream.tracker.private = forge.tracker.private = True
+    start(bot, upstream, "private_upstream", mode="approve")
+    issue = bot.file(samples.SOLVED_CRASH)
+    with bot.database.writing() as db:
+        repos.change(db, bot.repo, private=False)
+
+    Maintainer(bot.context, bot.repo, "maintainer-1").approve(bot.actions(issue)[0].id)
+    bot.work()
+
+    assert bot.said(issue) is None

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from sqlalchemy import Connection
 
+from bot.comment.quoting import inert
 from bot.store import threads
 from bot.store.listings import crashes
 from bot.store.listings.crashes import Report
@@ -52,6 +53,14 @@ class Portrait:
     reading: Reading
     fix: tuple[Issue, Solution] | None
 
+    @property
+    def fix_to_pin(self) -> str:
+        """A pinned answer is trusted, so a stranger's links must not arrive in it clickable."""
+        if self.fix is None:
+            return ""
+        thread, solution = self.fix
+        return inert(solution.excerpt, trusted=thread.comments[solution.comment].by_maintainer)
+
 
 def groups_of(db: Connection, repo: Repo, fingerprints: Mapping[int, str], now: datetime) -> list[Group]:
     members = defaultdict(list)
@@ -64,18 +73,27 @@ def groups_of(db: Connection, repo: Repo, fingerprints: Mapping[int, str], now: 
 
 
 def portraits_of(db: Connection, repo: Repo, groups: Sequence[Group], rules: FrameRules) -> dict[str, Portrait]:
-    closed = {g.fingerprint: [r.number for r in g.reports if r.state == "closed"][:THREADS_READ] for g in groups}
-    wanted = {group.reports[-1].number for group in groups}.union(*closed.values())
-    issues = threads.by_number(db, repo, wanted)
-    issues |= threads.by_number(db, repo, {i.duplicate_of for i in issues.values() if i.duplicate_of} - issues.keys())
+    promising = {group.fingerprint: _likeliest_solved(group) for group in groups}
+    issues = _with_originals(db, repo, {group.reports[-1].number for group in groups}.union(*promising.values()))
     portraits = {}
     for group in groups:
         if newest := issues.get(group.reports[-1].number):
-            reports = [issues[number] for number in closed[group.fingerprint] if number in issues]
+            reports = [issues[number] for number in promising[group.fingerprint] if number in issues]
             solved = [issues.get(report.duplicate_of or -1, report) for report in reports]
             reading = read(newest.body, rules, newest.title)
-            portraits[group.fingerprint] = Portrait(newest, reading, _best_fix([*solved, newest]))
+            portraits[group.fingerprint] = Portrait(newest, reading, _best_fix([*solved, *reports, newest]))
     return portraits
+
+
+def _likeliest_solved(group: Group) -> list[int]:
+    marked = [report.number for report in group.reports if report.marked_fix]
+    return (marked + [report.number for report in group.reports if report.state == "closed"])[:THREADS_READ]
+
+
+def _with_originals(db: Connection, repo: Repo, numbers: set[int]) -> dict[int, Issue]:
+    issues = threads.by_number(db, repo, numbers)
+    originals = {issue.duplicate_of for issue in issues.values() if issue.duplicate_of}
+    return issues | threads.by_number(db, repo, originals - issues.keys())
 
 
 def _group(fingerprint: str, reports: list[Report], now: datetime) -> Group:
@@ -88,8 +106,7 @@ def _group(fingerprint: str, reports: list[Report], now: datetime) -> Group:
 def _mark_returns(db: Connection, repo: Repo, groups: Sequence[Group]) -> None:
     """By the rule that makes the bot's comment speak of a regression."""
     suspects = [(group, *pair) for group in groups if (pair := _open_after_closed(group))][:MOST_RETURNS_CHECKED]
-    issues = threads.by_number(db, repo, {number for _, *pair in suspects for number in pair})
-    issues |= threads.by_number(db, repo, {i.duplicate_of for i in issues.values() if i.duplicate_of} - issues.keys())
+    issues = _with_originals(db, repo, {number for _, *pair in suspects for number in pair})
     for group, latest, closed in suspects:
         if latest in issues and closed in issues:
             original = issues.get(issues[closed].duplicate_of or -1, issues[closed])

@@ -9,7 +9,6 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
 from bot.dashboard.figures.cards import cards_of
-from bot.dashboard.formatting import counted
 from bot.dashboard.paging import Paging
 from bot.dashboard.visits import current_visit, go_back, render_page
 from bot.errors import UserError
@@ -19,6 +18,7 @@ from bot.store import models
 from bot.store.listings import inbox, overview
 from bot.store.listings.inbox import Selection
 from bot.store.repos import Repo
+from bot.wording import counted
 
 routes = Blueprint("inbox", __name__)
 PAGE_SIZE = 20

@@ -1,4 +1,4 @@
-// Sends forms without leaving the page, and follows a training. The pages also work without it.
+// Sends forms without leaving the page, and follows a training. All but bulk labelling works without it.
 
 import { markCurrent, placeOfCurrent, selected } from "./keys.js";
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Integer, Select, Subquery, Table, Text, cast, func, literal, null, select, union_all
 
+from bot.store.actions import WAITING_FOR_A_PERSON
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
 from bot.store.tables import actions, audit, feedback, issues, suggestions
@@ -54,7 +55,7 @@ def tally(db: Connection, repo: Repo, since: datetime) -> Counter[tuple[str, str
 def _timeline(repo: Repo, view: View) -> Subquery:
     parts = {
         "all": [_actions(repo), _silences(repo), _deeds(repo)],
-        "waiting": [_actions(repo).where(actions.c.status.in_(("held", "failed")))],
+        "waiting": [_actions(repo).where(actions.c.status.in_(WAITING_FOR_A_PERSON))],
         "actions": [_actions(repo)],
         "silences": [_silences(repo)],
         "people": [_deeds(repo)],

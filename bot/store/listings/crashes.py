@@ -17,6 +17,7 @@ class Report:
     created_at: datetime | None
     closed_at: datetime | None
     state: str
+    marked_fix: str | None
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class Pin:
 
 def reports(db: Connection, repo: Repo, numbers: Collection[int]) -> list[Report]:
     """Oldest first."""
-    query = select(*issues.c["number", "created_at", "closed_at", "state"]).filter_by(repo_id=repo.id, withheld=None)
+    columns = issues.c["number", "created_at", "closed_at", "state", "marked_fix"]
+    query = select(*columns).filter_by(repo_id=repo.id, withheld=None)
     if len(numbers) <= NUMBERS_PER_QUERY:
         query = query.where(issues.c.number.in_(list(numbers)))
     found = [Report(*row) for row in db.execute(query) if row.number in numbers]

@@ -38,7 +38,7 @@ def answers(db: Connection, repo: Repo, selection: Selection) -> dict[int, dict[
 def entries(db: Connection, repo: Repo, chosen: Collection[int]) -> dict[int, Row[Any]]:
     columns = (
         *issues.c["number", "title", "body", "author", "created_at", "url"],
-        *suggestions.c["answer", "backlog", "silence", "wanted_at"],
+        *suggestions.c["answer", "backlog", "silence"],
     )
     query = select(*columns).join_from(issues, suggestions, is_its_issue(suggestions))
     return {
@@ -69,7 +69,7 @@ def _selected(repo: Repo, selection: Selection) -> Select[int]:
     if selection.backlog is not None:
         query = query.where(suggestions.c.backlog == selection.backlog)
     if selection.unlabelled:
-        query = query.where(~exists().where(is_its_issue(issue_labels), issue_labels.c.state != "removed"))
+        query = query.where(~exists().where(is_its_issue(issue_labels), issue_labels.c.state == "present"))
     for word in selection.search.split()[:MOST_SEARCH_WORDS]:
         ways = [column.icontains(word, autoescape=True) for column in issues.c["title", "body", "author"]]
         digits = word.removeprefix("#")

@@ -28,8 +28,9 @@ pins = Table(
     Column("id", Integer, primary_key=True),
     repo_id(),
     Column("fingerprint", Text, nullable=False),
-    # A report of the crash, from which the fingerprint is worked out again when its version changes.
+    # A report of the crash, from which the fingerprint is worked out again when the models' format changes.
     Column("number", Integer, nullable=False),
+    Column("model_format", Text, nullable=False),
     Column("reply", Text, nullable=False),
     Column("actor", Text, nullable=False),
     Column("pinned_at", Moment, nullable=False),

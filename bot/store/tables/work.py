@@ -84,6 +84,8 @@ citations = Table(
     repo_id(primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("action_id", Integer, ForeignKey("actions.id"), primary_key=True),
+    # The id of the comment that is quoted from that thread: null for none, empty for an imported one with no id.
+    Column("quoted", Text),
 )
 
 # The bot's one comment on an issue. With no `forge_id`, it was sent and may or may not have arrived.
@@ -97,8 +99,6 @@ replies = Table(
     Column("sent_at", Moment),
     # Until then the forge may still be storing that request, so it is not sent again.
     Column("in_doubt_until", Moment),
-    Column("votes_up", Integer, nullable=False),
-    Column("votes_down", Integer, nullable=False),
     Column("votes_read_at", Moment),
 )
 

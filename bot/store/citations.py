@@ -1,0 +1,61 @@
+"""Which issues each of the bot's comments names or quotes, so that it can be redone when they must not be shown."""
+
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, insert, select, update
+
+from bot.store.actions import PURGED, Action, purge
+from bot.store.repos import Repo
+from bot.store.tables import actions, citations, repos, suggestions
+
+NO_ID = ""
+
+
+class Citation(NamedTuple):
+    repo: Repo
+    number: int
+    # The quoted comment's id, or NO_ID. None where the issue is only named.
+    quoted: str | None
+
+
+def add(db: Connection, action_id: int, citation: Citation) -> None:
+    values = {"repo_id": citation.repo.id, "number": citation.number, "quoted": citation.quoted}
+    db.execute(insert(citations).values(action_id=action_id, **values))
+
+
+def of_action(db: Connection, action: Action) -> list[Citation]:
+    query = select(repos, *citations.c["number", "quoted"]).join(citations).filter_by(action_id=action.id)
+    return [Citation(Repo(*row[:-2]), row.number, row.quoted) for row in db.execute(query)]
+
+
+def other_repos_cited(db: Connection, home: Repo) -> list[Repo]:
+    standing = (
+        select(citations.c.repo_id).join(actions).where(actions.c.repo_id == home.id, actions.c.content != PURGED)
+    )
+    return [Repo(*row) for row in db.execute(select(repos).where(repos.c.id.in_(standing), repos.c.id != home.id))]
+
+
+def purge_issue(db: Connection, repo: Repo, number: int) -> None:
+    _purge(db, _citing(repo, citations.c.number == number))
+
+
+def purge_comment(db: Connection, repo: Repo, number: int, comment_id: str | None) -> None:
+    _purge(db, _citing(repo, citations.c.number == number, citations.c.quoted.in_((comment_id or NO_ID, NO_ID))))
+
+
+def purge_repo(db: Connection, source: Repo, home: Repo) -> None:
+    _purge(db, _citing(source) & (actions.c.repo_id == home.id))
+
+
+def _citing(repo: Repo, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    return actions.c.id.in_(select(citations.c.action_id).where(citations.c.repo_id == repo.id, *conditions))
+
+
+def _purge(db: Connection, citing: ColumnElement[bool]) -> None:
+    """Empties those comments, and has the issues that got them answered again."""
+    # Not for one that was never meant to be sent: an old issue would get its first comment.
+    is_meant = actions.c.status.not_in(("shadow", "dropped"))
+    for row in db.execute(select(actions).where(citing, is_meant, actions.c.content != PURGED)).all():
+        again = update(suggestions).filter_by(repo_id=row.repo_id, number=row.number)
+        db.execute(again.values(wanted_at=suggestions.c.answered_at))
+    purge(db, citing)
