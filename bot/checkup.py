@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from bot.clock import Clock
 from bot.comment import Composer
 from bot.config import ForgeConfig
-from bot.errors import UserError
+from bot.errors import UserError, did_you_mean
 from bot.forges import kinds
 from bot.forges.errors import ForgeError, NotFoundError, UnavailableError
 from bot.forges.interface import Access, Forge
@@ -18,6 +19,7 @@ from bot.names import forge_of, path_of
 from bot.store import events, models, repos
 from bot.workspace import Workspace
 from classifier.model import Model
+from classifier.patterns import matches_any
 
 SHORTEST_GOOD_SECRET = 16
 
@@ -77,13 +79,18 @@ def _permissions(workspace: Workspace, name: str, forge: Forge) -> Iterator[Find
     try:
         access = forge.access(workspace.repo(name).path)
         path = access.path or path_of(name)
-        forge.labels(path)
+        existing = [label.name for label in forge.labels(path)]
     except ForgeError as error:
         yield Finding("problem", name, f"It cannot be read ({error}). Check its name, and that the token covers it.")
         return
     yield Finding("ok", name, "The token can read it.")
     if path.casefold() != path_of(name).casefold():
         yield Finding("note", name, f"It is now {path} on the forge. The bot follows it, under its name in the config.")
+    if config:
+        listed = config.labels
+        for pattern in (*listed.apply, *listed.allow, *listed.deny, *chain(*listed.families)):
+            if pattern != "*" and not any(matches_any(label, [pattern]) for label in existing):
+                yield Finding("note", name, f"No label matches '{pattern}'.{did_you_mean(pattern, existing)}")
     if config and config.mode != "shadow":
         yield _may_comment(name, access, workspace.config.forges[forge_of(name)])
         if config.labels.apply:

@@ -52,12 +52,9 @@ def _utc(moment: datetime) -> datetime | None:
     # gh prints the year 1 for "never".
     if not 1 < moment.year < 9999:
         return None
+    # Webhooks may lack an API's milliseconds, and would then look older than they are.
+    moment = moment.replace(microsecond=0)
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def _whole_second(moment: datetime | None) -> datetime | None:
-    """Webhooks may lack an API's milliseconds, and would then look older than they are."""
-    return moment and moment.replace(microsecond=0)
 
 
 def _reaction_count(value: Any) -> Any:
@@ -103,7 +100,7 @@ class Post(Record):
     body: Text = ""
     author: Login = _either("author", "user")
     created_at: Moment | None = _either("created_at", "createdAt")
-    updated_at: Annotated[Moment, AfterValidator(_whole_second)] | None = _either("updated_at", "updatedAt")
+    updated_at: Moment | None = _either("updated_at", "updatedAt")
     url: Text | None = _either("html_url", "url")
     # The account that posted it, where that is a mirror and not the author.
     mirrored_by: Text | None = None

@@ -54,6 +54,7 @@ def triage(
         for finding in search.findings(source.model.ranker_for(search.query), mirrored=issue):
             _merge(found, search, finding)
     found.sort(key=lambda entry: -entry[1].confidence)
+    found = _solved_first(issue, found)
     matches = tuple(
         replace(search.explained(finding, settings.frames), verdict=verdict)
         if (verdict := verdict_of(finding.confidence, place))
@@ -64,7 +65,7 @@ def triage(
         reading,
         _labels(issue, home, at_home, settings, existing_labels),
         matches,
-        known_fixes([match for match in matches if match.confidence >= THREADS_READ_FROM]),
+        known_fixes(issue, [match for match in matches if match.confidence >= THREADS_READ_FROM]),
         standing(issue, matches[0]) if matches and matches[0].verdict else None,
     )
 
@@ -84,6 +85,19 @@ def _merge(found: list[tuple[Search, Finding]], search: Search, finding: Finding
             found[place] = kept_search, replace(kept, confidence=max(finding.confidence, other.confidence))
             return
     found.append((search, finding))
+
+
+def _solved_first(issue: Issue, found: list[tuple[Search, Finding]]) -> list[tuple[Search, Finding]]:
+    """An open repeat of a solved crash is no original. But if the crash is back after its fix, it is."""
+    if not found or found[0][1].root.is_closed:
+        return found
+    search, best = found[0]
+    for twin in search.twins_of(best):
+        if standing(issue, Match(search.repo, twin, best.confidence)).kind in ("fixed", "outdated"):
+            others = [(s, f) for s, f in found[1:] if s is not search or f.root.number != twin.number]
+            leader = Finding(twin, twin, best.confidence, crash_in_comments=False)
+            return [(search, leader), (search, replace(best, twins=())), *others]
+    return found
 
 
 def _labels(

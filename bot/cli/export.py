@@ -25,6 +25,8 @@ def command(file: str) -> None:
     if file == "-":
         write_backup(workspace.database, sys.stdout)
         return
+    if not Path(file).parent.is_dir():
+        raise UserError(f"There is no folder {Path(file).parent}.")
     # Yesterday's backup is replaced only by a whole one.
     with TemporaryDirectory(dir=Path(file).parent) as folder:
         draft = Path(folder, "backup")

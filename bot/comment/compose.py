@@ -19,7 +19,7 @@ from bot.config.answers import load_answers
 from bot.config.schema import LabelMode
 from bot.errors import UserError
 from bot.learning.settings import label_policy
-from classifier.answers import Fix, Match
+from classifier.answers import Fix, Match, Standing
 from classifier.issues import Issue
 from classifier.labels import is_workflow, kind_of
 from classifier.triage import Triage
@@ -80,18 +80,16 @@ class Composer:
         described = [self._describe_match(match, issue) for match in matches]
         has_duplicate = bool(matches) and matches[0].verdict == "duplicate"
         standing = triage.standing if has_duplicate else None
+        if fix and fix.solution.fixed_in and standing and standing.kind == "regression" and standing.reporter_version:
+            # It would say "upgrade" to someone who has.
+            fix = None
         markdown = self._render(
             language,
             answer=answer and block_quote(answer, trusted=True),
             confirmed=steering.first_match_confirmed,
             duplicate=described[0] if has_duplicate else None,
             related=described[has_duplicate:],
-            standing=standing
-            and {
-                "kind": standing.kind,
-                "fixed_in": [change_reference(change, matches[0].issue) for change in standing.fixed_in],
-                "reporter_version": standing.reporter_version and code(standing.reporter_version),
-            },
+            standing=standing and self._describe_standing(standing, matches[0].issue),
             fix=fix and self._describe_fix(fix),
             labels=[code(name) for name in labels],
         )
@@ -144,6 +142,14 @@ class Composer:
             "file": code(file or ""),
             "error_line": code(evidence.error_line or ""),
             "words": [code(word) for word in words[:MOST_WORDS]],
+        }
+
+    def _describe_standing(self, standing: Standing, original: Issue) -> dict[str, Any]:
+        return {
+            "kind": standing.kind,
+            "fixed_by": [change_reference(c, original) for c in standing.fixed_in if c.kind != "version"],
+            "fixed_in": [change_reference(c, original) for c in standing.fixed_in if c.kind == "version"],
+            "reporter_version": standing.reporter_version and code(standing.reporter_version),
         }
 
     def _describe_fix(self, fix: Fix) -> dict[str, Any]:

@@ -22,7 +22,7 @@ def language_of(title: str, prose: str) -> str:
     lines = [title, *(line for paragraph in paragraphs for line in paragraph.splitlines())]
     text = "\n".join(lines)
     han = len(HAN.findall(text))
-    if len(KANA.findall(text)) > han / 4:
+    if KANA.search(title) or len(KANA.findall(text)) > han / 4:
         return "en"
     in_title = len(HAN.findall(title)) >= max(FEWEST_HAN, len(ENGLISH_WORD.findall(title)) / 2)
     return "zh" if in_title or han >= max(FEWEST_HAN, len(ENGLISH_WORD.findall(text)) / 2) else "en"

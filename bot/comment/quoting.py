@@ -13,7 +13,7 @@ from markdown_it.tree import SyntaxTreeNode
 from bot.comment.redaction import redact
 from bot.wording import web_address
 
-PARSER = MarkdownIt("commonmark").enable("strikethrough")
+PARSER = MarkdownIt("commonmark").enable(["strikethrough", "table"])
 LONGEST_INLINE = 160
 # What a forge would turn into a link, a ping or a command. In a code span it does not.
 #   @someone   a@b.org   #12   octo/widgets#12   GH-12   !12   https://...   www....   evil.example/x   9f2c1ab   /close
@@ -106,6 +106,10 @@ def _block(node: SyntaxTreeNode, trusted: bool) -> str:
                 "" if language.lower() in ("mermaid", "math", "geojson", "topojson", "stl", "suggestion") else language
             )
             return f"{fence}{language}\n{node.content.rstrip()}\n{fence}"
+        case "table":
+            rows = (row for part in node.children for row in part.children)
+            text = "\n".join(" | ".join(cell.children[0].content for cell in row.children) for row in rows)
+            return f"{_fence_for(text, 3)}\n{text}\n{_fence_for(text, 3)}"
         case "paragraph" | "heading":
             return _paragraph(_inline(node.children[0], trusted))
         case "html_block":

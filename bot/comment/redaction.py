@@ -3,9 +3,16 @@
 import re
 
 HIDDEN = "[hidden]"
-_SECRET_NAME = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|private|secret)[_-]?key|密码|密钥|令牌)"
-# None, True, $TOKEN, <your token>, YOUR_KEY, os.environ[...], args.token and get_token() are advice, not secrets.
-_PLACEHOLDER = r"(?:none|null|true|false|your|xxx|os\.)|[$<{%\[]|[\w.]{1,60}\(|[a-z_]{1,40}\.[a-z_.]{1,60}\b"
+# $PWD is a folder, and a tokenizer's eos_token is no secret.
+_SECRET_NAME = (
+    r"(?:passw(?:or)?d|passphrase|(?<![${])pwd|secret|(?:api|access|private|secret)[_-]?key|密码|密钥|令牌"
+    r"|(?<!(?:pad|[be]os|unk|sep|cls|max|num)_)(?<!mask_)(?<!max_new_)token)"
+)
+# None, True, $TOKEN, <your token>, YOUR_KEY, os.environ[...], args.token, get_token() and hf_token are advice.
+_PLACEHOLDER = (
+    r"(?:none|null|true|false|your|xxx|os\.)|[$<{%\[]|[\w.]{1,60}\(|[a-z_]{1,40}\.[a-z_.]{1,60}\b"
+    r"|(?:[a-z]{1,20}_){0,3}(?:token|password|secret|key)(?![^\s,)])"
+)
 
 RULES = [
     (re.compile(pattern, re.I), replacement)
@@ -34,7 +41,7 @@ RULES = [
         (r"(passw(?:or)?d(?: is|:) {1,3})(?!\[)(?=\S{0,40}\d|\S+\s*$)[^\s`]{4,}", rf"\1{HIDDEN}"),
         # C:\Users\First Last\        /home/someone
         (r"((?<![a-z])[a-z]:[\\/]{1,2}Users[\\/]{1,2})(?:[^\\/\n\"'`:*]{1,40}(?=[\\/])|[^\s\\/\"'`]+)", r"\1user"),
-        (r"(/(?-i:home|Users)/)[^\s/\"'`:)]+", r"\1user"),
+        (r"(/(?-i:home|Users)/)(?![$<{]|linuxbrew/)[^\s/\"'`:)]+", r"\1user"),
     ]
 ]
 

@@ -34,5 +34,7 @@ class Event(BaseModel):
     comment: CommentRecord | None = None
     # Labels that the actor has just put on the issue. It may list others too, where a forge names only the whole set.
     labels_added: list[str] = []
+    # The actor has just taken labels off, where a forge says so.
+    removes_labels: bool = False
     label: LabelRecord | None = None
     label_renamed_from: str | None = None

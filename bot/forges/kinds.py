@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bot.clock import Clock
 from bot.config import ForgeConfig
+from bot.errors import UserError
 from bot.forges.connection import ForgeConnection
 from bot.forges.gitcode import webhooks as gitcode_webhooks
 from bot.forges.gitcode.client import GitCode
@@ -49,7 +50,10 @@ def connection_to(config: ForgeConfig, clock: Clock, ledger: Ledger) -> ForgeCon
 
 
 def token_of(config: ForgeConfig) -> str | None:
-    return os.environ.get(config.token_variable, "").strip() or None
+    token = os.environ.get(config.token_variable, "").strip()
+    if not token.isascii():
+        raise UserError(f"{config.token_variable} holds a character that no token has, such as a curly quote.")
+    return token or None
 
 
 def secret_of(config: ForgeConfig) -> str | None:

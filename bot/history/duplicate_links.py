@@ -5,18 +5,30 @@ from collections.abc import Iterable
 
 from classifier.issues import Comment, Issue
 
-# #12        https://example.org/octo/widgets/issues/12
-_TARGET = r"(?:(?<![\w/.-])#|(?<=[\u4e00-\u9fff])#|https?://[^\s/]{1,100}/(?P<path>[\w./-]{3,200}?)/issues/)(?P<number>\d{1,9})"
+# #12        octo/widgets#12        https://example.org/octo/widgets/issues/12
+_TARGET = (
+    r"(?:(?<![\w/.-])#|(?<=[\u4e00-\u9fff])#"
+    r"|(?:https?://[^\s/]{1,100}/)?(?P<path>[\w.-]{1,100}/[\w./-]{1,200}?)(?:(?:/-)?/issues/|#))(?P<number>\d{1,9})"
+)
 CLAIMS = [
-    # Duplicate of #12        Closing as a dupe of #12        duplicates #12
-    re.compile(rf"\b(?:duplicated?s?|dupe?)(?: issue| report)?(?: of| with| to)?:? {{0,3}}(?:issue )?{_TARGET}", re.I),
+    # Duplicate of #12        Closing as a dupe of #12        duplicates #12        but not: the duplicate issue #12
+    re.compile(
+        rf"\b(?<!the )(?:duplicated?s?|dupe?)(?: issue| report)?(?: of| with| to)?:? {{0,3}}(?:issue )?{_TARGET}", re.I
+    ),
     # 与 #12 重复        和#12是重复的
     re.compile(rf"[与和跟同與] {{0,3}}(?:issue ?)?{_TARGET} {{0,3}}(?:的?问题)?是?重[复複]", re.I),
-    # 重复于 #12        重复问题，见 #12
+    # 重复于 #12        这是重复问题，见 #12        but not: 修复了日志重复问题 #12
     re.compile(
-        rf"重[复複](?:的?(?:问题|issue))?[于於：:，, ]{{0,3}}(?:[请详参]{{0,2}}[见考看])? {{0,3}}{_TARGET}", re.I
+        r"(?:(?<![\u4e00-\u9fff])|(?<=[是于为个])|(?<=问题))重[复複](?:的?(?:问题|issue)|提交)?了?[于於：:，, ]{0,3}"
+        rf"(?:[请详参]{{0,2}}[见考看])? {{0,3}}{_TARGET}",
+        re.I,
     ),
 ]
+# [#12](https://...)        **#12**
+MARKUP = re.compile(r"\[[^\[\]]{1,100}\]\(([^()\s]{1,300})\)|\*")
+CLAUSE_END = re.compile(r"[,;，；]")
+# "Duplicate of #12, maybe" doubts the claim. A longer remark is about something else.
+LONGEST_AFTERTHOUGHT = 20
 MENTIONS_DUPLICATE = re.compile(r"dup|重[复複]", re.I)
 DOUBT = re.compile(
     r"[?？]|n['’]t\b|\b(?:not|no longer|possibl[ye]|maybe|may|might|perhaps|could|if|whether|unless)\b"
@@ -30,13 +42,20 @@ def claimed_original(text: str, repo_path: str) -> int | None:
     """The issue that `text` says this one duplicates. Questions, denials, guesses and quotations do not count."""
     if not MENTIONS_DUPLICATE.search(text):
         return None
-    lines = (line for line in text.splitlines() if not line.lstrip().startswith(">"))
+    lines = (MARKUP.sub(r"\1", line) for line in text.splitlines() if not line.lstrip().startswith(">"))
     for sentence in (sentence for line in lines for sentence in SENTENCE_END.split(line)):
         for pattern in CLAIMS:
             claim = pattern.search(sentence)
-            if claim and not DOUBT.search(sentence) and (claim["path"] or repo_path).lower() == repo_path.lower():
+            if claim and not _is_doubted(claim) and (claim["path"] or repo_path).lower() == repo_path.lower():
                 return int(claim["number"])
     return None
+
+
+def _is_doubted(claim: re.Match[str]) -> bool:
+    sentence = claim.string
+    clause_end = CLAUSE_END.search(sentence, claim.end())
+    has_remark = clause_end and len(sentence[clause_end.end() :].encode()) > LONGEST_AFTERTHOUGHT
+    return bool(DOUBT.search(sentence[: clause_end.start()] if clause_end and has_remark else sentence))
 
 
 def original_of(issue: Issue, comments: Iterable[Comment], repo_path: str) -> int | None:

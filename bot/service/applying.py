@@ -124,7 +124,7 @@ def _apply(
 def _save_issue(db: Connection, repo: Repo, event: Event, record: IssueRecord) -> None:
     states = labels.states(db, repo, record.number)
     is_tie = record.updated_at and record.updated_at == issues.last_update(db, repo, record.number)
-    if is_tie and record.labels is not None:
+    if is_tie and record.labels is not None and not event.removes_labels:
         # Webhooks of one second come in any order. If a label really went in that second, the next sync tells.
         record.labels += [name for name, state in states.items() if state == "present"]
     for name, state in states.items():

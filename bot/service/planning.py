@@ -5,10 +5,11 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from bot.comment import Draft
+from bot.comment.quoting import code
 from bot.learning.triager import Answer
 from bot.service.context import Context
 from bot.store import actions, citations, labels, replies, repos
-from bot.store.actions import COMMENT_KINDS, Cause, Kind, Status
+from bot.store.actions import COMMENT_KINDS, Action, Cause, Kind, Status
 from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
 from classifier.issues import Issue
@@ -62,6 +63,8 @@ class Planner:
         earlier = [action for action in self._logged if action.kind in COMMENT_KINDS]
         kind: Kind = "comment" if draft else "withdrawal"
         silence = None if draft else "nothing was likely enough"
+        if draft is None and earlier and self._was_heeded(earlier[-1]):
+            return silence
         if draft is None and reply:
             draft = self._composer.withdrawal(self._issue, answer.triage)
         # A maintainer can take a comment back in shadow mode too.
@@ -76,6 +79,12 @@ class Planner:
             return CAPPED
         self._cite(actions.add(db, repo, number, kind, draft.markdown, status, self._cause), draft)
         return silence
+
+    def _was_heeded(self, last: Action) -> bool:
+        """A comment that only suggested labels has nothing left to say once they are set, but it was right."""
+        if self._cause.actor or last.status != "done" or citations.of_action(self._db, last):
+            return False
+        return any(code(name) in last.content for name in self._issue.labels)
 
     def _cite(self, action_id: int, draft: Draft) -> None:
         cited: dict[tuple[str, int], str | None] = dict.fromkeys(draft.names)

@@ -90,7 +90,6 @@ class Search:
         reports = list(dict.fromkeys([root, closest, *sorted(reports_of(self._index, root, self.query), reverse=True)]))
         asked = reports[1 : 1 + MOST_OTHER_REPORTS]
         others = self._visible(asked, self._fetch)
-        twins = self._visible((self._index.rows[number] for number in finding.twins), self._fetch)
         compared = [finding.root] if root == closest else [finding.root, finding.closest]
         return Match(
             self.repo,
@@ -100,8 +99,11 @@ class Search:
                 self._index, self.query.profile, compared, rules, in_comments=finding.crash_in_comments
             ),
             times_reported=len(reports) - len(asked) + len(others),
-            other_reports=(*others.values(), *twins.values()),
+            other_reports=(*others.values(), *self.twins_of(finding)),
         )
+
+    def twins_of(self, finding: Finding) -> list[Issue]:
+        return list(self._visible((self._index.rows[number] for number in finding.twins), self._fetch).values())
 
     def _without_copies(self, comparison: Comparison, issue: Issue) -> Comparison | None:
         """A copy that was marked as a duplicate stays, as it leads to a real original."""

@@ -1,5 +1,6 @@
 """Offer a new issue the fixes found on its matches."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,9 +15,11 @@ COMMENT_BUDGET = 12
 WEAK_MATCH_BUDGET = 4
 # A fix is quoted when the match and the solution are, together, at least this likely to be right.
 SHOW_FROM = 0.4
+# A fenced block without its language, or a code span
+CODE = re.compile(r"```\w*\s([^`]+)```|`([^`\n]+)`")
 
 
-def known_fixes(matches: Sequence[Match]) -> tuple[Fix, ...]:
+def known_fixes(issue: Issue, matches: Sequence[Match]) -> tuple[Fix, ...]:
     """Best first, weak ones included. At most one is shown."""
     fixes: list[Fix] = []
     comments_read = 0
@@ -28,7 +31,7 @@ def known_fixes(matches: Sequence[Match]) -> tuple[Fix, ...]:
             # One long thread must not crowd out the short report that holds the fix.
             comments_read += min(len(thread.comments), COMMENT_BUDGET // 2)
     fixes.sort(key=lambda fix: -fix.confidence)
-    quoted = next(filter(_deserves_quoting, fixes), None)
+    quoted = next((fix for fix in fixes if _deserves_quoting(fix) and not _was_tried(fix, issue)), None)
     return tuple(replace(fix, shown=True) if fix is quoted else fix for fix in fixes)
 
 
@@ -40,3 +43,10 @@ def _threads(matches: Sequence[Match]) -> Iterator[tuple[Match, Issue]]:
 
 def _deserves_quoting(fix: Fix) -> bool:
     return fix.match.verdict is not None and fix.solution.shown and fix.confidence >= SHOW_FROM
+
+
+def _was_tried(fix: Fix, issue: Issue) -> bool:
+    """The new issue already holds every command or line of code that the fix would give."""
+    pieces = [" ".join((block or span).split()) for block, span in CODE.findall(fix.solution.excerpt)]
+    text = " ".join(issue.body.split())
+    return any(" " in piece for piece in pieces) and all(piece in text for piece in pieces)

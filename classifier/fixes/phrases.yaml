@@ -67,7 +67,7 @@ thanks: >
   understood, good to know, 谢谢, 感谢, 多谢, 好的, 明白, 了解, 懂了, 收到, 原来 如此/是这样, 辛苦
 
 failure: >
-  still, no luck/success/effect/difference, same error/result/exception, unfortunately/sadly,
+  still, nope, spoke too soon, no luck/success/effect/difference/change/changes, same error/result/exception, unfortunately/sadly,
   but/however i/it get/got/fails/failed/am, i/ive have? already/also? tried,
   i/im am? get/got/getting/receive/receiving the/this/an/a/another, another/new/different error/issue/problem,
   fails/failed/failing, persists, broken again, 还是 不/会/报/一样/有/没/无法, 仍然, 依然, 依旧, 不行, 没用, 没有用, 无效, 不起作用, 试过, 试了, 又报, 失败
@@ -99,7 +99,7 @@ proposal: >
   proposal/proposing/propose, rfc, imo/imho, 我觉得, 我认为, 我们 应该/可以, 希望 能/增加/支持
 
 reproduces: >
-  test case, testcase, backtrace, reproduces/reproduced/repros, no change/changes, triggers/triggered, i just? hit,
+  test case, testcase, backtrace, reproduces/reproduced/repros, triggers/triggered, i just? hit,
   i ran into, im hitting, reduced/minimized/minified, 重现
 
 limitation: >

@@ -33,6 +33,9 @@ def confirmer(
 ) -> Literal["reporter", "maintainer", "others"] | None:
     """Who says that the fix worked. Thanks alone confirm nothing, and neither does a reply by no known author."""
     witnesses = [reply for reply in replies if reply.comment.author is not None and _confirms(reply)]
+    own = [reply for reply in replies if by_reporter(thread, reply)]
+    if own and own[-1].does("failure") and not own[-1].does("success"):
+        return None
     if any(by_reporter(thread, witness) for witness in witnesses):
         return "reporter"
     if by_reporter(thread, fix) and fix.says_it_worked:
@@ -40,6 +43,14 @@ def confirmer(
     if any(witness.comment.by_maintainer for witness in witnesses):
         return "maintainer"
     return "others" if witnesses else None
+
+
+def is_refuted(thread: Issue, replies: Sequence[Reading], readings: Sequence[Reading]) -> bool:
+    """The reporter's last word in the thread is a reply to this comment, and says that it did not help."""
+    last = next((reading for reading in reversed(readings) if by_reporter(thread, reading)), None)
+    if last is None or not any(reply is last for reply in replies):
+        return False
+    return last.does("failure") and not last.does("success", "own_fix")
 
 
 def _confirms(reply: Reading) -> bool:

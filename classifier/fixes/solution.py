@@ -12,7 +12,7 @@ from classifier.fixes.cues import Cues, cues_of
 from classifier.fixes.excerpt import excerpt_of
 from classifier.fixes.landings import landings_of
 from classifier.fixes.reading import MENTION, SPECIFICS, Reading, Sentence, read_thread
-from classifier.fixes.replies import confirmer, replies_to_each
+from classifier.fixes.replies import confirmer, is_refuted, replies_to_each
 from classifier.issues import Issue
 
 Weights = Mapping[str, float]
@@ -21,6 +21,8 @@ SHOW_FROM = 0.6
 MARKED_CONFIDENCE = 0.99
 # Scales the confidence of a comment with nothing to quote, however warmly it was received.
 UNQUOTABLE_FACTOR = 0.1
+# The threads that the weights are fitted on hold too few refuted fixes to teach this. It keeps any under SHOW_FROM.
+REFUTED_FACTOR = 0.55
 
 HOW_TO_ACTS = frozenset({"advice", "command", "change", "workaround", "cause", "limitation"})
 STATUS_ACTS = frozenset({"landed", "success", "thanks", "closing", "glad", "promise", "me_too", "sign_off"})
@@ -61,8 +63,10 @@ def find_solution(thread: Issue, weights: Weights | None = None) -> Solution | N
 
 def choose(thread: Issue, readings: Sequence[Reading], weights: Weights | None = None) -> Choice:
     choices = []
-    for reading, cues in zip(readings, cues_of(thread, readings), strict=True):
+    for reading, cues, replies in zip(readings, cues_of(thread, readings), replies_to_each(readings), strict=True):
         confidence = _probability(cues, weights or shipped_weights())
+        if is_refuted(thread, replies, readings):
+            confidence *= REFUTED_FACTOR
         choices.append(Choice(reading, confidence if _is_quotable(reading) else confidence * UNQUOTABLE_FACTOR))
     return max(choices, key=lambda choice: choice.confidence)
 

@@ -26,13 +26,26 @@ UNNAMED_VERSION = re.compile(
     r"(?:^ ?(?:[#*>-]{1,4} ?){0,2}(?:(?:app|package|library|installed|current|your) |当前|软件)?(?:version|版本号?)"
     r"|\b(?:what|which) version (?:of [\w -]{1,30} )?(?:are you|do you) (?:using|running|use|run)\??"
     r"|\b(?:using|running|run|use|am on|i'm on) (?:version|(?=v\d)))"
-    rf"[\s:：=*`|]{{0,12}}v?({VERSION})",
+    rf"[\s:：=*`|]{{0,12}}v?({VERSION})(?! of )",
     re.MULTILINE | re.ASCII,
 )
-# "Name: numpy\nVersion: 1.2", "- Browser: Firefox\n- Version: 120.0": the field belongs to the line above.
-OTHERS_VERSION = re.compile(r"^[ *-]{0,6}(?:name|browser|os)\b.*\n[ *-]{0,6}version\b.*", re.MULTILINE)
+# "Name: numpy\nVersion: 1.2", "### Python\n\nVersion: 3.11": the field belongs to the line above.
+OTHERS_VERSION = re.compile(
+    r"^(?:[ *-]{0,6}(?:name|browser|os)\b.*"
+    r"|#{1,6} (?!env|system|setup|detail|info|context|descr|summary|version)[a-z.]{2,20}:?)"
+    r"\n{1,2}[ *-]{0,6}version\b.*",
+    re.MULTILINE,
+)
 # "it worked in widgets 2.2", "upgraded from widgets 2.2", "requires widgets 2.2"
 NOT_THE_INSTALLED = re.compile(r"(?:work(?:s|ed)(?: fine| well)? (?:in|on|with)|from|requires|since|before) $")
+# "widgets 2.2 was fine", "widgets 2.2 没问题"
+WAS_FINE = re.compile(r"[`* ]{0,3}(?:(?:is|was) (?:fine|ok)|work(?:s|ed)\b|版?本?[是上时]?(?:没有?问题|正常))")
+# "after I upgraded to 2.5", "升级到 2.5", "I am on the latest release": an older version in the text is not theirs.
+MOVED_ON = re.compile(
+    rf"(?:up(?:grad|dat)(?:ed|ing) (?:it )?to |[升更][级新][到至] ?)v?({VERSION})"
+    r"|\b(?:i am|i'm) (?:on|using|running) the latest",
+    re.ASCII,
+)
 # "python-widgets", "pytorch", "widgets.js", "incubator-mxnet"
 REPOSITORY_AFFIX = re.compile(r"^(?:python-|py-?|node-|go-|incubator-)(?=\w{3})|[-.](?:python|py|js|rs|go)$")
 NOT_PROJECTS = frozenset(
@@ -50,6 +63,13 @@ def project_names(repo: str) -> set[str]:
 
 
 def project_version(issue: Issue, repo: str) -> str | None:
+    """None where the text leaves it in doubt."""
+    version = _stated_version(issue, repo)
+    moves = MOVED_ON.findall(_text_of(issue))
+    return None if version and any(not newer or is_older(version, newer) for newer in moves) else version
+
+
+def _stated_version(issue: Issue, repo: str) -> str | None:
     if named := package_version(issue, project_names(repo)):
         return named
     unnamed: set[str] = set(UNNAMED_VERSION.findall(OTHERS_VERSION.sub("", _text_of(issue))))
@@ -83,8 +103,9 @@ def _versions_after(names: Collection[str], text: str) -> Iterator[str]:
         for found in re.finditer(rf"{spellings}{BUILD_SUFFIX}{GAP}({VERSION})", text, re.ASCII):
             before = text[max(0, found.start() - 30) : found.start()]
             inside_longer_name = re.search(r"[a-z0-9][-_]?\Z", before)
-            if not inside_longer_name and not NOT_THE_INSTALLED.search(before):
+            if not (inside_longer_name or NOT_THE_INSTALLED.search(before) or WAS_FINE.match(text, found.end())):
                 yield found[1]
+        yield from re.findall(rf"\b(?:using|running|on) (?:version )?v?({VERSION}) of {spellings}\b", text, re.ASCII)
 
 
 def _text_of(issue: Issue) -> str:

@@ -16,20 +16,22 @@ from classifier.traces.model import BareError, Crash, Frame, Part, Reading, Trac
 
 __all__ = ["FINGERPRINT_VERSION", "BareError", "Crash", "Frame", "Part", "Reading", "Trace", "mask", "read"]
 
+LONGEST_TITLE = 1000
 _NO_ADDED_RULES = FrameRules()
 
 
 def read(text: str, rules: FrameRules = _NO_ADDED_RULES, title: str = "") -> Reading:
-    """Read an issue's body, or a comment. The title is searched for bare errors only."""
+    """Read an issue's body, or a comment. The title gives bare errors, and may name the main crash."""
     text = repair.unescape(repair.cut(text))
-    in_title = bare_errors(repair.cut(title))
+    title = title[:LONGEST_TITLE]
+    in_title = bare_errors(title)
     formats = formats_in(text)
     restored = repair.restore_lines(text) if formats else text
     found = find_traces(restored, formats_in(restored)) if formats else []
     if not found:
         return Reading(bare_errors=tuple(dict.fromkeys(in_title + bare_errors(text))), prose=text)
     traces = tuple(each.trace for each in found)
-    crash = describe(main_incident(traces, rules), rules)
+    crash = describe(main_incident(traces, rules, title), rules)
     in_prose = bare_errors(_without(restored, [(each.start, each.end) for each in found]))
     return Reading(
         traces=traces,

@@ -12,7 +12,7 @@ from classifier.traces.model import Crash, Part, Trace
 from classifier.traces.origins import Placed, place_frames, started_script
 
 # Raise this whenever a change in this package gives some text another fingerprint.
-FINGERPRINT_VERSION = 4
+FINGERPRINT_VERSION = 5
 
 MOST_MESSAGE_WORDS = 24
 FEWEST_RECURSIVE_CALLS = 3

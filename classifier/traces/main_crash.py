@@ -1,5 +1,6 @@
 """Pick the crash that a text is about, from all the traces in it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -24,8 +25,8 @@ class Incident:
     details: tuple[Trace, ...] = ()
 
 
-def main_incident(traces: Sequence[Trace], rules: FrameRules) -> Incident:
-    """The first of the best-described crashes. Later ones tend to follow from it, or from attempts at a cure."""
+def main_incident(traces: Sequence[Trace], rules: FrameRules, title: str) -> Incident:
+    """The one in the title, else the first of the best described. Later ones tend to follow from it, or from a cure."""
     linked: list[list[Trace]] = []
     for trace in traces:
         if trace.link and linked:
@@ -34,7 +35,7 @@ def main_incident(traces: Sequence[Trace], rules: FrameRules) -> Incident:
             linked.append([trace])
     if len(linked) == 1:
         return _incident(linked[0])
-    return max(map(_incident, linked), key=lambda incident: _how_telling(incident, rules))
+    return max(map(_incident, linked), key=lambda incident: _how_telling(incident, rules, title))
 
 
 def _incident(traces: list[Trace]) -> Incident:
@@ -51,9 +52,12 @@ def _incident(traces: list[Trace]) -> Incident:
     return Incident(final, None if root_cause is final else root_cause, members, details)
 
 
-def _how_telling(incident: Incident, rules: FrameRules) -> tuple[bool, ...]:
+def _how_telling(incident: Incident, rules: FrameRules, title: str) -> tuple[bool, ...]:
     final = incident.final
     is_aftermath = (final.type or "").endswith(_AFTERMATH)
     # A crash that never leaves the reporter's own code is seldom the one that they came to report.
     is_shared = reaches_installed_library(final, rules)
-    return not final.bystander, bool(final.type or final.message), not is_aftermath, bool(final.frames), is_shared
+    names = [trace.type.rpartition(".")[2] for trace in (final, incident.root_cause) if trace and trace.type]
+    in_title = not set(re.findall(r"[A-Z][a-z]*[A-Z]\w+", title, re.ASCII)).isdisjoint(names)
+    is_described = bool(final.type or final.message)
+    return not final.bystander, is_described, not is_aftermath, in_title, bool(final.frames), is_shared

@@ -97,6 +97,17 @@ def test_doctor_follows_a_new_user_to_a_working_set_up(dejabug, forge, monkeypat
 
 
 @on_github
+def test_doctor_spots_a_mistyped_label_and_a_badly_pasted_token(dejabug, forge, monkeypatch):
+    write_config(Environment.current(), forge, {"labels": {"apply": ["aera:*", "bug"]}})
+    findings = dejabug("doctor").stdout
+    assert "No label matches 'aera:*'" in findings
+    assert "'bug'" not in findings
+
+    monkeypatch.setenv(TOKEN_VARIABLE, f"“{forge.token}”")
+    assert f"{TOKEN_VARIABLE} holds a character" in dejabug("sync", status=1).stderr
+
+
+@on_github
 def test_doctor_spots_a_token_that_may_not_comment(dejabug, forge):
     write_config(Environment.current(), forge)
     forge.scopes = "read:user, gist"

@@ -96,6 +96,7 @@ def test_a_repository_can_bring_its_own_template(tmp_path):
         ("KeyError: 'id'", "运行 load 的时候报错，请问怎么解决", "zh"),
         ("Cannot open 数据.csv from the command line", "It fails when the name of the file is in Chinese.", "en"),
         ("It stops", "### 请描述你的问题 Describe the bug\n\nIt stops when I start it.", "en"),
+        ("画像の読込失敗", "", "en"),
         ("起動するとエラーになります", "設定を確認しました", "en"),
     ],
 )
@@ -109,3 +110,12 @@ def test_the_exception_is_not_named_again_among_the_words():
     said = compose(triage((replace(RELATED, evidence=evidence),)))
 
     assert said.endswith("Both show `OverflowError` and mention `batch_size`.")
+
+
+@pytest.mark.parametrize(("version", "is_quoted"), [("2.5", False), (None, True)])
+def test_whoever_runs_the_fixed_version_is_not_told_to_upgrade(version, is_quoted):
+    upgrade = replace(FIX, solution=replace(FIX.solution, excerpt="Upgrade to 2.4.", fixed_in=FIXED_IN))
+
+    said = compose(triage((DUPLICATE,), (upgrade,), standing=Standing("regression", FIXED_IN, version)))
+
+    assert ("Upgrade to 2.4." in said) == is_quoted

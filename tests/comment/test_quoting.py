@@ -83,6 +83,7 @@ def test_a_fix_keeps_its_shape():
         ("Get [the fix](https://example.org/f.zip)", False, "> Get the fix (`https://example.org/f.zip`)"),
         ("See [the guide](https://example.org/g)", True, "> See [the guide](https://example.org/g)"),
         ("See [this](https://example.org/o/r/pull/3)", True, "> See this (`https://example.org/o/r/pull/3`)"),
+        ("| a | b |\n|---|---|\n| @c | 2 |", False, "> ```\n> a | b\n> @c | 2\n> ```"),
         ("/close", True, "> `/close`"),
         ("pip install <name>", False, "> pip install `<name>`"),
     ],
@@ -97,6 +98,7 @@ def test_links_and_commands(text, trusted, quote):
         ("use " + "ghp_" + "A1" * 18, "use [hidden]"),
         ("export HF_TOKEN=abcd1234efgh", "export HF_TOKEN=[hidden]"),
         ('{"api_key": "abcdefgh"}', '{"api_key": "[hidden]"}'),
+        ("$new_password='hunter2'", "$new_password='[hidden]'"),
         ("password: hunter2", "password: [hidden]"),
         ("密码：hunter2", "密码：[hidden]"),
         ("login --token abcd1234", "login --token [hidden]"),
@@ -119,6 +121,10 @@ def test_secrets_and_home_folders_are_hidden(text, shown):
         "hf_hub_download_with_many_retries()",
         "bad token: expected a name",
         "pad_token=tokenizer.eos_token",
+        "eos_token='endoftext', max_new_token=1024",
+        "docker run -v $PWD:/work -v ${PWD}:/data image",
+        "connect(password=password, token=hf_token)",
+        "/home/$USER/bin:/home/linuxbrew/.linuxbrew/bin",
     ],
 )
 def test_advice_about_secrets_is_kept(text):

@@ -48,5 +48,6 @@ def test_every_page_passes_axe_and_fits_the_screen(page, bot, forge, width, sche
     scan()
 
     assert not problems, "\n".join(problems)
-    page.locator("h1").evaluate("it => (it.style.opacity = 0.2)")
-    assert any(problem.startswith("color-contrast") for problem in page.evaluate(SCAN))
+    # The scan can fail.
+    page.locator("html").evaluate("it => it.removeAttribute('lang')")
+    assert any(problem.startswith("html-has-lang") for problem in page.evaluate(SCAN))

@@ -7,7 +7,7 @@ import pytest
 from bot.history.unstored import as_issue
 from classifier.issues import Comment
 from tests.support import samples
-from tests.support.trackers import Tracker, report, traceback
+from tests.support.trackers import Tracker, day, report, traceback
 
 GLAZE = "ValueError: glaze thickness must be given for every shelf in the kiln"
 FORM = """### Before you start
@@ -57,8 +57,25 @@ def test_a_surge_of_reports_that_nobody_linked_does_not_hide_the_fix(titles):
         found = tracker.triage(issue)
         tracker.add(issue)
 
-        assert found.duplicates[0].verdict == "duplicate"
+        assert (found.duplicates[0].issue.number, found.duplicates[0].verdict) == (samples.ITS_ORIGINAL, "duplicate")
         assert [fix.thread.number for fix in found.fixes if fix.shown] == [samples.ITS_ORIGINAL]
+
+
+def test_the_open_report_leads_when_the_crash_is_back_after_its_fix():
+    first, second = (replace(as_issue(samples.CRASH_BACK_AFTER_FIX), number=n, created_at=day(n)) for n in (1000, 1001))
+
+    assert Tracker.sample(first).best(second).issue.number == first.number
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "报错 sqlite3.OperationalError: no such column: shard_digest 怎么办",
+        "sqlite3.OperationalError: no such column: shard_digest",
+    ],
+)
+def test_a_rare_error_with_no_frames_is_related_in_any_language(body):
+    assert samples.ITS_ORIGINAL in Tracker.sample().verdicts(report(1000, "升级后打不开数据集", body))
 
 
 @pytest.mark.parametrize("arrival", [samples.NEW_CRASH, samples.VAGUE])

@@ -2,8 +2,10 @@ import pytest
 
 from classifier.answers import Match
 from classifier.fixes import known_fixes
+from classifier.issues import Issue
 from tests.fixes.threads import maintainer, reporter, thread, user
 
+NEW = Issue(9, "Export crashes")
 SOLVED = thread(maintainer("You need to set `EXPORT_DIR`."), reporter("That worked, thanks!"), number=1)
 UNSOLVED = thread(user("Same here."), number=2)
 
@@ -19,21 +21,30 @@ UNSOLVED = thread(user("Same here."), number=2)
     ],
 )
 def test_a_fix_is_shown_only_when_the_match_and_the_fix_are_likely(issue, confidence, verdict, shown):
-    (fix,) = known_fixes([Match("bench", issue, confidence, verdict)])
+    (fix,) = known_fixes(NEW, [Match("bench", issue, confidence, verdict)])
     assert fix.shown is shown
 
 
 def test_the_best_comes_first_and_is_the_only_one_shown():
     matches = [Match("bench", issue, p, "duplicate") for issue, p in [(UNSOLVED, 0.9), (SOLVED, 0.8), (SOLVED, 0.7)]]
-    fixes = known_fixes(matches)
+    fixes = known_fixes(NEW, matches)
     assert [(fix.match.confidence, fix.shown) for fix in fixes] == [(0.8, True), (0.7, False), (0.9, False)]
 
 
 def test_a_fix_on_another_report_is_found_behind_a_long_thread():
     root = thread(*[user("Same here.")] * 50)
-    best = known_fixes([Match("bench", root, 0.9, "duplicate", other_reports=(SOLVED,))])[0]
+    best = known_fixes(NEW, [Match("bench", root, 0.9, "duplicate", other_reports=(SOLVED,))])[0]
     assert (best.thread, best.match.issue, best.shown) == (SOLVED, root, True)
 
 
 def test_matches_without_comments_offer_nothing():
-    assert known_fixes([Match("bench", thread(), 0.9, "duplicate")]) == ()
+    assert known_fixes(NEW, [Match("bench", thread(), 0.9, "duplicate")]) == ()
+
+
+@pytest.mark.parametrize(("body", "shown"), [("I ran kiln  reset --all, in vain.", False), ("I ran kiln.", True)])
+def test_a_reporter_is_not_told_what_they_have_tried(body, shown):
+    solved = thread(maintainer("Please run:\n```sh\nkiln reset --all\n```"), reporter("That worked, thanks!"))
+
+    (fix,) = known_fixes(Issue(9, "Export crashes", body), [Match("bench", solved, 0.9, "duplicate")])
+
+    assert fix.shown is shown

@@ -152,3 +152,20 @@ def test_any_thread_gets_a_sound_answer(bodies):
     assert 0 <= solution.comment < len(bodies)
     assert 0 <= solution.confidence <= 1
     assert solution.excerpt.strip() or not solution.shown
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        ["Thanks, but that didn't work."],
+        ["Nope."],
+        ["Tried it, no change."],
+        ["谢谢，试了还是不行"],
+        ["问题没有解决"],
+        ["That worked, thanks!", "Spoke too soon, it still crashes."],
+    ],
+)
+def test_a_fix_that_its_reporter_refuted_is_neither_shown_nor_confirmed(replies):
+    solution = find_solution(thread(maintainer("Try this: `pip install foo==1.2`"), *map(reporter, replies)))
+
+    assert (solution.shown, solution.confirmed_by) == (False, None)

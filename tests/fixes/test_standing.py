@@ -108,3 +108,21 @@ def test_a_report_filed_before_the_fix_is_no_regression():
 
 def test_the_release_may_be_named_on_another_report():
     assert standing_of("widgets 2.3", thread(), others=(RELEASED,)).kind == "outdated"
+
+
+@pytest.mark.parametrize(
+    ("body", "version"),
+    [
+        ("I'm using version 1.26 of numpy.", None),
+        ("I am using v2.3 of widgets", "2.3"),
+        ("### Python\n\nVersion: 3.11.4", None),
+        ("### Environment\n\nVersion: 2.3", "2.3"),
+        ("widgets 2.3 was fine.", None),
+        ("I had widgets 2.3. It broke after I upgraded to 2.5.", None),
+        ("It broke after I upgraded to 2.3. widgets==2.3", "2.3"),
+        ("升级到 2.5 之后才出现，widgets 2.3 没问题", None),
+        ("No such crash on widgets 2.2, I am on the latest release now.", None),
+    ],
+)
+def test_a_version_is_stated_only_if_it_is_surely_the_one_that_runs(body, version):
+    assert standing_of(body, RELEASED).reporter_version == version

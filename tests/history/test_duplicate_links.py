@@ -15,6 +15,14 @@ from classifier.issues import Comment, Issue
         "和#12重复了，关闭。",
         "重复问题，请见 #12",
         "重复于#12",
+        "Closing as a duplicate of #12, please don't open new ones",
+        "This is a duplicate of #12, could you follow up there?",
+        "Duplicate of [#12](https://example.org/octo/widgets/issues/12)",
+        "Duplicate of https://example.org/octo/widgets/-/issues/12",
+        "Duplicate of octo/widgets#12",
+        "Duplicate of **#12**",
+        "重复提交了，请看 #12",
+        "这是重复问题，见 #12",
     ],
 )
 def test_claims(text):
@@ -34,6 +42,11 @@ def test_claims(text):
         "#12 is a duplicate of this one",
         "是否与 #12 重复",
         "与 #12 不重复",
+        "Duplicate of #12, maybe",
+        "Fixed by removing the duplicates: #12",
+        "The duplicate issue #12 was closed in favour of this one",
+        "修复了数据重复的问题，见 #12",
+        "已修复日志重复问题 #12",
     ],
 )
 def test_what_is_no_claim(text):

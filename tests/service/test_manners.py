@@ -1,5 +1,7 @@
 """When the bot keeps quiet, and how it words what it says."""
 
+import re
+
 import pytest
 
 from bot.records import MARKER
@@ -170,3 +172,17 @@ def test_a_password_is_never_given_as_a_shared_word(bot):
 
     assert "`registry`" in said
     assert "Zebrafish7" not in said
+
+
+@on_sqlite
+def test_a_label_that_was_suggested_and_then_set_is_not_withdrawn(bot):
+    issue = bot.start().file(VAGUE, title="Please support FLAC audio", body="Resampling my audio clips is slow as WAV.")
+    said = bot.said(issue)
+    for name in re.findall("`(.*?)`", said):
+        bot.people.label(issue, name)
+
+    bot.people.edit(issue, body=f"{issue.body} Thanks.")
+    bot.work()
+
+    assert said.startswith("Suggested label")
+    assert bot.said(issue) == said

@@ -135,3 +135,28 @@ def test_reason_given_by_native_code_counts():
 def test_error_printed_before_an_empty_panic_counts():
     panic = "\nthread 'main' panicked at 'explicit panic', src/report.rs:8"
     assert read(f"error: no such glaze{panic}").fingerprint != read(f"error: the shelf is full{panic}").fingerprint
+
+
+def test_the_title_picks_among_unrelated_crashes():
+    text = f"First:\n{in_kiln('KeyError: 1')}\nI mended that, and now:\n{in_kiln('TimeoutError: no lock')}"
+
+    assert read(text, title="It stops").crash.trace.type == "KeyError"
+    assert read(text, title="TimeoutError while firing").crash.trace.type == "TimeoutError"
+
+
+def test_line_numbers_from_a_log_viewer_change_nothing():
+    text = in_kiln("KeyError: 'shelf'")
+    numbered = "\n".join(f"{number} {line}" for number, line in enumerate(text.splitlines(), 98))
+
+    assert read(numbered).traces == read(text).traces
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("报错 ValueError: no such column: digest 怎么办", "no such column: digest"),
+        ("OSError: [WinError 2] 系统找不到指定的文件", "[WinError 2] 系统找不到指定的文件"),
+    ],
+)
+def test_chinese_prose_after_an_english_message_is_no_part_of_it(text, message):
+    assert read(text).bare_errors[0].message == message

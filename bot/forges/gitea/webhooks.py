@@ -65,6 +65,7 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
         issue=issue,
         comment=comment_record(payload.comment, issue.number) if name == "issue_comment" else None,
         labels_added=(issue.labels or []) if action == "label_updated" else [],
+        removes_labels=action == "label_cleared",
     )
 
 

@@ -81,6 +81,8 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
         event.comment = CommentRecord.model_validate(payload.comment | {"issue": event.issue.number})
     elif action == "labeled" and payload.label:
         event.labels_added = [payload.label.name]
+    elif action == "unlabeled":
+        event.removes_labels = True
     elif payload.moved_from:
         event.kind, event.moved_here = "issue_changed", True
     return event

@@ -7,7 +7,13 @@ import re
 
 from classifier.traces.repair.broken_frames import join_broken_frames
 from classifier.traces.repair.escapes import unescape
-from classifier.traces.repair.margins import log_prefix, split_run_together, strip_borders, strip_log_prefixes
+from classifier.traces.repair.margins import (
+    log_prefix,
+    split_run_together,
+    strip_borders,
+    strip_line_numbers,
+    strip_log_prefixes,
+)
 from classifier.traces.repair.wrapping import single_space, unwrap
 
 __all__ = ["MAX_CHARACTERS", "cut", "restore_lines", "unescape"]
@@ -28,7 +34,7 @@ def cut(text: str) -> str:
 
 def restore_lines(text: str) -> str:
     """Give back the lines that the program printed, with every code fence on a line of its own."""
-    lines = single_space(strip_borders(split_run_together(text.split("\n"))))
+    lines = single_space(strip_line_numbers(strip_borders(split_run_together(text.split("\n")))))
     prefix = log_prefix(lines)
     # A terminal wraps lines that have their prefix already; a log collector prefixes lines that are wrapped already.
     lines = unwrap(lines, prefix)

@@ -32,6 +32,7 @@ _PLAIN_PREFIX = re.compile(
     )(?:\ |$))++""",
     re.VERBOSE,
 )
+_LINE_NUMBER = re.compile(r"^ {0,8}([0-9]{1,7})(?:[ \t]|$)")
 _RUN_TOGETHER = 3
 # Where the rows of a flattened box meet
 _BOX_SEAM = re.compile(r"(?<=[│╮]) (?=[│╰])|(?<=╯) ")
@@ -44,6 +45,18 @@ def split_run_together(lines: list[str]) -> list[str]:
         pieces = (_BOX_SEAM if "╮ │" in line else _PLAIN_PREFIX).split(line) if len(line) > LONGEST_PREFIX else []
         split += pieces if len(pieces) > _RUN_TOGETHER else [line]
     return split
+
+
+def strip_line_numbers(lines: list[str]) -> list[str]:
+    """A log viewer numbers every line. Numbered source lines and native frames are told by holding no `File` frame."""
+    numbers = [_LINE_NUMBER.match(line) for line in lines]
+    stripped: list[str] = []
+    # Lines that count up by one have the same distance between their number and their place.
+    for offset, run in groupby(enumerate(numbers), key=lambda each: each[1] and int(each[1][1]) - each[0]):
+        block = [lines[place] for place, _ in run]
+        is_log = offset is not None and len(block) > _RUN_TOGETHER and any('File "' in line for line in block)
+        stripped += [_LINE_NUMBER.sub("", line) for line in block] if is_log else block
+    return stripped
 
 
 def strip_borders(lines: list[str]) -> list[str]:
