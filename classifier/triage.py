@@ -7,7 +7,7 @@ from classifier.answers import Fix, LabelSuggestion, Match, Standing
 from classifier.duplicates.judging import verdict_of
 from classifier.duplicates.matching import THREADS_READ_FROM, Fetch, Finding, Search
 from classifier.duplicates.mirrors import is_copy
-from classifier.fixes import known_fixes, standing
+from classifier.fixes import find_solution, known_fixes, standing
 from classifier.issues import Issue
 from classifier.model import DEFAULTS, Model
 from classifier.settings import Settings
@@ -88,12 +88,13 @@ def _merge(found: list[tuple[Search, Finding]], search: Search, finding: Finding
 
 
 def _solved_first(issue: Issue, found: list[tuple[Search, Finding]]) -> list[tuple[Search, Finding]]:
-    """An open repeat of a solved crash is no original. But if the crash is back after its fix, it is."""
+    """An open repeat is no original, if the crash has a fix that is sure to be of use to this reporter."""
     if not found or found[0][1].root.is_closed:
         return found
     search, best = found[0]
     for twin in search.twins_of(best):
-        if standing(issue, Match(search.repo, twin, best.confidence)).kind in ("fixed", "outdated"):
+        kind = standing(issue, Match(search.repo, twin, best.confidence)).kind
+        if kind == "outdated" or (kind == "fixed" and (fix := find_solution(twin)) and fix.shown and fix.confirmed_by):
             others = [(s, f) for s, f in found[1:] if s is not search or f.root.number != twin.number]
             leader = Finding(twin, twin, best.confidence, crash_in_comments=False)
             return [(search, leader), (search, replace(best, twins=())), *others]

@@ -17,12 +17,13 @@ FEWEST_FIXED_WORDS = 6
 CONTAINED = 0.98
 # Without a shared frame, nothing says that the error came from the same code.
 WITHOUT_FRAMES = 0.6
-# With no trace at all, an equal error line is worth a mention, if few issues have it and it holds some rare words.
+# With no trace at all, an equal exception is worth a mention, if few issues have it and it holds some rare words.
 BARE_ERROR = 0.3
 RARE_ERROR = 0.6
 TELLING_MESSAGE = 0.7
-# A crash that this many other closed problems have shown counts for half. Open ones may be one surge, not yet linked.
+# A crash that this many other problems have shown counts for half. New open reports may be one surge, not yet linked.
 CROWD = 7
+SURGE_DAYS = 7
 # The fingerprint multiplies the judge's odds by at most this, so it cannot overrule all else.
 MOST_LIFT = 10
 
@@ -45,11 +46,12 @@ def _same_details(features: Features) -> Flags:
 def _chances(crash: Crash | None, comparison: Comparison, features: Features) -> Floats:
     if crash is None:
         is_telling = (features["same_error"] > RARE_ERROR) & (features["message.shared"] > TELLING_MESSAGE)
-        return np.where(is_telling, BARE_ERROR, 0)
+        return np.where(is_telling & (features["same_type"] > 0), BARE_ERROR, 0)
     fixed_words = [word for word in crash.message_shape.split() if "<" not in word]
     otherwise = OTHER_DETAILS if len(tokens(" ".join(fixed_words))) >= FEWEST_FIXED_WORDS else LITTLE_BUT_DETAILS
     chance = np.where(_same_details(features), SAME_DETAILS, otherwise)
     chance *= np.where(features["frames.shared"], 1, WITHOUT_FRAMES)
-    settled = (comparison.features["same_fingerprint"] > 0) & (comparison.features["root_open"] == 0)
-    others = len(np.unique(comparison.roots[settled])[1:])
+    everyone = comparison.features
+    in_surge = (everyone["root_open"] > 0) & (everyone["age"] <= np.log1p(SURGE_DAYS))
+    others = len(np.unique(comparison.roots[(everyone["same_fingerprint"] > 0) & ~in_surge])[1:])
     return np.where(features["same_fingerprint"], chance / (1 + others / CROWD), 0)
