@@ -6,6 +6,7 @@ Requests go out on a fixed timetable, and each is timed from when it was due, so
 """
 
 import argparse
+import gc
 import http.client
 import multiprocessing
 import subprocess
@@ -39,6 +40,8 @@ SPAWN = multiprocessing.get_context("spawn")
 
 def send_on_time(port: int, deliveries: list[Delivery], rate: float) -> list[tuple[float, int]]:
     """The seconds and the status of each."""
+    # A pause of the sender's own would count against the server.
+    gc.disable()
     local, start = threading.local(), time.perf_counter() + 0.2
 
     def send(due: float, delivery: Delivery) -> tuple[float, int]:

@@ -16,7 +16,7 @@ from bot.learning.settings import classifier_settings
 from bot.learning.training import usable_model
 from bot.learning.triager import may_feed
 from bot.names import forge_of, path_of
-from bot.store import events, models, repos
+from bot.store import events, model_parts, repos
 from bot.workspace import Workspace
 from classifier.model import Model
 from classifier.patterns import matches_any
@@ -151,7 +151,7 @@ def _model(workspace: Workspace, name: str) -> Finding:
         return Finding("note", name, f"There is no usable model yet. {advice}")
     try:
         with workspace.database.reading() as db:
-            Model.from_bytes(models.content(db, stored))
+            Model.from_bytes(model_parts.read(db, stored.content_key))
     except ValueError:
         return Finding("problem", name, "The model is damaged. `dejabug train` builds a new one.")
     return Finding(

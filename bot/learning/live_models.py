@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.config import Config
 from bot.learning.settings import classifier_settings
 from bot.learning.training import usable_model
-from bot.store import models, threads
+from bot.store import model_parts, models, threads
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
@@ -56,7 +56,7 @@ class LiveModels:
 
     def _load(self, repo: Repo, stored: StoredModel) -> _Loaded | None:
         with self._database.reading() as db:
-            content = models.content(db, stored)
+            content = model_parts.read(db, stored.content_key)
         try:
             model = Model.from_bytes(content)
         except ValueError as error:

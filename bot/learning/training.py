@@ -10,7 +10,7 @@ from bot.config import RepoConfig
 from bot.errors import UserError
 from bot.learning import recipes
 from bot.learning.settings import classifier_settings, frame_rules, label_policy
-from bot.store import models, pins, repos, threads, trainings
+from bot.store import model_parts, models, pins, repos, threads, trainings
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
@@ -100,12 +100,13 @@ def _retrain(
     figures = _label_figures(model, config) | {"promoted": promoted, "trial": trial and asdict(trial)}
     verdict = _verdict(trial, has_rival=bool(live_recipe), promoted=promoted, force=force)
     described = {"format": model_format(config), "issue_count": len(issues), "trained_at": clock.now()}
-    content = model.to_bytes()
+    key = model_parts.write(database, model.to_bytes(), clock)
     with database.writing() as db:
         version = models.add(
-            db, repo, promote=promoted, content=content, recipe=recipe, verdict=verdict, figures=figures, **described
+            db, repo, promote=promoted, content_key=key, recipe=recipe, verdict=verdict, figures=figures, **described
         )
         pins.refingerprint(db, repo, model.crashes(), model_format(config))
+    model_parts.prune(database, clock)
     return Outcome(version, len(issues), promoted, verdict, figures)
 
 

@@ -12,6 +12,7 @@ from bot.logs import logging_about
 from bot.service.brakes import reason_to_skip
 from bot.service.context import Context
 from bot.service.planning import Planner
+from bot.service.rush import LONGEST_PAUSE_BEFORE_TRIAGE
 from bot.store import actions, labels, repos, suggestions, threads
 from bot.store.actions import Cause
 from bot.store.repos import Repo
@@ -31,6 +32,7 @@ def text_digest(issue: Issue) -> str:
 
 def answer_next(context: Context, repo: Repo) -> bool:
     """False when no issue waits, or none can be answered yet."""
+    context.rush.give_way(LONGEST_PAUSE_BEFORE_TRIAGE)
     with context.database.reading() as db:
         request = suggestions.next_waiting(db, repo)
     if request is None:

@@ -11,6 +11,8 @@ from bot.clock import Clock
 # 50 a second, which is more than one process can triage anyway.
 WEBHOOKS_IN_A_RUSH, WINDOW = 20, timedelta(seconds=0.4)
 LONGEST_PAUSE = timedelta(seconds=2)
+# A triage may have to load a model, which is a far longer step.
+LONGEST_PAUSE_BEFORE_TRIAGE = timedelta(minutes=1)
 
 
 class Rush:
@@ -21,8 +23,8 @@ class Rush:
     def note_webhook(self) -> None:
         self._latest.append(self._clock.now())
 
-    def give_way(self) -> None:
-        for _ in range(LONGEST_PAUSE // WINDOW):
+    def give_way(self, longest: timedelta = LONGEST_PAUSE) -> None:
+        for _ in range(longest // WINDOW):
             if len(self._latest) < WEBHOOKS_IN_A_RUSH or self._clock.now() - self._latest[0] >= WINDOW:
                 return
             self._clock.sleep(WINDOW.total_seconds())

@@ -24,6 +24,7 @@ class StoredModel:
     live: bool
     verdict: str
     figures: dict[str, Any]
+    content_key: str
 
 
 _DESCRIPTIONS = select(*(models.c[field.name] for field in fields(StoredModel))).order_by(models.c.id.desc())
@@ -38,10 +39,6 @@ def live(db: Connection, repo: Repo) -> StoredModel | None:
 def versions(db: Connection, repo: Repo) -> list[StoredModel]:
     """Newest first."""
     return [StoredModel(*row) for row in db.execute(_DESCRIPTIONS.filter_by(repo_id=repo.id))]
-
-
-def content(db: Connection, model: StoredModel) -> bytes:
-    return bytes(db.scalar(select(models.c.content).filter_by(id=model.id)) or b"")
 
 
 def recipe(db: Connection, model: StoredModel) -> dict[str, Any]:

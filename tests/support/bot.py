@@ -6,13 +6,14 @@ from datetime import timedelta
 import yaml
 from sqlalchemy import select
 
+from bot.clock import Clock
 from bot.demo.standin import BOT_LOGIN
 from bot.history.sync import Sync
 from bot.learning.training import model_format
 from bot.records import MARKER
 from bot.service.context import Context
 from bot.service.inline import InlineQueue
-from bot.store import actions, models, suggestions, tables, threads
+from bot.store import actions, model_parts, models, suggestions, tables, threads
 from bot.web.app import create_app
 from bot.web.server import Server
 from bot.workspace import Workspace
@@ -63,6 +64,7 @@ class Bot:
         self._running.close()
 
     def install_sample_model(self, repo):
+        key = model_parts.write(self.database, samples.trained_model(), Clock())
         with self.database.writing() as db:
             stamp = model_format(self.context.config.repo(repo.name))
             described = {"issue_count": len(samples.TRACKER), "trained_at": self.clock.now(), "verdict": "Installed."}
@@ -71,7 +73,7 @@ class Bot:
                 repo,
                 promote=True,
                 format=stamp,
-                content=samples.trained_model(),
+                content_key=key,
                 figures={},
                 recipe={},
                 **described,

@@ -3,7 +3,7 @@
 from bot.store.tables.access import access_tokens, sign_in_failures, sign_ins
 from bot.store.tables.base import metadata
 from bot.store.tables.history import comments, issue_labels, issues, labels, repos
-from bot.store.tables.learning import models, trainings
+from bot.store.tables.learning import model_parts, models, trainings
 from bot.store.tables.maintainers import audit, feedback, label_switches, pins
 from bot.store.tables.operations import forge_errors, forge_requests, workers
 from bot.store.tables.work import actions, citations, commands, events, replies, suggestions
@@ -24,6 +24,7 @@ __all__ = [
     "label_switches",
     "labels",
     "metadata",
+    "model_parts",
     "models",
     "pins",
     "replies",

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     Index,
@@ -28,10 +29,19 @@ models = Table(
     Column("figures", JSON, nullable=False),
     # The settings and labels that it was made from, so that a candidate can be tried against them.
     Column("recipe", JSON, nullable=False),
-    Column("content", LargeBinary, nullable=False),
+    Column("content_key", Text, nullable=False),
     Index(None, "repo_id", "live"),
     # Processes tell models apart by id, so SQLite must not hand out an old one again.
     sqlite_autoincrement=True,
+)
+
+model_parts = Table(
+    "model_parts",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("position", BigInteger, primary_key=True),
+    Column("written_at", Moment, nullable=False),
+    Column("data", LargeBinary, nullable=False),
 )
 
 trainings = Table(

@@ -222,12 +222,20 @@ def upgrade() -> None:
         sa.Column("verdict", sa.Text(), nullable=False),
         sa.Column("figures", sa.JSON(), nullable=False),
         sa.Column("recipe", sa.JSON(), nullable=False),
-        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.Column("content_key", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], name="fk_models_repo_id"),
         sa.PrimaryKeyConstraint("id", name="pk_models"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_models_repo_id_live", "models", ["repo_id", "live"])
+    op.create_table(
+        "model_parts",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("written_at", sa.DateTime(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("key", "position", name="pk_model_parts"),
+    )
     op.create_table(
         "pins",
         sa.Column("id", sa.Integer(), nullable=False),
