@@ -10,6 +10,7 @@ from classifier.duplicates.index import Index
 from classifier.duplicates.profile import Profile, errors_of
 from classifier.issues import Issue
 from classifier.settings import FrameRules
+from classifier.text.filler import FILLER
 from classifier.text.lines import lines_of
 from classifier.text.terms import is_unspaced, token_terms, tokens, words
 from classifier.traces import Reading, mask, read
@@ -22,14 +23,6 @@ LONGEST_PHRASE = 12
 
 # "load_model", "cuDNN", "fp16", but no number, hash or key
 _NAMEABLE = re.compile(r"(?!(?:\D*\d){4})[^\W\d]\w{2,29}")
-# A small tracker has too few issues to show that these are common.
-_FILLER = frozenset(
-    """about after again all also and any anyone are been before but can cannot could did does doesn don each error even
-    fails for from get gets getting got had has have help here how into issue its just like more most much need not now
-    one only other our out please problem run running same see seems should since some still than thank thanks that the
-    their them then there these they this too tried try trying use used using very want was way were what when where
-    which while who why will with without work works would you your""".split()  # noqa: SIM905
-)
 
 
 def evidence_for(
@@ -78,7 +71,7 @@ def _shared_words(index: Index, ours: Profile, their_text: str) -> tuple[str, ..
     spellings: dict[int, str] = {}
     for token in dict.fromkeys(tokens(_without_paths(ours.text))):
         for word in _shared_phrases(token, theirs) if is_unspaced(token) else [token]:
-            nameable = is_unspaced(word) or (_NAMEABLE.fullmatch(word) and word.lower() not in _FILLER)
+            nameable = is_unspaced(word) or (_NAMEABLE.fullmatch(word) and word.lower() not in FILLER)
             if nameable and token_terms(word)[0] in theirs:
                 spellings.setdefault(token_terms(word)[0], word)
     terms = np.array(list(spellings), np.uint32)

@@ -9,6 +9,7 @@ import numpy as np
 from classifier.issues import Issue
 from classifier.labels.features import WORD_VIEWS, in_view
 from classifier.labels.model import LabelModel
+from classifier.text.filler import FILLER
 from classifier.text.lines import lines_of
 from classifier.text.terms import Terms, is_unspaced, token_terms, tokens
 
@@ -82,13 +83,10 @@ def telling_words(model: LabelModel, name: str, examples: Iterable[Issue]) -> tu
 
 
 def _words_of(issue: Issue) -> dict[int, str]:
-    # scikit-learn is slow to import.
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     words: dict[int, str] = {}
-    for token in tokens("\n".join([issue.title, *lines_of(issue.body)])):
+    for token in dict.fromkeys(tokens("\n".join([issue.title, *lines_of(issue.body)]))):
         pieces = [token[start : start + 2] for start in range(len(token) - 1)] if is_unspaced(token) else [token]
         for piece in pieces:
-            if len(piece) > 1 and not piece.isdigit() and piece.lower() not in ENGLISH_STOP_WORDS:
+            if len(piece) > 1 and not piece.isdigit() and piece.lower() not in FILLER:
                 words.setdefault(token_terms(piece)[0], piece.lower())
     return words

@@ -1,9 +1,9 @@
 """A trained label model: suggesting with it, reporting on it, and storing it."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from classifier.settings import LabelPolicy
 
 LABELS_FORMAT = 3
 MOST_SUGGESTIONS = 5
+POLICIES_REMEMBERED = 16
 MOST_SEEN_ON = 3
 
 
@@ -73,7 +74,7 @@ class LabelModel:
 
     def report(self, policy: LabelPolicy) -> tuple[LabelReport, ...]:
         """Every label's threshold and held-out results, commonest first. Any policy can be tried without retraining."""
-        return judge_labels(self.examples, self.learned, self.held_out, policy)
+        return self._judge(policy)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         names = json.dumps({"examples": self.examples, "learned": self.learned})
@@ -105,6 +106,10 @@ class LabelModel:
             Calibration(arrays["cue_weights"], arrays["offsets"], arrays["slopes"]),
             HeldOut(arrays["held_out_numbers"], arrays["held_out_confidence"], arrays["held_out_truth"]),
         )
+
+    @cached_property
+    def _judge(self) -> Callable[[LabelPolicy], tuple[LabelReport, ...]]:
+        return lru_cache(POLICIES_REMEMBERED)(partial(judge_labels, self.examples, self.learned, self.held_out))
 
     @cached_property
     def _columns(self) -> dict[str, int]:
