@@ -13,6 +13,8 @@ _PLACEHOLDER = (
     r"(?:none|null|true|false|your|xxx|os\.)|[$<{%\[]|[\w.]{1,60}\(|[a-z_]{1,40}\.[a-z_.]{1,60}\b"
     r"|(?:[a-z]{1,20}_){0,3}(?:token|password|secret|key)(?![^\s,)])"
 )
+# Where an absolute path starts. In https://example.org/home/faq and src/home/index.js, "home" is nobody's folder.
+_PATH_START = r"(?:(?<![a-z0-9_./~@#}-])|(?<=//)|(?<=-[il])|(?<=\\n)|(?<=\.\.)(?=/home/|/Users/))"
 
 RULES = [
     (re.compile(pattern, re.I), replacement)
@@ -41,7 +43,10 @@ RULES = [
         (r"(passw(?:or)?d(?: is|:) {1,3})(?!\[)(?=\S{0,40}\d|\S+\s*$)[^\s`]{4,}", rf"\1{HIDDEN}"),
         # C:\Users\First Last\        /home/someone
         (r"((?<![a-z])[a-z]:[\\/]{1,2}Users[\\/]{1,2})(?:[^\\/\n\"'`:*]{1,40}(?=[\\/])|[^\s\\/\"'`]+)", r"\1user"),
-        (r"(/(?-i:home|Users)/)(?![$<{]|linuxbrew/)[^\s/\"'`:)]+", r"\1user"),
+        (
+            rf"({_PATH_START}(?:/[\w.-]{{1,40}}){{0,4}}?/(?-i:home|Users)/)(?![$<{{]|linuxbrew/)[^\s/\"'`:)]+",
+            r"\1user",
+        ),
     ]
 ]
 

@@ -105,6 +105,11 @@ def test_links_and_commands(text, trusted, quote):
         ("https://me:hunter2@example.org/x", "https://[hidden]@example.org/x"),
         ("Authorization: Bearer abcdefghijklmnop1234", "Authorization: Bearer [hidden]"),
         ("rm /home/user-17/.cache /Users/user-17", "rm /home/user/.cache /Users/user"),
+        ("/mnt/c/Users/user-17/a /data/home/user-17", "/mnt/c/Users/user/a /data/home/user"),
+        ("file:///home/user-17/a sqlite:////home/user-17/a", "file:///home/user/a sqlite:////home/user/a"),
+        ("cc -I/home/user-17/include ../../home/user-17/a.c", "cc -I/home/user/include ../../home/user/a.c"),
+        (r"PATH=/bin:/home/user-17/bin ok\n/home/user-17", r"PATH=/bin:/home/user/bin ok\n/home/user"),
+        ("删除/home/user-17/.cache", "删除/home/user/.cache"),
         (r"C:\Users\Made Up\AppData", r"C:\Users\user\AppData"),
     ],
 )
@@ -128,4 +133,17 @@ def test_secrets_and_home_folders_are_hidden(text, shown):
     ],
 )
 def test_advice_about_secrets_is_kept(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "https://example.org/home/faq",
+        "https://example.org:8443/docs/#/home/install",
+        "edit src/views/home/index.vue, ./app/Users/Model.php and ../pages/home/a.js",
+        "import '@/home/store'",
+    ],
+)
+def test_a_folder_named_home_in_a_link_or_a_project_is_kept(text):
     assert redact(text) == text
