@@ -107,7 +107,7 @@ def staged(port: int) -> Iterator[Stage]:
         stack.callback(workspace.database.close)
         _learn(workspace)
         context, server = stack.enter_context(running_service(workspace, "127.0.0.1", port))
-        forge.on_change = lambda delivery: delivery.send(f"{server.url}/webhooks/demo")
+        forge.send_webhooks_to(f"{server.url}/webhooks/demo")
         yield Stage(forge, context, server.url)
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar
@@ -73,6 +73,15 @@ class StandIn(ABC):
         self.url = server.url
         with server.running():
             yield
+
+    def send_webhooks_to(self, url: str) -> None:
+        """As on a real forge, a change stands even if its webhook finds the service stopped."""
+
+        def send(delivery: Delivery) -> None:
+            with suppress(requests.ConnectionError):
+                delivery.send(url)
+
+        self.on_change = send
 
     def route(self, verb: str, path: str, view: Callable[..., Any]) -> None:
         self.app.add_url_rule(self.api_prefix + path, f"{verb} {path}", view, methods=[verb])
