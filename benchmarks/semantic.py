@@ -5,13 +5,12 @@
 Each triage embeds one issue, and each training embeds them all. Peak memory is read as Linux reports it.
 """
 
-import gzip
-import json
 import resource
 import sys
 import time
 from statistics import mean, median
 
+from bot.history.files import read_issues
 from bot.semantic import load_encoder
 from classifier.duplicates.meanings import Meanings
 
@@ -23,15 +22,14 @@ def peak_megabytes() -> float:
 
 
 def main(model: str, path: str) -> None:
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        texts = [f"{issue['title']}\n{issue.get('body') or ''}" for issue in map(json.loads, file)]
+    records = read_issues(path)
     before = peak_megabytes()
     encoder = load_encoder(model)
     meanings = Meanings.empty(encoder)
     seconds = []
-    for text in texts[-NEWEST_ISSUES:]:
+    for record in records[-NEWEST_ISSUES:]:
         started = time.perf_counter()
-        meanings.encode(text, encoder)
+        meanings.encode(f"{record.title}\n{record.body}", encoder)
         seconds.append(time.perf_counter() - started)
     print(f"One issue: median {median(seconds) * 1000:.1f} ms, mean {mean(seconds) * 1000:.1f} ms")
     print(f"Peak memory: {peak_megabytes() - before:.0f} MB more")

@@ -6,14 +6,13 @@ Issue files, if given, are timed body by body. All times are CPU time.
 The exit status is 1 if a typical body takes 1 ms or more, or ten times the input costs over twelve times as much.
 """
 
-import gzip
-import json
 import statistics
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from bot.history.files import read_issues
 from classifier.traces import read
 from classifier.traces.repair import MAX_CHARACTERS
 
@@ -58,8 +57,7 @@ def milliseconds(text: str, repeats: int = RUNS) -> float:
 
 
 def report_bodies(path: Path) -> bool:
-    with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file:
-        bodies = [json.loads(line).get("body") or "" for line in file]
+    bodies = [record.body for record in read_issues(str(path))]
     timed = [(milliseconds(body), bool(read(body).traces)) for body in bodies]
     typical = statistics.median(ms for ms, _ in timed)
     with_trace = [ms for ms, has_trace in timed if has_trace] or [0.0]

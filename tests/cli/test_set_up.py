@@ -6,11 +6,7 @@ import sys
 import pytest
 from flask import Flask
 
-from bot.clock import Clock
 from bot.config import load_config
-from bot.demo.github import StandInGitHub
-from bot.demo.stage import sample
-from bot.demo.tracker import Tracker
 from bot.environment import Environment
 from bot.web.server import Server
 from tests.support.bot import SECRET_VARIABLE, TOKEN_VARIABLE, write_config
@@ -144,16 +140,14 @@ def test_the_demo_posts_the_fix_and_leaves_nothing_behind(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_demo_forge_takes_a_comment_after_the_service_has_stopped():
-    tracker = Tracker(PATH, Clock())
-    issue = tracker.add_issue(sample("arrivals")[0])
-    forge = StandInGitHub(tracker, token="made-up-token", secret="made-up-secret")
+@on_github
+def test_the_demo_forge_takes_a_comment_after_the_service_has_stopped(forge):
     service = Server(Flask(__name__), "127.0.0.1", 0)
     with service.running():
         forge.send_webhooks_to(service.url)
 
     reply = forge.app.test_client().post(
-        f"{forge.api_prefix}/repos/{PATH}/issues/{issue.number}/comments",
+        f"{forge.api_prefix}/repos/{PATH}/issues/{max(forge.tracker.issues)}/comments",
         json={"body": "Just in time."},
         headers={"Authorization": f"token {forge.token}"},
     )
