@@ -40,6 +40,7 @@ class Issue:
     url: str | None = None
     # The id of the comment that a maintainer marked as the fix.
     marked_fix: str | None = None
+    author_association: str | None = None
 
     @property
     def is_closed(self) -> bool:

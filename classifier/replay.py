@@ -57,7 +57,8 @@ def replay(
 
 
 def as_filed(issue: Issue) -> Issue:
-    return Issue(issue.number, issue.title, issue.body, issue.author, issue.created_at, url=issue.url)
+    filed = Issue(issue.number, issue.title, issue.body, issue.author, issue.created_at)
+    return replace(filed, url=issue.url, author_association=issue.author_association)
 
 
 def known_at(issue: Issue, now: datetime) -> Issue:

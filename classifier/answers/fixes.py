@@ -1,54 +1,10 @@
-"""What triage finds out about one issue. Every confidence is an estimated probability of being right."""
+"""A known fix, and where the matched problem stands."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from classifier.answers.matches import Match
 from classifier.issues import Issue
-
-Verdict = Literal["duplicate", "related"]
-
-
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """What the new issue and a match both contain. All of it is untrusted text."""
-
-    same_crash: bool = False
-    exception: str | None = None
-    function: str | None = None
-    file: str | None = None
-    error_line: str | None = None
-    words: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    """`issue` is the root of its duplicate chain; `other_reports` holds a few more of its chain or its crash."""
-
-    repo: str
-    issue: Issue
-    confidence: float
-    verdict: Verdict | None = None
-    evidence: Evidence = Evidence()
-    times_reported: int = 1
-    other_reports: tuple[Issue, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Neighbour:
-    """An earlier issue that reads alike, with its vote on labels."""
-
-    number: int
-    similarity: float
-    labels: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class LabelSuggestion:
-    name: str
-    confidence: float
-    shown: bool
-    # The nearest issues that carry the label.
-    seen_on: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
