@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from classifier.answers import Fix, LabelSuggestion, Match, Standing
+from classifier.duplicates.evidence import explained
 from classifier.duplicates.judging import verdict_of
 from classifier.duplicates.matching import THREADS_READ_FROM, Fetch, Finding, Search
 from classifier.duplicates.mirrors import is_copy
@@ -56,7 +57,7 @@ def triage(
     found.sort(key=lambda entry: -entry[1].confidence)
     found = _solved_first(issue, found)
     matches = tuple(
-        replace(search.explained(finding, settings.frames), verdict=verdict)
+        replace(explained(search, finding, settings.frames), verdict=verdict)
         if (verdict := verdict_of(finding.confidence, place))
         else Match(search.repo, finding.root, finding.confidence)
         for place, (search, finding) in enumerate(found[:MOST_MATCHES])

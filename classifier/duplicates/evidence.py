@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from classifier.answers import Evidence
+from classifier.answers import Evidence, Match
+from classifier.duplicates.chains import reports_of
 from classifier.duplicates.index import Index
+from classifier.duplicates.matching import Finding, Search
 from classifier.duplicates.profile import Profile, errors_of
 from classifier.issues import Issue
 from classifier.settings import FrameRules
@@ -15,6 +17,7 @@ from classifier.text.lines import lines_of
 from classifier.text.terms import is_unspaced, token_terms, tokens, words
 from classifier.traces import Reading, mask, read
 
+MOST_OTHER_REPORTS = 4
 MOST_WORDS = 4
 MOST_COMMENTS_READ = 30
 LEAST_RARITY = 0.25
@@ -23,6 +26,24 @@ LONGEST_PHRASE = 12
 
 # "load_model", "cuDNN", "fp16", but no number, hash or key
 _NAMEABLE = re.compile(r"(?!(?:\D*\d){4})[^\W\d]\w{2,29}")
+
+
+def explained(search: Search, finding: Finding, rules: FrameRules) -> Match:
+    """Build a match with its evidence and its problem's other reports: the closest one, then the newest."""
+    index, query = search.index, search.query
+    root, closest = (index.rows[issue.number] for issue in (finding.root, finding.closest))
+    reports = list(dict.fromkeys([root, closest, *sorted(reports_of(index, root, query), reverse=True)]))
+    asked = reports[1 : 1 + MOST_OTHER_REPORTS]
+    others = search.issues_at(asked)
+    compared = [finding.root] if root == closest else [finding.root, finding.closest]
+    return Match(
+        search.repo,
+        finding.root,
+        finding.confidence,
+        evidence=evidence_for(index, query.profile, compared, rules, in_comments=finding.crash_in_comments),
+        times_reported=len(reports) - len(asked) + len(others),
+        other_reports=(*others.values(), *search.twins_of(finding)),
+    )
 
 
 def evidence_for(

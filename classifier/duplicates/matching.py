@@ -6,10 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from classifier.answers import Match
-from classifier.duplicates.chains import chain_from, reports_of
+from classifier.duplicates.chains import chain_from
 from classifier.duplicates.doubts import ceilings
-from classifier.duplicates.evidence import evidence_for
 from classifier.duplicates.features import Comparison, compare
 from classifier.duplicates.index import Index, Query
 from classifier.duplicates.judging import DUPLICATE_FROM, confidences, grounds
@@ -18,11 +16,9 @@ from classifier.duplicates.ranking import rank
 from classifier.duplicates.same_crash import is_identical, lifted
 from classifier.duplicates.weights import Linear, shipped_weights
 from classifier.issues import Issue
-from classifier.settings import FrameRules
 
 Fetch = Callable[[Collection[int]], Mapping[int, Issue]]
 
-MOST_OTHER_REPORTS = 4
 MOST_TWINS = 2
 SAME_TITLE = 0.99
 # Threads are slow to fetch and to read, and that of a less likely match is of use to nobody.
@@ -47,20 +43,20 @@ class Search:
     def __init__(self, repo: str, index: Index, query: Query, fetch: Fetch, outline: Fetch) -> None:
         self.repo = repo
         self.query = query
-        self._index = index
+        self.index = index
         self._fetch = fetch
         self._outline = outline
 
     def findings(self, ranker: Linear, mirrored: Issue | None = None) -> list[Finding]:
         """Best first. Copies of the issue `mirrored` are passed over."""
-        comparison = compare(self._index, self.query)
+        comparison = compare(self.index, self.query)
         if comparison and mirrored:
             comparison = self._without_copies(comparison, mirrored)
         shipped = shipped_weights(semantic=self.query.meaning is not None)
         while comparison:
             ranking = rank(comparison, ranker)
             closest = comparison.rows[ranking.closest].tolist()
-            chains = [chain_from(self._index, row, self.query) for row in closest]
+            chains = [chain_from(self.index, row, self.query) for row in closest]
             shown = self._visible((row for chain in chains for row in chain), self._outline)
             if hidden := [row for row in closest if row not in shown]:
                 comparison = comparison.without(hidden)
@@ -84,26 +80,12 @@ class Search:
             return self._with_threads(findings)
         return []
 
-    def explained(self, finding: Finding, rules: FrameRules) -> Match:
-        """A match with its evidence and its problem's other reports: the closest one, then the newest."""
-        root, closest = (self._index.rows[issue.number] for issue in (finding.root, finding.closest))
-        reports = list(dict.fromkeys([root, closest, *sorted(reports_of(self._index, root, self.query), reverse=True)]))
-        asked = reports[1 : 1 + MOST_OTHER_REPORTS]
-        others = self._visible(asked, self._fetch)
-        compared = [finding.root] if root == closest else [finding.root, finding.closest]
-        return Match(
-            self.repo,
-            finding.root,
-            finding.confidence,
-            evidence=evidence_for(
-                self._index, self.query.profile, compared, rules, in_comments=finding.crash_in_comments
-            ),
-            times_reported=len(reports) - len(asked) + len(others),
-            other_reports=(*others.values(), *self.twins_of(finding)),
-        )
+    def issues_at(self, rows: Iterable[int]) -> dict[int, Issue]:
+        """Fetch the issues of these rows with their threads, leaving out those that may not be shown."""
+        return self._visible(rows, self._fetch)
 
     def twins_of(self, finding: Finding) -> list[Issue]:
-        return list(self._visible((self._index.rows[number] for number in finding.twins), self._fetch).values())
+        return list(self.issues_at(self.index.rows[number] for number in finding.twins).values())
 
     def _without_copies(self, comparison: Comparison, issue: Issue) -> Comparison | None:
         """A copy that was marked as a duplicate stays, as it leads to a real original."""
@@ -122,6 +104,6 @@ class Search:
         ] + findings[len(likely) :]
 
     def _visible(self, rows: Iterable[int], fetch: Fetch) -> dict[int, Issue]:
-        numbers = {row: int(self._index.table["number"][row]) for row in rows}
+        numbers = {row: int(self.index.table["number"][row]) for row in rows}
         found = fetch(list(numbers.values())) if numbers else {}
         return {row: found[number] for row, number in numbers.items() if number in found}
