@@ -12,7 +12,7 @@ from statistics import mean, median
 
 from bot.history.files import read_issues
 from bot.semantic import load_encoder
-from classifier.duplicates.meanings import Meanings
+from classifier.duplicates.embeddings import Embeddings
 
 NEWEST_ISSUES = 500
 
@@ -25,11 +25,11 @@ def main(model: str, path: str) -> None:
     records = read_issues(path)
     before = peak_megabytes()
     encoder = load_encoder(model)
-    meanings = Meanings.empty(encoder)
+    embeddings = Embeddings.empty(encoder)
     seconds = []
     for record in records[-NEWEST_ISSUES:]:
         started = time.perf_counter()
-        meanings.encode(f"{record.title}\n{record.body}", encoder)
+        embeddings.encode(f"{record.title}\n{record.body}", encoder)
         seconds.append(time.perf_counter() - started)
     print(f"One issue: median {median(seconds) * 1000:.1f} ms, mean {mean(seconds) * 1000:.1f} ms")
     print(f"Peak memory: {peak_megabytes() - before:.0f} MB more")

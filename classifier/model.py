@@ -19,7 +19,7 @@ from classifier.settings import Progress, Settings, no_progress
 from classifier.traces import FINGERPRINT_VERSION, read
 
 # Raise this whenever terms, views, features or the shipped weights change.
-INDEX_FORMAT = 3
+INDEX_FORMAT = 4
 MODEL_FORMAT = f"{INDEX_FORMAT}.{FINGERPRINT_VERSION}.{LABELS_FORMAT}"
 NEIGHBOURS = 30
 DEFAULTS = Settings()
@@ -52,7 +52,7 @@ class Model:
 
     def ranker_for(self, query: Query) -> Linear:
         """A model that was trained with an encoder falls back on the shipped weights when it is used without."""
-        lacks_encoder = self.index.meanings is not None and query.meaning is None
+        lacks_encoder = self.index.embeddings is not None and query.embedding is None
         return shipped_weights(semantic=False).ranker if lacks_encoder else self._ranker
 
     def neighbours(self, query: Query) -> list[Neighbour]:

@@ -101,9 +101,9 @@ def lesson_from(argument: str, settings: Settings) -> Lesson:
 
 def fit(lessons: Sequence[Lesson]) -> Weights:
     examples = [example for lesson in lessons for example in lesson.examples]
-    names = list(examples[0].comparison.features)
+    names = list(examples[0].candidates.features)
     spread = {
-        name: float(np.concatenate([e.comparison.features[name] for e in examples]).std()) + LEAST_SPREAD
+        name: float(np.concatenate([e.candidates.features[name] for e in examples]).std()) + LEAST_SPREAD
         for name in names
     }
     ranker = fit_ranker(examples, dict.fromkeys(names, 0.0), spread, RANKER_STIFFNESS)
@@ -115,9 +115,9 @@ def fit_judge(lessons: Sequence[Lesson], ranker: Linear) -> dict[str, float]:
     rows, right, weights, unreviewed = [], [], [], []
     for lesson in lessons:
         for example in lesson.examples:
-            ranking = rank(example.comparison, ranker)
-            features = grounds(example.comparison, ranking, ranker)
-            roots = example.comparison.roots
+            ranking = rank(example.candidates, ranker)
+            features = grounds(example.candidates, ranking, ranker)
+            roots = example.candidates.roots
             for place, closest in enumerate(ranking.closest[:MOST_VERDICTS]):
                 rows.append({name: values[place] for name, values in features.items() if not name.endswith(NOT_JUDGED)})
                 right.append(example.right[roots == roots[closest]].any())

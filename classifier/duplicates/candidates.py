@@ -10,13 +10,13 @@ BY_WORDS_WHILE_LIVE = 50
 BY_TITLE = 15
 BY_VIEW = {"errors": 15, "frames": 8, "crash": 8}
 BY_COMMENTS = {"words": 15, "errors": 8, "crash": 4}
-BY_MEANING = 20
+BY_EMBEDDING = 20
 MOST_MENTIONS = 10
 # An issue counts as live while it is open, or among this many newest.
 RECENT_ISSUES = 300
 
 
-def candidates(index: Index, query: Query) -> Rows:
+def candidate_rows(index: Index, query: Query) -> Rows:
     bags = query.profile.bags
 
     def favouring_live(rows: Rows, scores: Floats) -> Floats:
@@ -37,9 +37,9 @@ def candidates(index: Index, query: Query) -> Rows:
         posted = index.comments.table["posted"][comments] <= query.filed
         threads = index.comments.table["thread"][comments[posted]].astype(np.intp)
         found.append(best(threads, favouring_live(threads, scores[posted]), count))
-    if index.meanings and query.meaning is not None:
+    if index.embeddings and query.embedding is not None:
         rows = np.flatnonzero(index.precede(np.arange(len(index.table)), query))
-        found.append(best(rows, index.meanings.cosines(query.meaning, slice(None))[rows], BY_MEANING))
+        found.append(best(rows, index.embeddings.cosines(query.embedding, slice(None))[rows], BY_EMBEDDING))
     mentioned = [index.rows[number] for number in query.profile.mentions if number in index.rows]
     found.append(np.array(mentioned[:MOST_MENTIONS], np.intp))
     rows = np.unique(np.concatenate(found))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.duplicates.candidates import candidates
+from classifier.duplicates.candidates import candidate_rows
 from classifier.duplicates.chains import report_counts, roots_of
 from classifier.duplicates.index import AFTER_ALL_DATES, NO_AUTHOR, UNDATED, Index, Query
 from classifier.duplicates.overlap import Overlap, Vectors
@@ -31,14 +31,14 @@ FEEBLE_COSINE = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class Candidates:
     """A query's candidates. Those with the same root are reports of one problem."""
 
     rows: Rows
     roots: Rows
     features: Features
 
-    def without(self, rows: Sequence[int]) -> "Comparison | None":
+    def without(self, rows: Sequence[int]) -> "Candidates | None":
         kept = ~np.isin(self.rows, rows)
         if not kept.any():
             return None
@@ -46,12 +46,12 @@ class Comparison:
         for name in features:
             if name.endswith(".relative"):
                 features[name] = relative(features[name.replace(".relative", ".cosine")])
-        return Comparison(self.rows[kept], self.roots[kept], features)
+        return Candidates(self.rows[kept], self.roots[kept], features)
 
 
-def compare(index: Index, query: Query) -> Comparison | None:
+def compare(index: Index, query: Query) -> Candidates | None:
     """None when no earlier issue has anything in common with the query."""
-    rows = candidates(index, query)
+    rows = candidate_rows(index, query)
     if not len(rows):
         return None
     roots = roots_of(index, rows, query)
@@ -59,13 +59,13 @@ def compare(index: Index, query: Query) -> Comparison | None:
     features: Features = {}
     for name, (bag, view) in COMPARISONS.items():
         features |= _likeness(name, vectors[view].compare(query.profile.bags[bag]))
-    if index.meanings and query.meaning is not None:
-        cosine = np.maximum(index.meanings.cosines(query.meaning, rows), 0)
-        features |= {"meaning.cosine": cosine, "meaning.relative": relative(cosine)}
+    if index.embeddings and query.embedding is not None:
+        cosine = np.maximum(index.embeddings.cosines(query.embedding, rows), 0)
+        features |= {"embedding.cosine": cosine, "embedding.relative": relative(cosine)}
     features |= _crash(query, vectors["crash"])
     features |= _differences(index, query, vectors)
     features |= _thread_and_history(index, query, rows, roots)
-    return Comparison(rows, roots, features)
+    return Candidates(rows, roots, features)
 
 
 def relative(cosine: Floats) -> Floats:

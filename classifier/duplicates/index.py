@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from classifier.duplicates.comments import Comments
+from classifier.duplicates.embeddings import Embeddings
 from classifier.duplicates.label_sets import LabelSets
-from classifier.duplicates.meanings import Meanings
 from classifier.duplicates.profile import VIEWS, Profile, profile_of
 from classifier.duplicates.storage import Arrays, Flags, Floats, Rows, Table, nested, unnested
 from classifier.duplicates.templates import Templates
@@ -30,7 +30,7 @@ class Query:
     """An issue, as one index sees it."""
 
     profile: Profile
-    meaning: Floats | None
+    embedding: Floats | None
     author: int
     # When it was filed, in seconds since 1970, or AFTER_ALL_DATES for a new issue with no date.
     filed: float
@@ -49,7 +49,7 @@ class Index:
     comments: Comments
     templates: Templates
     label_sets: LabelSets
-    meanings: Meanings | None
+    embeddings: Embeddings | None
 
     def __post_init__(self) -> None:
         numbers, originals = self.table["number"], self.table["duplicate_of"]
@@ -71,21 +71,21 @@ class Index:
             closed=np.float64,
             duplicate_of=np.int64,
         )
-        meanings = Meanings.empty(encoder) if encoder else None
+        embeddings = Embeddings.empty(encoder) if encoder else None
         return cls(
-            table, {name: View() for name in VIEWS}, Comments.empty(), Templates(View()), LabelSets.empty(), meanings
+            table, {name: View() for name in VIEWS}, Comments.empty(), Templates(View()), LabelSets.empty(), embeddings
         )
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Index":
-        meanings = unnested("meanings", arrays)
+        embeddings = unnested("embeddings", arrays)
         return cls(
             Table(unnested("table", arrays)),
             {name: View.from_arrays(unnested(name, arrays)) for name in VIEWS},
             Comments.from_arrays(unnested("comments", arrays)),
             Templates(View.from_arrays(unnested("templates", arrays))),
             LabelSets.from_arrays(unnested("label_sets", arrays)),
-            Meanings.from_arrays(meanings) if meanings else None,
+            Embeddings.from_arrays(embeddings) if embeddings else None,
         )
 
     def to_arrays(self) -> Arrays:
@@ -95,7 +95,7 @@ class Index:
         )
         for name, view in self.views.items():
             arrays |= nested(name, view.to_arrays())
-        return arrays | (nested("meanings", self.meanings.to_arrays()) if self.meanings else {})
+        return arrays | (nested("embeddings", self.embeddings.to_arrays()) if self.embeddings else {})
 
     def add(self, issue: Issue, settings: Settings) -> None:
         """Insert or update. An issue with no date counts as filed together with the one added before it."""
@@ -121,8 +121,8 @@ class Index:
             return
         for view in (*self.views.values(), self.templates.lines):
             view.put(row, EMPTY_BAG)
-        if self.meanings:
-            self.meanings.put(row, None)
+        if self.embeddings:
+            self.embeddings.put(row, None)
         self.comments.put(row, (), UNDATED, Settings().frames)
         self.label_sets.put(row, ())
         self._link(row, NO_ISSUE)
@@ -136,8 +136,8 @@ class Index:
         else:
             filed = float(self.table["filed"][row])
         profile = self._profile(issue, reading)
-        meaning = self.meanings.encode(profile.text, settings.encoder) if self.meanings else None
-        return Query(replace(profile, mentions=()) if foreign else profile, meaning, _author(issue), filed, row)
+        embedding = self.embeddings.encode(profile.text, settings.encoder) if self.embeddings else None
+        return Query(replace(profile, mentions=()) if foreign else profile, embedding, _author(issue), filed, row)
 
     def search(self, query: Query, bag: str, view: str) -> tuple[Rows, Floats]:
         """The earlier rows whose `view` shares telling terms with the query's `bag`, each with a rough cosine."""
@@ -179,8 +179,8 @@ class Index:
         if not reading.crash and (pasted := next((t for t in _follow_ups(issue) if read(t).crash), None)):
             reading = read(f"{issue.body}\n\n{pasted}", settings.frames, issue.title)
         profile = self._profile(issue, reading)
-        if self.meanings:
-            self.meanings.put(row, self.meanings.encode(profile.text, settings.encoder))
+        if self.embeddings:
+            self.embeddings.put(row, self.embeddings.encode(profile.text, settings.encoder))
         for name, bag in profile.bags.items():
             self.views[name].put(row, bag)
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from classifier.answers import Verdict
-from classifier.duplicates.features import Comparison, Features
+from classifier.duplicates.features import Candidates, Features
 from classifier.duplicates.ranking import Ranking
 from classifier.duplicates.storage import Floats
 from classifier.duplicates.weights import Linear, weighted_sum
@@ -20,14 +20,14 @@ def confidences(features: Features, judge: Linear) -> Floats:
     return np.asarray(expit(weighted_sum(judge, features)))
 
 
-def grounds(comparison: Comparison, ranking: Ranking, shipped_ranker: Linear) -> Features:
+def grounds(candidates: Candidates, ranking: Ranking, shipped_ranker: Linear) -> Features:
     """The judge's features. Strength is by the shipped ranker, as an adapted one has no fixed scale."""
-    features = {name: values[ranking.closest] for name, values in comparison.features.items()}
+    features = {name: values[ranking.closest] for name, values in candidates.features.items()}
     share = np.clip(ranking.share, 1 - SUREST_SHARE, SUREST_SHARE)
     best_rival = np.full(len(share), share[0])
     best_rival[0] = share[1] if len(share) > 1 else 1 - SUREST_SHARE
-    odds = np.exp(weighted_sum(shipped_ranker, comparison.features))
-    of_problem = comparison.roots[ranking.closest, None] == comparison.roots
+    odds = np.exp(weighted_sum(shipped_ranker, candidates.features))
+    of_problem = candidates.roots[ranking.closest, None] == candidates.roots
     features |= {
         "constant": np.ones(len(share)),
         "share": logit(share),

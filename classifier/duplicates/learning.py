@@ -62,8 +62,8 @@ def fill(
     for done, issue in enumerate(issues, 1):
         if len(index.table) in asked and issue.number not in index.rows:
             query = index.query(issue, read(issue.body, settings.frames, issue.title), settings)
-            if comparison := compare(index, replace(query, horizon=query.filed)):
-                examples.append(Example(comparison, problems[comparison.rows] == problems[query.row]))
+            if candidates := compare(index, replace(query, horizon=query.filed)):
+                examples.append(Example(candidates, problems[candidates.rows] == problems[query.row]))
         index.add(issue, settings)
         progress("Indexing issues", done, len(issues))
     return examples

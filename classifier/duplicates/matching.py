@@ -7,10 +7,10 @@ from itertools import compress
 import numpy as np
 
 from classifier.duplicates.chains import chain_from
-from classifier.duplicates.doubts import ceilings
-from classifier.duplicates.features import Comparison, compare
+from classifier.duplicates.features import Candidates, compare
 from classifier.duplicates.index import Index, Query
 from classifier.duplicates.judging import DUPLICATE_FROM, confidences, grounds
+from classifier.duplicates.look_alikes import ceilings
 from classifier.duplicates.mirrors import is_copy
 from classifier.duplicates.ranking import rank
 from classifier.duplicates.same_crash import is_identical, lifted
@@ -49,21 +49,21 @@ class Search:
 
     def findings(self, ranker: Linear, mirrored: Issue | None = None) -> list[Finding]:
         """Best first. Copies of the issue `mirrored` are passed over."""
-        comparison = compare(self.index, self.query)
-        if comparison and mirrored:
-            comparison = self._without_copies(comparison, mirrored)
-        shipped = shipped_weights(semantic=self.query.meaning is not None)
-        while comparison:
-            ranking = rank(comparison, ranker)
-            closest = comparison.rows[ranking.closest].tolist()
+        candidates = compare(self.index, self.query)
+        if candidates and mirrored:
+            candidates = self._without_copies(candidates, mirrored)
+        shipped = shipped_weights(semantic=self.query.embedding is not None)
+        while candidates:
+            ranking = rank(candidates, ranker)
+            closest = candidates.rows[ranking.closest].tolist()
             chains = [chain_from(self.index, row, self.query) for row in closest]
             shown = self._visible((row for chain in chains for row in chain), self._outline)
             if hidden := [row for row in closest if row not in shown]:
-                comparison = comparison.without(hidden)
+                candidates = candidates.without(hidden)
                 continue
-            features = grounds(comparison, ranking, shipped.ranker)
+            features = grounds(candidates, ranking, shipped.ranker)
             crash = self.query.profile.reading.crash
-            judged = lifted(confidences(features, shipped.judge), crash, comparison, features)
+            judged = lifted(confidences(features, shipped.judge), crash, candidates, features)
             highest = ceilings(self.query.profile, features)
             capped = np.minimum(judged, highest)
             roots = [[shown[row] for row in chain if row in shown][-1] for chain in chains]
@@ -87,12 +87,12 @@ class Search:
     def twins_of(self, finding: Finding) -> list[Issue]:
         return list(self.issues_at(self.index.rows[number] for number in finding.twins).values())
 
-    def _without_copies(self, comparison: Comparison, issue: Issue) -> Comparison | None:
+    def _without_copies(self, candidates: Candidates, issue: Issue) -> Candidates | None:
         """A copy that was marked as a duplicate stays, as it leads to a real original."""
-        namesakes = (comparison.features["title.cosine"] > SAME_TITLE) & (comparison.rows == comparison.roots)
-        others = self._visible(comparison.rows[namesakes].tolist(), self._outline)
+        namesakes = (candidates.features["title.cosine"] > SAME_TITLE) & (candidates.rows == candidates.roots)
+        others = self._visible(candidates.rows[namesakes].tolist(), self._outline)
         copies = [row for row, other in others.items() if is_copy(issue, other)]
-        return comparison.without(comparison.rows[np.isin(comparison.roots, copies)].tolist())
+        return candidates.without(candidates.rows[np.isin(candidates.roots, copies)].tolist())
 
     def _with_threads(self, findings: list[Finding]) -> list[Finding]:
         likely = [finding for finding in findings if finding.confidence >= THREADS_READ_FROM]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from classifier.duplicates.features import Comparison
+from classifier.duplicates.features import Candidates
 from classifier.duplicates.storage import Flags, Floats, Rows
 from classifier.duplicates.weights import Linear, weighted_sum
 
@@ -26,16 +26,16 @@ class Ranking:
 class Example:
     """A past issue's candidates, and which of them report its problem."""
 
-    comparison: Comparison
+    candidates: Candidates
     right: Flags
     weight: float = 1.0
 
 
-def rank(comparison: Comparison, ranker: Linear) -> Ranking:
-    scores = weighted_sum(ranker, comparison.features)
+def rank(candidates: Candidates, ranker: Linear) -> Ranking:
+    scores = weighted_sum(ranker, candidates.features)
     odds = np.exp(scores - scores.max())
     by_score = np.argsort(-scores, kind="stable")
-    _, first, problems = np.unique(comparison.roots[by_score], return_index=True, return_inverse=True)
+    _, first, problems = np.unique(candidates.roots[by_score], return_index=True, return_inverse=True)
     shares = np.bincount(problems, odds[by_score]) / odds.sum()
     likeliest = np.argsort(-shares, kind="stable")[:MOST_PROBLEMS]
     return Ranking(by_score[first[likeliest]], shares[likeliest])
@@ -50,7 +50,7 @@ def fit_ranker(examples: Sequence[Example], start: Linear, spread: Linear, stiff
     if not examples:
         return dict(start)
     scale = np.array([spread[name] for name in start])
-    features = np.hstack([[example.comparison.features[name] for name in start] for example in examples]).T / scale
+    features = np.hstack([[example.candidates.features[name] for name in start] for example in examples]).T / scale
     right = np.concatenate([example.right for example in examples])
     weights = np.array([example.weight for example in examples])
     sizes = np.array([len(example.right) for example in examples])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classifier.duplicates.features import Comparison, Features
+from classifier.duplicates.features import Candidates, Features
 from classifier.duplicates.storage import Flags, Floats
 from classifier.text.terms import tokens
 from classifier.traces import Crash
@@ -28,10 +28,10 @@ SURGE_DAYS = 7
 MOST_LIFT = 10
 
 
-def lifted(judged: Floats, crash: Crash | None, comparison: Comparison, features: Features) -> Floats:
+def lifted(judged: Floats, crash: Crash | None, candidates: Candidates, features: Features) -> Floats:
     """The judge's confidences, raised towards what an equal fingerprint alone would give."""
     most = MOST_LIFT * judged / (1 + (MOST_LIFT - 1) * judged)
-    return np.asarray(np.clip(_chances(crash, comparison, features), judged, most))
+    return np.asarray(np.clip(_chances(crash, candidates, features), judged, most))
 
 
 def is_identical(features: Features) -> Flags:
@@ -43,7 +43,7 @@ def _same_details(features: Features) -> Flags:
     return np.maximum(features["message.of_query"], features["message.of_other"]) > CONTAINED
 
 
-def _chances(crash: Crash | None, comparison: Comparison, features: Features) -> Floats:
+def _chances(crash: Crash | None, candidates: Candidates, features: Features) -> Floats:
     if crash is None:
         is_telling = (features["same_error"] > RARE_ERROR) & (features["message.shared"] > TELLING_MESSAGE)
         return np.where(is_telling & (features["same_type"] > 0), BARE_ERROR, 0)
@@ -51,7 +51,7 @@ def _chances(crash: Crash | None, comparison: Comparison, features: Features) ->
     otherwise = OTHER_DETAILS if len(tokens(" ".join(fixed_words))) >= FEWEST_FIXED_WORDS else LITTLE_BUT_DETAILS
     chance = np.where(_same_details(features), SAME_DETAILS, otherwise)
     chance *= np.where(features["frames.shared"], 1, WITHOUT_FRAMES)
-    everyone = comparison.features
+    everyone = candidates.features
     in_surge = (everyone["root_open"] > 0) & (everyone["age"] <= np.log1p(SURGE_DAYS))
-    others = len(np.unique(comparison.roots[(everyone["same_fingerprint"] > 0) & ~in_surge])[1:])
+    others = len(np.unique(candidates.roots[(everyone["same_fingerprint"] > 0) & ~in_surge])[1:])
     return np.where(features["same_fingerprint"], chance / (1 + others / CROWD), 0)

@@ -102,7 +102,7 @@ def test_the_shipped_weights_are_whole(semantic):
 
     assert weights.spread.keys() == weights.ranker.keys()
     assert np.isfinite([*weights.ranker.values(), *weights.judge.values()]).all()
-    assert ("meaning.cosine" in weights.ranker) == semantic
+    assert ("embedding.cosine" in weights.ranker) == semantic
 
 
 def test_replay_answers_the_same_when_the_future_is_taken_away():

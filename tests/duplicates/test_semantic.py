@@ -32,7 +32,7 @@ def test_a_report_in_other_words_is_found_only_with_the_extra(tracker):
     assert ORIGINAL.number in tracker.numbers(REWORDED)[:3]
 
 
-def test_the_stored_model_keeps_its_meanings_and_works_without_the_encoder(tracker, settings):
+def test_the_stored_model_keeps_its_embeddings_and_works_without_the_encoder(tracker, settings):
     def loaded(settings):
         return Tracker(tracker.issues.values(), settings=settings, model=Model.from_bytes(tracker.model.to_bytes()))
 

@@ -8,17 +8,17 @@ from classifier.settings import Encoder
 LETTERS_READ = 1000
 
 
-class Meanings:
+class Embeddings:
     def __init__(self, encoder_name: str, table: Table) -> None:
         self.encoder_name = encoder_name
         self._table = table
 
     @classmethod
-    def empty(cls, encoder: Encoder) -> "Meanings":
+    def empty(cls, encoder: Encoder) -> "Embeddings":
         return cls(encoder.name, Table({"vector": encoder.encode([""])[:0]}))
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Meanings":
+    def from_arrays(cls, arrays: Arrays) -> "Embeddings":
         return cls(str(arrays["encoder"]), Table({"vector": arrays["vector"].astype(np.float32)}))
 
     def to_arrays(self) -> Arrays:
