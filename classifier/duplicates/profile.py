@@ -7,11 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.issues import Issue
+from classifier.text.gloss import glossed
 from classifier.text.lines import error_in, is_sentence, lines_of, quoted
-from classifier.text.terms import Bag, Terms, bag_of, characters, runs, terms_of, weighted_bag, words
+from classifier.text.terms import EMPTY_BAG, Bag, Terms, bag_of, characters, runs, terms_of, weighted_bag, words
 from classifier.traces import Reading, mask
 
-VIEWS = ("words", "title", "title_letters", "subject", "sentences", "code", "errors", "message", "frames", "crash")
+VIEWS = (
+    *("words", "title", "title_letters", "subject", "sentences", "code", "errors", "message", "frames", "crash"),
+    # The English for an issue's Chinese words. Only the text search reads these.
+    *("gloss", "title_gloss"),
+)
 CRASH_KEYS = ("fingerprint", "error", "type", "frame", "cause")
 TITLE_REPEATS = 3
 LONGEST_TITLE = 300
@@ -58,12 +63,21 @@ def profile_of(issue: Issue, reading: Reading, own_lines: Sequence[str]) -> Prof
         "message": bag_of(words(errors[0] if errors else "")),
         "frames": _frame_bag(reading),
         "crash": bag_of(terms_of(crash_keys(reading, errors).values())),
+        **_gloss_bags(title, own_lines),
     }
     text = "\n".join([title, *own_lines])
     told = bags["sentences"]
     own = ~np.isin(told.terms, bags["message"].terms)
     mentions = tuple(sorted({int(number) for number in _MENTION.findall(text)}))
     return Profile(bags, Bag(told.terms[own], told.weights[own]), reading, text, errors, mentions)
+
+
+def _gloss_bags(title: str, lines: Sequence[str]) -> dict[str, Bag]:
+    body = "\n".join(lines)
+    if title.isascii() and body.isascii():
+        return {"gloss": EMPTY_BAG, "title_gloss": EMPTY_BAG}
+    in_title = glossed(title)
+    return {"gloss": bag_of(*[in_title] * TITLE_REPEATS, glossed(body)), "title_gloss": bag_of(in_title)}
 
 
 def _subject(title_words: Terms, code_words: Terms) -> Bag:

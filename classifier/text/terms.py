@@ -9,6 +9,7 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+from Stemmer import Stemmer
 
 Terms = NDArray[np.uint32]
 
@@ -21,9 +22,6 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # "9f2c1ab", "0x7f3a", whose parts mean nothing
 _HEXADECIMAL = re.compile(r"(?:0x)?[0-9a-f]{6,}|0x[0-9a-f]+")
-# Longest first. "loading", "loaded" and "loads" are all "load".
-_ENDINGS = ("ations", "ation", "ings", "ions", "ing", "ion", "ies", "ied", "ed", "es", "ly", "s", "e", "y")
-_SHORTEST_STEM = 3
 _MIXER = np.uint32(0x9E3779B1)
 
 
@@ -42,7 +40,7 @@ EMPTY_BAG = Bag(np.zeros(0, np.uint32), np.zeros(0, np.float32))
 
 
 def bag_of(*sequences: Terms) -> Bag:
-    """A term's weight grows with the logarithm of its count."""
+    """Count the terms. A term's weight grows with the logarithm of its count."""
     terms = np.sort(np.concatenate(sequences))
     if not len(terms):
         return EMPTY_BAG
@@ -52,7 +50,7 @@ def bag_of(*sequences: Terms) -> Bag:
 
 
 def weighted_bag(terms: Terms, weights: NDArray[np.float32]) -> Bag:
-    """A repeated term keeps its first weight."""
+    """Pair terms with given weights. A repeated term keeps its first weight."""
     distinct, first = np.unique(terms, return_index=True)
     return Bag(distinct, weights[first])
 
@@ -88,7 +86,7 @@ def token_terms(token: str) -> tuple[int, ...]:
 
 
 def runs(sequence: Terms, length: int) -> Terms:
-    """One term for every `length` neighbouring terms."""
+    """Hash the n-grams of a sequence: one term for every `length` neighbouring terms."""
     count = max(len(sequence) - length + 1, 0)
     mixed = np.full(count, length, np.uint32)
     for offset in range(length):
@@ -98,13 +96,11 @@ def runs(sequence: Terms, length: int) -> Terms:
 
 
 def characters(text: str) -> Terms:
-    """The code points of a text, with case and spacing evened out."""
+    """The code points of a text, in lower case and with single spaces."""
     spaced = f" {' '.join(text.lower().split())} "
     return np.frombuffer(spaced.encode("utf-32-le", errors="replace"), np.uint32)
 
 
 def _stem(word: str) -> str:
-    for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM and not word.endswith("ss"):
-            return word[: -len(ending)]
-    return word
+    # A stemmer must not be shared between threads, and costs next to nothing to make.
+    return str(Stemmer("english", maxCacheSize=0).stemWord(word))
