@@ -12,6 +12,7 @@ test: lint
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 .venv/installed: pyproject.toml requirements.txt

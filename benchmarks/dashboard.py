@@ -19,13 +19,13 @@ import requests
 from sqlalchemy import event
 
 from benchmarks.staging import staging
-from bot.access.tokens import add_token
-from bot.clock import Clock
-from bot.history.files import read_issues
-from bot.records import IssueRecord
-from bot.service.context import Context
-from bot.serving import running_service
+from bot.base.clock import Clock
+from bot.cli.service import running_service
+from bot.issues.files import read_issues
+from bot.issues.records import IssueRecord
 from bot.store import actions, events, suggestions
+from bot.web.access.tokens import add_token
+from bot.worker.context import Context
 from tests.support.bot import REPO
 from tests.support.process import wait_for
 

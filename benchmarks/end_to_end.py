@@ -7,8 +7,8 @@ import argparse
 import subprocess
 
 from benchmarks.staging import staging
-from bot.history.files import read_issues
-from bot.records import MARKER
+from bot.issues.files import read_issues
+from bot.issues.records import MARKER
 from bot.store import suggestions
 from tests.support.bot import REPO
 from tests.support.forges import FAKES

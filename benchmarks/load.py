@@ -23,9 +23,9 @@ from flask import Flask, request
 from sqlalchemy import func, select
 
 from benchmarks.staging import Staging, staging
-from bot.clock import Clock
-from bot.demo.standin import Delivery
-from bot.history.files import read_issues
+from bot.base.clock import Clock
+from bot.cli.demo.standin import Delivery
+from bot.issues.files import read_issues
 from bot.store import suggestions, tables, trainings
 from bot.web.server import Server
 from tests.support.bot import REPO

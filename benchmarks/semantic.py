@@ -10,8 +10,8 @@ import sys
 import time
 from statistics import mean, median
 
-from bot.history.files import read_issues
-from bot.semantic import load_encoder
+from bot.issues.files import read_issues
+from bot.models.encoder import load_encoder
 from classifier.duplicates.embeddings import Embeddings
 
 NEWEST_ISSUES = 500

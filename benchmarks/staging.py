@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.clock import Clock
-from bot.demo.standin import Delivery, StandIn
-from bot.demo.tracker import Tracker
-from bot.environment import Environment
-from bot.records import IssueRecord
-from bot.workspace import Workspace
+from bot.base.clock import Clock
+from bot.base.environment import Environment
+from bot.cli.demo.standin import Delivery, StandIn
+from bot.cli.demo.tracker import Tracker
+from bot.cli.workspace import Workspace
+from bot.issues.records import IssueRecord
 from tests.support.bot import SECRET_VARIABLE, TOKEN_VARIABLE, write_config
 from tests.support.forges import FAKES
 from tests.support.samples import PATH

@@ -12,7 +12,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.history.files import read_issues
+from bot.issues.files import read_issues
 from classifier.traces import read
 from classifier.traces.repair import MAX_CHARACTERS
 

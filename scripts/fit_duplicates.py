@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from bot.semantic import load_encoder
+from bot.models.encoder import load_encoder
 from classifier import duplicates
 from classifier.duplicates.index import Index
 from classifier.duplicates.judging import MOST_VERDICTS, grounds

@@ -4,9 +4,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from bot.base.environment import Environment
 from bot.cli import main
-from bot.environment import Environment
-from bot.workspace import Workspace
+from bot.cli.workspace import Workspace
 from tests.support.bot import Bot
 from tests.support.clock import FakeClock
 from tests.support.forges import FAKES, running_fake

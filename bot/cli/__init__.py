@@ -1,4 +1,4 @@
-"""The `dejabug` command. Each subcommand is one module here, with a click command named `command`."""
+"""The `dejabug` command."""
 
 import importlib
 import io
@@ -8,8 +8,8 @@ from typing import Any
 import click
 from sqlalchemy.exc import DBAPIError
 
-from bot.errors import UserError, did_you_mean
-from bot.logs import scrubbed, set_up_logging
+from bot.base.errors import UserError, did_you_mean
+from bot.base.logs import scrubbed, set_up_logging
 
 # In the order that a new user meets them.
 MODULES = {
@@ -43,7 +43,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in MODULES:
             ctx.fail(f"No such command '{cmd_name}'.{did_you_mean(cmd_name, MODULES)}")
-        command: click.Command = importlib.import_module(f"{__name__}.{MODULES[cmd_name]}").command
+        command: click.Command = importlib.import_module(f"{__name__}.commands.{MODULES[cmd_name]}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
+from bot.base.errors import UserError
 from bot.comment.language import language_of
 from bot.comment.quoting import block_quote, code, plain
 from bot.comment.redaction import hidden_parts
@@ -17,8 +18,6 @@ from bot.comment.references import change_reference, issue_reference
 from bot.config import RepoConfig
 from bot.config.answers import load_answers
 from bot.config.schema import LabelMode
-from bot.errors import UserError
-from bot.learning.settings import label_policy
 from classifier.answers import Fix, Match, Standing
 from classifier.issues import Issue
 from classifier.labels import is_workflow, kind_of
@@ -116,7 +115,7 @@ class Composer:
             or len(f"{issue.title}{issue.body}".encode()) < SHORTEST_TO_LABEL
         ):
             return []
-        policy = label_policy(self._config)
+        policy = self._config.label_policy
         kinds_present = {kind_of(name, policy) for name in issue.labels if not is_workflow(name)}
         return [name for name in labels if kind_of(name, policy) not in kinds_present]
 

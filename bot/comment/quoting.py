@@ -10,8 +10,8 @@ from urllib.parse import quote
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from bot.base.text import web_address
 from bot.comment.redaction import redact
-from bot.wording import web_address
 
 PARSER = MarkdownIt("commonmark").enable(["strikethrough", "table"])
 LONGEST_INLINE = 160

@@ -2,9 +2,9 @@
 
 import re
 
+from bot.base.repo_names import path_of
+from bot.base.text import web_address
 from bot.comment.quoting import code, link
-from bot.names import path_of
-from bot.wording import web_address
 from classifier.answers import FixedIn
 from classifier.issues import Issue
 

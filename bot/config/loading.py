@@ -7,8 +7,8 @@ import yaml
 from pydantic import BaseModel, RootModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from bot.base.errors import UserError, did_you_mean
 from bot.config.schema import Config
-from bot.errors import UserError, did_you_mean
 
 Keys = tuple[str, ...]
 Loaded = TypeVar("Loaded", bound=BaseModel)

@@ -5,6 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from bot.base.errors import did_you_mean
+from bot.base.repo_names import forge_of
 from bot.config.fields import (
     NIGHTLY,
     ForgeName,
@@ -17,9 +19,8 @@ from bot.config.fields import (
     Section,
 )
 from bot.config.forge import ForgeConfig
-from bot.errors import did_you_mean
-from bot.names import forge_of
 from classifier.patterns import matches_any
+from classifier.settings import FrameRules, LabelPolicy
 
 LabelMode = Literal["off", "suggest", "apply"]
 
@@ -63,6 +64,14 @@ class RepoConfig(Section):
     upstream: RepoNames = ()
     private_upstream: RepoNames = ()
     semantic_model: str | None = None
+
+    @property
+    def label_policy(self) -> LabelPolicy:
+        return LabelPolicy(self.labels.precision, self.labels.allow, self.labels.deny, self.labels.families)
+
+    @property
+    def frame_rules(self) -> FrameRules:
+        return FrameRules(self.frames.library, self.frames.standard, self.frames.tool)
 
     @property
     def all_upstream(self) -> tuple[str, ...]:

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from bot.base.printable import printable
 from bot.evaluation.report import Bars, Columns
-from bot.views.terminal import printable
 
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",

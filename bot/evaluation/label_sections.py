@@ -3,25 +3,24 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from bot.evaluation.rehearsal import Case, Rehearsal
+from bot.base.text import counted
+from bot.evaluation.cases import Case, Evaluation
 from bot.evaluation.report import Bars, Section, Table, share
-from bot.learning.settings import label_policy
-from bot.wording import counted
 from classifier.evaluation import LabelTally, judged_labels, tally_labels
 
 MOST_CHARTED = 20
 
 
-def label_sections(rehearsal: Rehearsal, cases: Sequence[Case]) -> list[Section]:
-    if not rehearsal.labels_today:
+def label_sections(evaluation: Evaluation, cases: Sequence[Case]) -> list[Section]:
+    if not evaluation.labels_today:
         return [Section("Labels", "No stored issue has a label, so there are none to learn.")]
-    tallies = tally_labels(((case.issue, case.labels) for case in cases), label_policy(rehearsal.config))
-    return [_replayed(rehearsal, cases, tallies), _withheld(rehearsal)]
+    tallies = tally_labels(((case.issue, case.labels) for case in cases), evaluation.config.label_policy)
+    return [_replayed(evaluation, cases, tallies), _withheld(evaluation)]
 
 
-def _replayed(rehearsal: Rehearsal, cases: Sequence[Case], tallies: Sequence[LabelTally]) -> Section:
-    title, policy = "How often its labels were right", label_policy(rehearsal.config)
-    today = {report.name for report in rehearsal.labels_today if report.threshold is not None}
+def _replayed(evaluation: Evaluation, cases: Sequence[Case], tallies: Sequence[LabelTally]) -> Section:
+    title, policy = "How often its labels were right", evaluation.config.label_policy
+    today = {report.name for report in evaluation.labels_today if report.threshold is not None}
     listed = [tally for tally in tallies if tally.shown or tally.unjudged or tally.name in today]
     labelled = [case for case in cases if judged_labels(case.issue, policy)]
     shown, right = sum(tally.shown for tally in tallies), sum(tally.right for tally in tallies)
@@ -68,10 +67,10 @@ def _chart(tallies: Sequence[LabelTally], target: float) -> Bars | None:
     )
 
 
-def _withheld(rehearsal: Rehearsal) -> Section:
-    reports = rehearsal.labels_today
+def _withheld(evaluation: Evaluation) -> Section:
+    reports = evaluation.labels_today
     withheld = [report for report in reports if report.threshold is None]
-    target = f"{rehearsal.config.labels.precision:.0%} precision"
+    target = f"{evaluation.config.labels.precision:.0%} precision"
     names_by_reason = defaultdict(list)
     for report in sorted(withheld, key=lambda report: report.best_precision is None):
         if report.best_precision is None:

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from itertools import chain, zip_longest
 
-from bot.evaluation.rehearsal import Case, Rehearsal
+from bot.base.text import web_address
+from bot.evaluation.cases import Case, Evaluation
 from bot.evaluation.report import Sample
-from bot.learning.settings import label_policy
-from bot.wording import web_address
 from classifier.evaluation import Judgement, judged_labels
 
 MOST_SAMPLES = 12
@@ -19,11 +18,11 @@ HINDSIGHT: dict[Judgement, str] = {
 }
 
 
-def samples(rehearsal: Rehearsal) -> list[Sample]:
+def samples(evaluation: Evaluation) -> list[Sample]:
     """The newest comment of each kind and outcome, then the next newest of each."""
-    policy = label_policy(rehearsal.config)
+    policy = evaluation.config.label_policy
     kinds: defaultdict[tuple[int, str], list[Case]] = defaultdict(list)
-    for case in reversed(rehearsal.cases):
+    for case in reversed(evaluation.cases):
         if case.comment:
             outcome = case.claim or str(judged_labels(case.issue, policy).issuperset(case.labels))
             kinds[ORDER.index(case.conduct), outcome].append(case)

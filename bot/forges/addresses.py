@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from bot.errors import UserError
+from bot.base.errors import UserError
 
 # https://github.com/octo/widgets/issues/7        git@gitcode.com:octo/widgets.git        http://127.0.0.1:3000/octo/widgets
 ADDRESS = re.compile(r"(?:(?P<scheme>https?)://|git@)?(?:www\.)?(?P<host>[\w.-]+(?::\d+(?=/))?)[/:](?P<rest>.+/.+)")

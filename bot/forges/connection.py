@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 from pydantic import ValidationError
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 from bot.forges.errors import UnavailableError
 from bot.forges.pace import Pace
-from bot.records import describe
+from bot.issues.records import describe
 
 TIMEOUT_SECONDS = 30
 PAGE_SIZE = 100

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from bot.errors import UserError
+from bot.base.errors import UserError
 
 DEFAULT_RATE_LIMIT_WAIT = 60.0
 LONGEST_RATE_LIMIT_WAIT = 3660.0

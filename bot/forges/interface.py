@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Generic, Protocol, TypeVar
 
 from bot.forges.events import Event
-from bot.records import CommentRecord, IssueRecord, LabelRecord
+from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 Item = TypeVar("Item")
 APPROVING = ("+1", "thumbsup", "heart", "hooray", "tada", "rocket")

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.clock import Clock
+from bot.base.clock import Clock
+from bot.base.errors import UserError
 from bot.config import ForgeConfig
-from bot.errors import UserError
 from bot.forges.connection import ForgeConnection
 from bot.forges.gitcode import webhooks as gitcode_webhooks
 from bot.forges.gitcode.client import GitCode

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 
 WINDOW = timedelta(minutes=1)
 # Reading history leaves the rest of the allowance free, so that a comment need not wait behind a long sync.

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from sqlalchemy import Connection, DateTime, MetaData, Table, func, insert, select
 
-from bot.errors import UserError
+from bot.base.errors import UserError
 from bot.store import migrating, tables
 from bot.store.database import Database
 

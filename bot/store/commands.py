@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, insert, select, update
 
-from bot.feedback.command_syntax import PREFIX
+from bot.issues.command_syntax import PREFIX
 from bot.store.repos import Repo
 from bot.store.tables import commands, comments
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from bot.records import CommentRecord
+from bot.issues.records import CommentRecord
 from bot.store import citations
 from bot.store.repos import Repo
 from bot.store.tables import comments, issues, replies

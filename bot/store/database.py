@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 
-from bot.environment import Environment
-from bot.errors import UserError
-from bot.logs import keep_out_of_logs
+from bot.base.environment import Environment
+from bot.base.errors import UserError
+from bot.base.logs import keep_out_of_logs
 from bot.store import migrating
 
 SQLITE_PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")

@@ -1,4 +1,4 @@
-"""Maintainers' verdicts on suggestions, and the record of who did what."""
+"""Maintainers' feedback on suggestions, and the audit log."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,11 +13,11 @@ from bot.store.tables import audit, feedback
 Kind = Literal["label", "duplicate", "fix", "comment", "reaction"]
 # "missed" is something right that the bot did not suggest.
 Outcome = Literal["accepted", "rejected", "missed"]
-Verdicts = dict[tuple[Kind, str], Outcome]
+Feedback = dict[tuple[Kind, str], Outcome]
 
 
 @dataclass(frozen=True)
-class Giver:
+class Actor:
     """`name` is None where the forge does not say who it was."""
 
     name: str | None
@@ -28,21 +28,21 @@ def issue_subject(repo: str, number: int) -> str:
     return f"{repo}#{number}"
 
 
-def on_issue(db: Connection, repo: Repo, number: int) -> Verdicts:
+def on_issue(db: Connection, repo: Repo, number: int) -> Feedback:
     rows = db.execute(select(feedback).filter_by(repo_id=repo.id, number=number))
     return {(row.kind, row.subject): row.outcome for row in rows}
 
 
-def give(db: Connection, repo: Repo, number: int, kind: Kind, subject: str, outcome: Outcome, giver: Giver) -> None:
-    """A later verdict replaces an earlier one."""
+def give(db: Connection, repo: Repo, number: int, kind: Kind, subject: str, outcome: Outcome, actor: Actor) -> None:
+    """Records feedback, replacing any earlier feedback on the same subject."""
     withdraw(db, repo, number, kind, subject)
     key = {"repo_id": repo.id, "number": number, "kind": kind, "subject": subject}
-    db.execute(insert(feedback).values(outcome=outcome, actor=giver.name, given_at=giver.at, **key))
+    db.execute(insert(feedback).values(outcome=outcome, actor=actor.name, given_at=actor.at, **key))
 
 
 def withdraw(db: Connection, repo: Repo, number: int, kind: Kind, subject: str) -> None:
     db.execute(delete(feedback).filter_by(repo_id=repo.id, number=number, kind=kind, subject=subject))
 
 
-def note_deed(db: Connection, repo: Repo, number: int | None, actor: str, deed: str, now: datetime) -> None:
+def audit(db: Connection, repo: Repo, number: int | None, actor: str, deed: str, now: datetime) -> None:
     db.execute(insert(audit).values(repo_id=repo.id, number=number, actor=actor, deed=deed, done_at=now))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from bot.records import IssueRecord
+from bot.issues.records import IssueRecord
 from bot.store import actions, citations, comments, labels, repos, tables
 from bot.store.repos import Repo
 from bot.store.tables import issues
@@ -14,7 +14,7 @@ from bot.store.tables import issues
 # Only a deletion is for good: an issue can be made public again, or come back into the token's sight.
 Withheld = Literal["deleted", "confidential", "missing"]
 COPIED = ("title", "body", "by_bot", "state", "state_reason", "closed_at")
-KEPT_WHEN_UNKNOWN = ("author", "created_at", "updated_at", "url")
+KEPT_WHEN_UNKNOWN = ("author", "author_association", "created_at", "updated_at", "url")
 
 
 def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]:

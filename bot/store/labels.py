@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from sqlalchemy import Connection, delete, insert, select, update
 
 from bot.config.schema import LabelMode
-from bot.records import LabelRecord
+from bot.issues.records import LabelRecord
 from bot.store.repos import Repo
 from bot.store.tables import actions, issue_labels, label_switches, labels
 

@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, Table
 
-from bot.errors import UserError
+from bot.base.errors import UserError
 from bot.store import tables
 
 MIGRATIONS = Path(__file__).parent / "migrations"

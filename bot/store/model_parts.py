@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, delete, insert, select
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 from bot.store.database import Database
 from bot.store.tables import model_parts, models
 

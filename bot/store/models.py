@@ -22,7 +22,7 @@ class StoredModel:
     issue_count: int
     trained_at: datetime
     live: bool
-    verdict: str
+    summary: str
     figures: dict[str, Any]
     content_key: str
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from bot.names import forge_of, path_of
+from bot.base.repo_names import forge_of, path_of
 from bot.store.tables import repos
 
 # Built once, as every triage runs it.

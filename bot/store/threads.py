@@ -8,8 +8,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, func, select
 
-from bot.feedback.command_syntax import without_commands
-from bot.history.duplicate_links import original_of
+from bot.issues.command_syntax import without_commands
+from bot.issues.duplicate_links import original_of
 from bot.store.repos import Repo
 from bot.store.tables import comments, issue_labels, issues
 from classifier.issues import Comment, Issue, in_filing_order
@@ -19,7 +19,11 @@ NUMBERS_PER_QUERY = 5000
 
 _ORIGINAL = func.coalesce(issues.c.confirmed_original, issues.c.duplicate_of).label("duplicate_of")
 _ISSUE_FIELDS = ("number", "title", "body", "author", "created_at", "state", "state_reason", "closed_at", "url")
-_ISSUES = select(*issues.c[*_ISSUE_FIELDS, "marked_fix"], _ORIGINAL).filter_by(withheld=None).order_by(issues.c.id)
+_ISSUES = (
+    select(*issues.c[*_ISSUE_FIELDS, "marked_fix", "author_association"], _ORIGINAL)
+    .filter_by(withheld=None)
+    .order_by(issues.c.id)
+)
 _COMMENTS = (
     select(*comments.c["number", "body", "author", "author_association", "created_at", "reactions", "forge_id", "url"])
     .where(~comments.c.deleted)

@@ -2,12 +2,12 @@
 
 from flask import Flask
 
-from bot import dashboard
-from bot.access.gate import Gate
-from bot.service.context import Context
+from bot.web import dashboard
+from bot.web.access.gate import Gate
 from bot.web.guard import guard
 from bot.web.monitoring import monitoring_routes
 from bot.web.webhooks import webhook_routes
+from bot.worker.context import Context
 
 # GitHub sends nothing larger.
 LARGEST_REQUEST = 25 * 1024 * 1024

@@ -4,7 +4,7 @@ from flask import Flask, Response, abort, g, jsonify, redirect, request, url_for
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.wrappers import Response as AnyResponse
 
-from bot.access.gate import Gate, RefusedError, csrf_token, is_same
+from bot.web.access.gate import Gate, RefusedError, csrf_token, is_same
 
 OPEN_ENDPOINTS = {"webhooks.receive", "monitoring.health", "monitoring.readiness", "static", "sign_in.form"}
 SCRIPT_PATHS = ("/api/", "/metrics", "/webhooks/")

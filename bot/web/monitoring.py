@@ -4,10 +4,10 @@ from flask import Blueprint, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from sqlalchemy.exc import DBAPIError
 
-from bot.service.context import Context
-from bot.service.liveness import DEAD_AFTER
-from bot.service.metrics import Metrics
 from bot.store import operations
+from bot.web.metrics import Metrics
+from bot.worker.context import Context
+from bot.worker.heartbeat import DEAD_AFTER
 
 
 def monitoring_routes(context: Context) -> Blueprint:

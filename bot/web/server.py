@@ -10,7 +10,7 @@ from flask import Flask
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
-from bot.errors import UserError
+from bot.base.errors import UserError
 
 THREADS = 8
 

@@ -8,13 +8,13 @@ from flask import Blueprint, request
 from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 
-from bot.errors import UserError
+from bot.base.errors import UserError
+from bot.base.logs import logging_about
+from bot.base.repo_names import forge_of
 from bot.forges.kinds import KINDS, secret_of
-from bot.logs import logging_about
-from bot.names import forge_of
-from bot.records import describe
-from bot.service.context import Context
-from bot.service.intake import Intake
+from bot.issues.records import describe
+from bot.worker.context import Context
+from bot.worker.intake import Intake
 
 log = logging.getLogger(__name__)
 LONGEST_DELIVERY_ID = 200

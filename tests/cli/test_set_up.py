@@ -6,8 +6,8 @@ import sys
 import pytest
 from flask import Flask
 
+from bot.base.environment import Environment
 from bot.config import load_config
-from bot.environment import Environment
 from bot.web.server import Server
 from tests.support.bot import SECRET_VARIABLE, TOKEN_VARIABLE, write_config
 from tests.support.marks import on_github

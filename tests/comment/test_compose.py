@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from bot.base.errors import UserError
 from bot.comment import Composer
 from bot.comment.language import language_of
 from bot.config import RepoConfig
-from bot.errors import UserError
 from classifier.answers import Evidence, Fix, FixedIn, LabelSuggestion, Match, Solution, Standing
 from classifier.issues import Comment, Issue
 from classifier.traces import read

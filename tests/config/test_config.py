@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from bot.base.errors import UserError
 from bot.config import load_config
-from bot.errors import UserError
 
 GOOD = "forges:\n  github:\n    kind: github\nrepos:\n  github:octo/widgets:\n    mode: shadow\n"
 

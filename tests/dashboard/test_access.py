@@ -6,8 +6,8 @@ import sys
 import pytest
 import requests
 
-from bot.access.gate import MOST_FAILURES_AN_ADDRESS, MOST_FAILURES_IN_ALL, Gate, RefusedError
-from bot.access.tokens import ADMIN_VARIABLE, way_in
+from bot.web.access.gate import MOST_FAILURES_AN_ADDRESS, MOST_FAILURES_IN_ALL, Gate, RefusedError
+from bot.web.access.tokens import ADMIN_VARIABLE, way_in
 from bot.web.app import create_app
 from bot.web.guard import COOKIE
 from tests.dashboard.visitor import NAME, PAGES, Visitor, new_token

@@ -1,6 +1,6 @@
 import re
 
-from bot.learning import training
+from bot.models import retrain as training
 from tests.dashboard.visitor import NAME, crash_of
 from tests.support import samples
 from tests.support.bot import REPO

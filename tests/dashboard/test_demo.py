@@ -1,7 +1,7 @@
 import subprocess
 from types import SimpleNamespace
 
-from bot.environment import Environment
+from bot.base.environment import Environment
 from tests.dashboard.visitor import Visitor
 from tests.support.process import PATIENCE_SECONDS, running, wait_for
 

@@ -2,7 +2,6 @@ import csv
 import io
 import re
 
-from bot.learning.settings import label_policy
 from tests.dashboard.visitor import text_of
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
@@ -18,7 +17,7 @@ def exported(visitor, **arguments):
 
 def test_a_label_shows_the_models_figures_and_its_volume(bot, visitor):
     with bot.context.triager.model(REPO) as model:
-        reports = model.labels.report(label_policy(bot.context.config.repo(REPO)))
+        reports = model.labels.report(bot.context.config.repo(REPO).label_policy)
     report = next(report for report in reports if report.name == "area:cache")
     precision = f"{report.precision:.0%} {report.right} of {report.shown}"
     page = visitor.html("/label", name="area:cache")

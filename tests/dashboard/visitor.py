@@ -6,7 +6,7 @@ import re
 
 import requests
 
-from bot.access.tokens import add_token
+from bot.web.access.tokens import add_token
 from classifier.traces import read
 from tests.support.bot import REPO
 
@@ -24,7 +24,7 @@ def answer_backlog(bot):
 
 
 def new_token(bot, name=NAME):
-    return add_token(bot.database, name, bot.clock.now())
+    return add_token(bot.database, name, bot.base.clock.now())
 
 
 class Visitor:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bot.history.unstored import as_issue
+from bot.issues.conversion import as_issue
 from classifier import model as model_module
 from classifier.duplicates.learning import learn
 from classifier.duplicates.weights import shipped_weights

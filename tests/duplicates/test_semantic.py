@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from bot.errors import UserError
-from bot.semantic import load_encoder
+from bot.base.errors import UserError
+from bot.models.encoder import load_encoder
 from classifier.model import DEFAULTS, Model
 from tests.support.trackers import SAMPLE, Tracker, report
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.history.unstored import as_issue
+from bot.issues.conversion import as_issue
 from classifier.issues import Comment
 from tests.support import samples
 from tests.support.trackers import Tracker, day, report, traceback

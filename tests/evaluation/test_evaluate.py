@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import pytest
 
 from bot.config import RepoConfig
-from bot.evaluation.rehearsal import rehearse
+from bot.evaluation.cases import evaluate
 from bot.store import labels, threads
 from classifier.model import train
 from classifier.settings import LabelPolicy
@@ -49,7 +49,7 @@ def store(dejabug, tmp_path, monkeypatch):
 @pytest.fixture
 def rehearsed(workspace):
     def run(repo=REPO, last=None, **settings):
-        return rehearse(workspace.database, workspace.stored_repo(repo), RepoConfig.model_validate(settings), last)
+        return evaluate(workspace.database, workspace.stored_repo(repo), RepoConfig.model_validate(settings), last)
 
     return run
 

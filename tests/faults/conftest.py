@@ -1,6 +1,6 @@
 import pytest
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from bot.environment import Environment
+from bot.base.environment import Environment
 from tests.support.bot import write_config
 from tests.support.forges import People
 from tests.support.marks import on_github, on_sqlite

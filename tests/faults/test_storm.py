@@ -8,9 +8,9 @@ from collections import Counter
 import pytest
 from sqlalchemy import func, select
 
-from bot.demo.standin import BOT_LOGIN
-from bot.demo.tracker import Tracker
-from bot.records import IssueRecord
+from bot.cli.demo.standin import BOT_LOGIN
+from bot.cli.demo.tracker import Tracker
+from bot.issues.records import IssueRecord
 from bot.store import tables, threads
 from tests.support import samples
 from tests.support.bot import REPO, SECRET_VARIABLE, TOKEN_VARIABLE, write_config

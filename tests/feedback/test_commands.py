@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import select
 
-from bot.feedback.command_syntax import Command, commands_in, label_names
+from bot.issues.command_syntax import Command, commands_in, label_names
 from bot.store import tables
 from tests.support.bot import REPO
 from tests.support.forges import MAINTAINER

@@ -2,9 +2,8 @@
 
 import pytest
 
-from bot.errors import UserError
-from bot.feedback.maintainer import Maintainer
-from bot.learning.training import retrain
+from bot.base.errors import UserError
+from bot.models.retrain import retrain
 from bot.store import repos, suggestions
 from classifier.traces import read
 from tests.support.bot import REPO
@@ -15,7 +14,7 @@ pytestmark = on_github
 
 
 def maintainer(bot, repo=REPO):
-    return Maintainer(bot.context, bot.context.repo(repo), "maintainer-1")
+    return bot.context.maintainer(bot.context.repo(repo), "maintainer-1")
 
 
 def test_in_mode_approve_a_comment_waits(bot):

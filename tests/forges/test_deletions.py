@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.history.importing import import_issues
+from bot.sync.file_import import import_issues
 from classifier.settings import no_progress
 from tests.support.marks import on_gitcode, on_github, on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER, VAGUE

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.demo.tracker import Tracker
+from bot.cli.demo.tracker import Tracker
 from bot.forges.errors import RefusedError
 from bot.store import threads
 from tests.support.forges import MAINTAINER

@@ -1,6 +1,6 @@
 """The contract suite's core: on every forge, a new issue gets one comment and never two."""
 
-from bot.records import MARKER
+from bot.issues.records import MARKER
 from tests.support.marks import on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, OPEN_CRASH, OPEN_ORIGINAL, SOLVED_CRASH, VAGUE
 

@@ -6,7 +6,7 @@ import pytest
 
 from bot.forges.errors import ForgeError
 from bot.forges.gitlab.client import THREADS_A_PAGE
-from bot.records import IssueRecord
+from bot.issues.records import IssueRecord
 from bot.store import labels, threads
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_gitcode, on_github, on_sqlite

@@ -9,7 +9,7 @@ import requests
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.errors import UserError
+from bot.base.errors import UserError
 from bot.forges.kinds import KINDS
 from bot.forges.signatures import sign
 from bot.web.app import LARGEST_REQUEST, create_app

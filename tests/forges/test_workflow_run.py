@@ -7,8 +7,8 @@ import pytest
 import yaml
 from flask import request
 
-from bot.clock import Clock
-from bot.records import MARKER
+from bot.base.clock import Clock
+from bot.issues.records import MARKER
 from tests.support.forges import MAINTAINER, People
 from tests.support.github_app import FakeWorkflowGitHub
 from tests.support.marks import on_forges

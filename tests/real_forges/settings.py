@@ -2,9 +2,9 @@
 
 import yaml
 
-from bot.clock import Clock
-from bot.environment import Environment
-from bot.workspace import Workspace
+from bot.base.clock import Clock
+from bot.base.environment import Environment
+from bot.cli.workspace import Workspace
 
 SECRET = "made-up-secret-for-tests"
 

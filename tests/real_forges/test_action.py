@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 from tests.real_forges.runner import ACTION, CHECKOUT, Runner
 from tests.support.forges import People, running_fake
 from tests.support.github_app import FakeWorkflowGitHub

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from bot.environment import Environment
+from bot.base.environment import Environment
 from bot.forges.errors import BadTokenError, NotFoundError
 from bot.forges.interface import Votes
 from tests.real_forges.gitea_server import running_gitea

@@ -10,7 +10,7 @@ import pytest
 import requests
 import yaml
 
-from bot.environment import Environment
+from bot.base.environment import Environment
 from bot.forges.errors import NotFoundError
 from bot.forges.interface import Votes
 from tests.real_forges.settings import SECRET, configure, every_page

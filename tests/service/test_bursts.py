@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
-from bot.service.rush import LONGEST_PAUSE, WEBHOOKS_IN_A_RUSH, WINDOW, Rush
 from bot.store import tables
+from bot.worker.rush import LONGEST_PAUSE, WEBHOOKS_IN_A_RUSH, WINDOW, Rush
 from tests.support.marks import on_github
 from tests.support.samples import SOLVED_CRASH
 

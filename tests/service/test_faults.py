@@ -3,9 +3,9 @@
 import pytest
 from sqlalchemy import event, select
 
-from bot.service.metrics import Metrics
-from bot.service.sweeping import sweep
 from bot.store import tables
+from bot.web.metrics import Metrics
+from bot.worker.sweep import sweep
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_FIX, SOLVED_CRASH
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from bot.records import MARKER
-from bot.service.sweeping import sweep
+from bot.issues.records import MARKER
+from bot.worker.sweep import sweep
 from tests.support import samples
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite

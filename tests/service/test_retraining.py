@@ -6,12 +6,12 @@ import subprocess
 import pytest
 
 from bot.config import RepoConfig
-from bot.history.importing import import_issues
-from bot.learning import training
-from bot.learning.live_models import LiveModels
-from bot.service.sweeping import sweep
-from bot.service.training import request_training
+from bot.models import retrain as training
+from bot.models.cache import LiveModels
+from bot.models.training_requests import request_training
 from bot.store import models, pins, trainings
+from bot.sync.file_import import import_issues
+from bot.worker.sweep import sweep
 from classifier.settings import no_progress
 from tests.support.bot import write_config
 from tests.support.marks import on_github, on_sqlite
@@ -112,7 +112,7 @@ def test_the_schedule_trains_once_and_the_service_picks_the_model_up(bot, clock)
 def test_idle_models_are_let_go_at_the_memory_limit(bot, workspace, monkeypatch):
     first, second = bot.start(model_memory_mb=1).repo, workspace.repo("another")
     bot.install_sample_model(second)
-    monkeypatch.setattr("bot.learning.live_models.MEMORY_PER_STORED_BYTE", 100)
+    monkeypatch.setattr("bot.models.cache.MEMORY_PER_STORED_BYTE", 100)
     loaded = LiveModels(bot.database, bot.context.config)
 
     assert all(loaded.current(repo) for repo in (first, second, first))
@@ -134,7 +134,7 @@ def test_the_service_trains_to_the_settings_that_it_started_with(bot, forge):
     bot.start({"frames": {"tool": ["*/our_profiler/*"]}, "labels": {"deny": ["问题"]}})
     write_config(bot.environment, forge, {"frames": {"library": ["*/vendor/*"]}})
 
-    request_training(bot.context, bot.repo)
+    request_training(bot.context.database, bot.context.queue, bot.repo, bot.context.clock.now())
     bot.work()
 
     assert training.usable_model(bot.database, bot.repo, bot.context.config.repo(bot.repo.name)).id == 2
@@ -150,7 +150,7 @@ def test_a_killed_training_leaves_the_live_model_and_says_so(bot, monkeypatch):
 
     bot.start()
     monkeypatch.setattr(subprocess, "Popen", KilledAtOnce)
-    request_training(bot.context, bot.repo)
+    request_training(bot.context.database, bot.context.queue, bot.repo, bot.context.clock.now())
     bot.work()
 
     with bot.database.reading() as db:

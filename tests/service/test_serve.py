@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 from tests.support.bot import write_config
 from tests.support.forges import People
 from tests.support.marks import on_github

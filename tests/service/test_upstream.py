@@ -2,10 +2,9 @@
 
 import pytest
 
-from bot.demo.tracker import Tracker
-from bot.feedback.maintainer import Maintainer
-from bot.history.sync import Sync
+from bot.cli.demo.tracker import Tracker
 from bot.store import repos
+from bot.sync.history import Sync
 from tests.support import samples
 from tests.support.bot import TOKEN_VARIABLE
 from tests.support.gitcode import FakeGitCode
@@ -68,7 +67,7 @@ def test_private_quotes_are_taken_back_and_withheld_once_the_repository_is_publi
     upstream.tracker.private = forge.tracker.private = True
     start(bot, upstream, "private_upstream", mode="approve")
     posted, held = bot.file(samples.SOLVED_CRASH), bot.file(samples.CHINESE_CRASH)
-    Maintainer(bot.context, bot.repo, "maintainer-1").approve(bot.actions(posted)[0].id)
+    bot.context.maintainer(bot.repo, "maintainer-1").approve(bot.actions(posted)[0].id)
     bot.work()
     assert samples.ITS_FIX in bot.said(posted)
 
@@ -87,7 +86,7 @@ def test_a_private_quote_is_not_sent_between_the_news_and_the_next_sync(bot, for
     with bot.database.writing() as db:
         repos.change(db, bot.repo, private=False)
 
-    Maintainer(bot.context, bot.repo, "maintainer-1").approve(bot.actions(issue)[0].id)
+    bot.context.maintainer(bot.repo, "maintainer-1").approve(bot.actions(issue)[0].id)
     bot.work()
 
     assert bot.said(issue) is None

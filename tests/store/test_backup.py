@@ -4,10 +4,9 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
-from bot.feedback.maintainer import Maintainer
-from bot.records import IssueRecord
+from bot.cli.workspace import Workspace
+from bot.issues.records import IssueRecord
 from bot.store import backup, issues, tables
-from bot.workspace import Workspace
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_ORIGINAL, SOLVED_CRASH
 from tests.support.servers import empty_postgres_database
@@ -24,7 +23,7 @@ def contents(database):
 @pytest.fixture
 def exported(bot, dejabug, tmp_path):
     issue = bot.start().file(SOLVED_CRASH)
-    maintainer = Maintainer(bot.context, bot.repo, "maintainer-1")
+    maintainer = bot.context.maintainer(bot.repo, "maintainer-1")
     maintainer.accept_duplicate(issue.number, ITS_ORIGINAL)
     maintainer.pin("f00d", issue.number, "请先升级")
     maintainer.switch_label("bug", "off")
@@ -76,7 +75,7 @@ def test_a_comment_posted_after_the_backup_is_not_posted_again(bot, forge, dejab
     dejabug("export", tmp_path / "backup.jsonl")
     issue = issue or bot.people.open(SOLVED_CRASH)
     bot.work()
-    bot.clock.advance(minutes=5)
+    bot.base.clock.advance(minutes=5)
 
     monkeypatch.setenv("DEJABUG_HOME", str(tmp_path / "new"))
     dejabug("import", tmp_path / "backup.jsonl")

@@ -2,10 +2,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from bot.errors import UserError
-from bot.records import IssueRecord
+from bot.base.errors import UserError
+from bot.cli.workspace import Workspace
+from bot.issues.records import IssueRecord
 from bot.store import issues, tables, threads
-from bot.workspace import Workspace
 
 
 def test_the_migrations_build_exactly_the_tables_in_the_code(workspace):

@@ -6,17 +6,17 @@ from datetime import timedelta
 import yaml
 from sqlalchemy import select
 
-from bot.clock import Clock
-from bot.demo.standin import BOT_LOGIN
-from bot.history.sync import Sync
-from bot.learning.training import model_format
-from bot.records import MARKER
-from bot.service.context import Context
-from bot.service.inline import InlineQueue
+from bot.base.clock import Clock
+from bot.cli.demo.standin import BOT_LOGIN
+from bot.cli.service import create_context
+from bot.cli.workspace import Workspace
+from bot.issues.records import MARKER
+from bot.models.retrain import model_format
 from bot.store import actions, model_parts, models, suggestions, tables, threads
+from bot.sync.history import Sync
 from bot.web.app import create_app
 from bot.web.server import Server
-from bot.workspace import Workspace
+from bot.worker.inline_queue import InlineQueue
 from tests.support import samples
 from tests.support.forges import People
 
@@ -49,7 +49,7 @@ class Bot:
         workspace = Workspace(self.environment, needs_config=True)
         self._running.callback(workspace.database.close)
         self.queue = InlineQueue(self.clock)
-        self.context = Context.create(workspace, self.queue, self.clock)
+        self.context = create_context(workspace, self.queue, self.clock)
         self.database = workspace.database
         server = Server(create_app(self.context), "127.0.0.1", 0)
         self._running.enter_context(server.running())
@@ -67,7 +67,7 @@ class Bot:
         key = model_parts.write(self.database, samples.trained_model(), Clock())
         with self.database.writing() as db:
             stamp = model_format(self.context.config.repo(repo.name))
-            described = {"issue_count": len(samples.TRACKER), "trained_at": self.clock.now(), "verdict": "Installed."}
+            described = {"issue_count": len(samples.TRACKER), "trained_at": self.clock.now(), "summary": "Installed."}
             models.add(
                 db,
                 repo,

@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 
 
 class FakeClock(Clock):

@@ -2,9 +2,9 @@
 
 from contextlib import contextmanager
 
-from bot.demo.github import StandInGitHub
-from bot.demo.tracker import Tracker
-from bot.records import IssueRecord
+from bot.cli.demo.github import StandInGitHub
+from bot.cli.demo.tracker import Tracker
+from bot.issues.records import IssueRecord
 from tests.support import samples
 from tests.support.faults import Faults
 from tests.support.gitcode import FakeGitCode

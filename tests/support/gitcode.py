@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from flask import abort, jsonify, request
 
-from bot.demo.standin import BOT_LOGIN, Delivery, StandIn
+from bot.cli.demo.standin import BOT_LOGIN, Delivery, StandIn
 from bot.forges.signatures import sign
 
 ZONE = timezone(timedelta(hours=8))

@@ -4,8 +4,8 @@ from zlib import crc32
 
 from flask import abort, jsonify, request
 
-from bot.demo.github import StandInGitHub
-from bot.demo.standin import Delivery
+from bot.cli.demo.github import StandInGitHub
+from bot.cli.demo.standin import Delivery
 
 LARGEST_PAGE = 50
 GITHUB_ONLY = ("state_reason", "author_association", "reactions", "repository_url")

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from flask import abort, request
 
-from bot.demo.github import StandInGitHub
+from bot.cli.demo.github import StandInGitHub
 
 APP_ID, SLUG = "271828", "made-up-app"
 

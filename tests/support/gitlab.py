@@ -6,7 +6,7 @@ from zlib import crc32
 
 from flask import abort, jsonify, request
 
-from bot.demo.standin import Delivery, StandIn
+from bot.cli.demo.standin import Delivery, StandIn
 
 ACTIONS = {"opened": "open", "closed": "close", "reopened": "reopen"}
 GUEST, DEVELOPER = 10, 30

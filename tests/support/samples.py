@@ -2,10 +2,10 @@
 
 from functools import cache
 
+from bot.cli.demo.stage import PATH, sample
 from bot.config import RepoConfig
-from bot.demo.stage import PATH, sample
-from bot.history.unstored import as_issue
-from bot.learning.settings import classifier_settings
+from bot.issues.conversion import as_issue
+from bot.models.settings import classifier_settings
 from classifier.model import train
 
 __all__ = ["PATH"]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from bot.history.unstored import as_issue
+from bot.issues.conversion import as_issue
 from classifier.issues import Issue
 from classifier.model import DEFAULTS, Model, train
 from classifier.triage import Source, triage

@@ -3,7 +3,7 @@ import io
 import pytest
 from rich.console import Console
 
-from bot.views.traces import show_reading
+from bot.cli.output.traces import show_reading
 from classifier.traces import BareError, read
 from tests.traces.snapshots import SAMPLES
 

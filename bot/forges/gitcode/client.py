@@ -11,7 +11,7 @@ from bot.forges.connection import PAGE_SIZE, ForgeConnection, in_utc, reading_re
 from bot.forges.errors import NotFoundError
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Page, Votes
-from bot.records import CommentRecord, IssueRecord, LabelRecord
+from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 FORGE_ZONE = timezone(timedelta(hours=8))
 TRIAGE_PERMISSIONS = {"admin", "maintain", "push", "write"}

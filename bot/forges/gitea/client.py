@@ -13,7 +13,7 @@ from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.gitea.shapes import Repository, comment_record, issue_record
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Page, Votes
-from bot.records import CommentRecord, IssueRecord, LabelRecord
+from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 TRIAGE_PERMISSIONS = {"owner", "admin", "write"}
 

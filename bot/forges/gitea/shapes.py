@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field
 
-from bot.records import CommentRecord, IssueRecord
+from bot.issues.records import CommentRecord, IssueRecord
 
 
 class Repository(BaseModel):

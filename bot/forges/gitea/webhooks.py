@@ -9,7 +9,7 @@ from bot.forges.events import Event, EventKind
 from bot.forges.gitea.shapes import Repository, comment_record, issue_record
 from bot.forges.github.webhooks import action_of, json_in
 from bot.forges.signatures import same_secret, sign
-from bot.records import Login
+from bot.issues.records import Login
 
 KINDS: dict[tuple[str, str], EventKind] = {
     ("issues", "opened"): "issue_opened",

@@ -13,7 +13,7 @@ from bot.forges.github.account import Account, TokenAccount
 from bot.forges.github.app import AppAccount
 from bot.forges.github.transport import Reply, Transport
 from bot.forges.interface import Access, Page, Votes
-from bot.records import CommentRecord, IssueRecord, LabelRecord
+from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 TRIAGE_ROLES = {"admin", "maintain", "write", "triage"}
 

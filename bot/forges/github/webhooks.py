@@ -8,7 +8,7 @@ from pydantic import AliasPath, BaseModel, Field
 
 from bot.forges.events import Event, EventKind
 from bot.forges.signatures import same_secret, sign
-from bot.records import CommentRecord, IssueRecord, LabelRecord, Login
+from bot.issues.records import CommentRecord, IssueRecord, LabelRecord, Login
 
 KINDS: dict[tuple[str, str], EventKind] = {
     ("issues", "opened"): "issue_opened",

@@ -11,7 +11,7 @@ from bot.forges.errors import NotFoundError
 from bot.forges.gitlab.shapes import comment_record, is_open_to_all, issue_record
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Page, Votes
-from bot.records import CommentRecord, IssueRecord, LabelRecord
+from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 # The lowest role that may set labels.
 PLANNER_LEVEL = 15

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import AliasPath, BaseModel, Field
 
 from bot.forges.events import Event
-from bot.records import CommentRecord, IssueRecord, Login
+from bot.issues.records import CommentRecord, IssueRecord, Login
 
 
 class _Kind(BaseModel):

@@ -1,4 +1,4 @@
-"""One timeline of actions, silences, people's deeds and their verdicts."""
+"""One timeline of actions, silences, what people did, and their feedback."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -17,9 +17,9 @@ View = Literal["all", "waiting", "actions", "silences", "people", "feedback"]
 
 @dataclass(frozen=True)
 class Entry:
-    """`kind` and `status` are an action's, or a verdict's kind and outcome."""
+    """`kind` and `status` are an action's, or the feedback's kind and outcome."""
 
-    source: Literal["action", "silence", "deed", "verdict"]
+    source: Literal["action", "silence", "deed", "feedback"]
     at: datetime
     number: int | None
     id: int | None
@@ -45,7 +45,7 @@ def entries(db: Connection, repo: Repo, view: View, start: int = 0, most: int | 
 
 def tally(db: Connection, repo: Repo, since: datetime) -> Counter[tuple[str, str | None, str | None]]:
     """Counts by source, kind and status. A comment counts once an issue, however often it was edited."""
-    timeline = union_all(_actions(repo), _silences(repo), _verdicts(repo)).subquery()
+    timeline = union_all(_actions(repo), _silences(repo), _feedback(repo)).subquery()
     key = timeline.c["source", "kind", "status"]
     query = select(*key, func.count().label("entries"), func.count(timeline.c.number.distinct()).label("issues"))
     rows = db.execute(query.where(timeline.c.at >= since).group_by(*key))
@@ -59,7 +59,7 @@ def _timeline(repo: Repo, view: View) -> Subquery:
         "actions": [_actions(repo)],
         "silences": [_silences(repo)],
         "people": [_deeds(repo)],
-        "feedback": [_verdicts(repo)],
+        "feedback": [_feedback(repo)],
     }
     return union_all(*parts[view]).subquery()
 
@@ -79,9 +79,11 @@ def _deeds(repo: Repo) -> Select[*tuple[Any, ...]]:
     return _rows("deed", audit, repo, audit.c.done_at, id=audit.c.id, content=audit.c.deed, actor=audit.c.actor)
 
 
-def _verdicts(repo: Repo) -> Select[*tuple[Any, ...]]:
+def _feedback(repo: Repo) -> Select[*tuple[Any, ...]]:
     c = feedback.c
-    return _rows("verdict", feedback, repo, c.given_at, kind=c.kind, status=c.outcome, content=c.subject, actor=c.actor)
+    return _rows(
+        "feedback", feedback, repo, c.given_at, kind=c.kind, status=c.outcome, content=c.subject, actor=c.actor
+    )
 
 
 def _rows(source: str, table: Table, repo: Repo, at: Any, **given: Any) -> Select[*tuple[Any, ...]]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, exists, or_, select
 
-from bot.records import LARGEST_NUMBER
-from bot.store.feedback import Verdicts
+from bot.issues.records import LARGEST_NUMBER
+from bot.store.feedback import Feedback
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
 from bot.store.tables import feedback, issue_labels, issues, suggestions
@@ -54,8 +54,8 @@ def labels_on(db: Connection, repo: Repo, chosen: Collection[int]) -> defaultdic
     return found
 
 
-def verdicts_on(db: Connection, repo: Repo, chosen: Collection[int]) -> defaultdict[int, Verdicts]:
-    found: defaultdict[int, Verdicts] = defaultdict(dict)
+def feedback_on(db: Connection, repo: Repo, chosen: Collection[int]) -> defaultdict[int, Feedback]:
+    found: defaultdict[int, Feedback] = defaultdict(dict)
     for row in db.execute(select(feedback).filter_by(repo_id=repo.id).where(feedback.c.number.in_(chosen))):
         found[row.number][row.kind, row.subject] = row.outcome
     return found

@@ -41,6 +41,7 @@ issues = Table(
     Column("title", Text, nullable=False),
     Column("body", Text, nullable=False),
     Column("author", Text),
+    Column("author_association", Text),
     Column("by_bot", Boolean, nullable=False),
     Column("state", Text, nullable=False),
     Column("state_reason", Text),

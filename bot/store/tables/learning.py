@@ -25,7 +25,7 @@ models = Table(
     Column("trained_at", Moment, nullable=False),
     Column("live", Boolean, nullable=False),
     # Why it went live, or why not.
-    Column("verdict", Text, nullable=False),
+    Column("summary", Text, nullable=False),
     Column("figures", JSON, nullable=False),
     # The settings and labels that it was made from, so that a candidate can be tried against them.
     Column("recipe", JSON, nullable=False),

@@ -1,0 +1,1 @@
+"""What every layer needs: the clock, errors, logs, the environment and repository names."""

@@ -1,0 +1,10 @@
+"""The job queue, as those who add to it see it."""
+
+from typing import Literal, Protocol
+
+Job = Literal["events", "actions", "refresh", "train"]
+
+
+class Queue(Protocol):
+    def enqueue(self, job: Job, repo: str, delay_seconds: float = 0) -> None:
+        """A repository's jobs of one kind run one at a time. A job with nothing to do is harmless."""

@@ -1,0 +1,159 @@
+"""The checks behind `dejabug doctor`. They only read: nothing is posted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Literal
+
+from bot.base.clock import Clock
+from bot.base.errors import UserError, did_you_mean
+from bot.base.repo_names import forge_of, path_of
+from bot.cli.workspace import Workspace
+from bot.comment import Composer
+from bot.config import ForgeConfig
+from bot.forges import kinds
+from bot.forges.errors import ForgeError, NotFoundError, UnavailableError
+from bot.forges.interface import Access, Forge
+from bot.models.retrain import usable_model
+from bot.models.settings import classifier_settings
+from bot.store import events, model_parts, repos
+from bot.triage.triager import may_feed
+from classifier.model import Model
+from classifier.patterns import matches_any
+
+SHORTEST_GOOD_SECRET = 16
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "problem"]
+    subject: str
+    text: str
+
+
+def check_up(workspace: Workspace) -> Iterator[Finding]:
+    config = workspace.config
+    for name, settings in config.forges.items():
+        forge = workspace.forge(name, Clock())
+        synced = [repo for repo in config.synced_repos if forge_of(repo) == name]
+        if not synced or any(repo in config.repos for repo in synced):
+            yield _secret(name, settings)
+        token = _token(name, settings, forge)
+        yield token
+        for repo in synced:
+            if token.level == "ok":
+                yield from _permissions(workspace, repo, forge)
+            yield from _stored_state(workspace, repo)
+
+
+def _secret(name: str, settings: ForgeConfig) -> Finding:
+    secret, variable = kinds.secret_of(settings), settings.secret_variable
+    if secret is None and settings.poll_seconds:
+        return Finding(
+            "ok", name, f"It is polled every {settings.poll_seconds} s, and with no secret takes no webhooks."
+        )
+    if secret is None:
+        return Finding("problem", name, f"{variable} is not set. Set it, and give the webhook the same secret.")
+    if len(secret) < SHORTEST_GOOD_SECRET:
+        return Finding("note", name, f"{variable} is short enough to guess. `openssl rand -hex 32` makes a good one.")
+    return Finding("ok", name, "The webhook secret is set.")
+
+
+def _token(name: str, settings: ForgeConfig, forge: Forge) -> Finding:
+    variable = settings.token_variable
+    if kinds.token_of(settings) is None:
+        wanted = "the text of the app's .pem file" if settings.app_id else "a token that may read and write issues"
+        return Finding("problem", name, f"{variable} is not set. Set it to {wanted}.")
+    credential = "app's key" if settings.app_id else "token"
+    try:
+        return Finding("ok", name, f"The {credential} works, and belongs to {forge.login()}.")
+    except (UnavailableError, NotFoundError) as error:
+        also = ", 'app_id'" if settings.app_id else ""
+        return Finding("problem", name, f"{error}. Check 'api_url'{also} and the network.")
+    except ForgeError as error:
+        return Finding("problem", name, f"The {credential} was refused ({error}). Put a new one in {variable}.")
+
+
+def _permissions(workspace: Workspace, name: str, forge: Forge) -> Iterator[Finding]:
+    config = workspace.config.repos.get(name)
+    try:
+        access = forge.access(workspace.repo(name).path)
+        path = access.path or path_of(name)
+        existing = [label.name for label in forge.labels(path)]
+    except ForgeError as error:
+        yield Finding("problem", name, f"It cannot be read ({error}). Check its name, and that the token covers it.")
+        return
+    yield Finding("ok", name, "The token can read it.")
+    if path.casefold() != path_of(name).casefold():
+        yield Finding("note", name, f"It is now {path} on the forge. The bot follows it, under its name in the config.")
+    if config:
+        listed = config.labels
+        for pattern in (*listed.apply, *listed.allow, *listed.deny, *chain(*listed.families)):
+            if pattern != "*" and not any(matches_any(label, [pattern]) for label in existing):
+                yield Finding("note", name, f"No label matches '{pattern}'.{did_you_mean(pattern, existing)}")
+    if config and config.mode != "shadow":
+        yield _may_comment(name, access, workspace.config.forges[forge_of(name)])
+        if config.labels.apply:
+            yield _may_label(name, path, access, forge)
+
+
+def _may_comment(name: str, access: Access, settings: ForgeConfig) -> Finding:
+    if access.can_comment is None:
+        return Finding("note", name, "The forge does not say if this token may comment. It needs to write issues.")
+    if access.can_comment:
+        return Finding("ok", name, "The token may comment.")
+    if settings.app_id:
+        return Finding("problem", name, "The app may not comment. Install it there, with write access to issues.")
+    return Finding("problem", name, "The token may not comment. Give it the 'repo' or 'public_repo' scope.")
+
+
+def _may_label(name: str, path: str, access: Access, forge: Forge) -> Finding:
+    try:
+        can_label = forge.may_triage(path, forge.login()) if access.can_label is None else access.can_label
+    except ForgeError as error:
+        return Finding("note", name, f"The forge does not say if this account may set labels ({error}).")
+    if can_label:
+        return Finding("ok", name, "The account may set labels.")
+    return Finding("problem", name, "The account may not set labels. Give it a role that can triage issues.")
+
+
+def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
+    config, repo = workspace.config.repo(name), workspace.repo(name)
+    try:
+        Composer(name, config)
+        classifier_settings(config)
+    except UserError as error:
+        yield Finding("problem", name, str(error))
+    yield _model(workspace, name)
+    if name not in workspace.config.repos:
+        return
+    with workspace.database.reading() as db:
+        last_event = events.last_received(db, repo)
+        upstream = [source for source in (repos.find(db, other) for other in config.all_upstream) if source]
+    if last_event:
+        yield Finding("ok", name, f"The last webhook came on {last_event:%Y-%m-%d at %H:%M} UTC.")
+    elif not workspace.config.forges[forge_of(name)].poll_seconds:
+        yield Finding(
+            "note", name, f"No webhook has come yet. Point one at /webhooks/{forge_of(name)} on this service."
+        )
+    for source in upstream:
+        if source.synced_at and not may_feed(source, repo, config.private_upstream):
+            advice = "It is searched only from a private repository that lists it under 'private_upstream'."
+            yield Finding("problem", name, f"{source.name} is not known to be public. {advice}")
+    if config.paused or config.mode == "shadow":
+        yield Finding("note", name, f"Nothing is posted: it is {'paused' if config.paused else 'in shadow mode'}.")
+
+
+def _model(workspace: Workspace, name: str) -> Finding:
+    stored = usable_model(workspace.database, workspace.repo(name), workspace.config.repo(name))
+    if stored is None:
+        advice = "Run `dejabug sync` and `dejabug train`, or let `dejabug serve` do both."
+        return Finding("note", name, f"There is no usable model yet. {advice}")
+    try:
+        with workspace.database.reading() as db:
+            Model.from_bytes(model_parts.read(db, stored.content_key))
+    except ValueError:
+        return Finding("problem", name, "The model is damaged. `dejabug train` builds a new one.")
+    return Finding(
+        "ok", name, f"The model was trained on {stored.issue_count:,} issues, on {stored.trained_at:%Y-%m-%d}."
+    )

@@ -1,0 +1,27 @@
+import click
+
+from bot.base.printable import printable
+from bot.base.text import counted
+from bot.cli.checks import check_up
+from bot.cli.output.terminal import output
+from bot.cli.workspace import Workspace
+
+STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
+
+
+@click.command("doctor")
+def command() -> None:
+    """Check the config, tokens, secrets and models.
+
+    It says what to do about each problem, and exits with 1 if there is any.
+    """
+    problems, subject = 0, None
+    for finding in check_up(Workspace(needs_config=True)):
+        if finding.subject != subject:
+            subject = finding.subject
+            output.print(printable(subject, "bold"))
+        output.print(printable(f"  {finding.level:<7}", STYLES[finding.level]), printable(finding.text), soft_wrap=True)
+        problems += finding.level == "problem"
+    output.print(f"\n{counted(problems, 'problem')} to mend." if problems else "\nReady for `dejabug serve`.")
+    if problems:
+        raise SystemExit(1)

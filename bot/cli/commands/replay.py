@@ -1,0 +1,48 @@
+import click
+
+from bot.base import repo_names
+from bot.base.errors import UserError
+from bot.cli.commands.common import file_argument, json_option, print_heading, print_json
+from bot.cli.output.answers import show_comment
+from bot.cli.output.terminal import output, progress_bars
+from bot.cli.workspace import Workspace
+from bot.comment import Composer
+from bot.issues.conversion import as_issue
+from bot.issues.files import read_issues
+from bot.models.settings import classifier_settings
+from bot.triage.as_json import triage_json
+from classifier.issues import in_filing_order
+from classifier.replay import replay
+
+
+@click.command("replay")
+@file_argument
+@click.option("--from", "first", type=int, required=True, metavar="NUMBER", help="The first issue to answer.")
+@click.option("--repo", default="replay", metavar="NAME", help="Use this repository's name, and its settings if any.")
+@json_option
+def command(file: str, first: int, repo: str, as_json: bool) -> None:
+    """Show what the bot would have said, from one issue on.
+
+    It trains on what was known when that issue was filed, and leaves stored data alone.
+    """
+    whole_config = Workspace().config
+    repo = repo_names.resolve(repo, whole_config.synced_repos) or repo
+    config = whole_config.repo(repo)
+    issues = {record.number: as_issue(record) for record in read_issues(file) if not record.confidential}
+    if first not in issues:
+        numbers = f" Its numbers run from {min(issues)} to {max(issues)}." if issues else ""
+        raise UserError(f"{file} has no issue {first}.{numbers}")
+    composer = Composer(repo, config)
+    answers = {}
+    with progress_bars() as progress:
+        for issue, triage in replay(
+            in_filing_order(issues.values()), first, repo, classifier_settings(config), progress
+        ):
+            draft = composer.compose(issue, triage)
+            answers[issue.number] = triage_json(triage, draft.markdown if draft else None)
+    for issue in (issues[number] for number in issues if number in answers):
+        if as_json:
+            print_json(issue, answers[issue.number])
+        else:
+            print_heading(issue)
+            show_comment(output, answers[issue.number]["comment"])

@@ -1,0 +1,124 @@
+"""Sets the demo up in a folder of its own, and files the sample's new issues."""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from importlib.resources import as_file, files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from bot.base.clock import Clock
+from bot.base.environment import Environment
+from bot.base.errors import UserError
+from bot.cli.demo.github import StandInGitHub
+from bot.cli.demo.tracker import HeldIssue, Tracker
+from bot.cli.service import running_service
+from bot.cli.workspace import Workspace
+from bot.issues.files import read_issues
+from bot.issues.records import MARKER, IssueRecord
+from bot.models.retrain import retrain
+from bot.store import suggestions
+from bot.sync.history import Sync
+from bot.worker.context import Context
+
+PATH = "example/tidepool"
+REPO = f"demo:{PATH}"
+TOKEN_VARIABLE, SECRET_VARIABLE = "DEJABUG_DEMO_TOKEN", "DEJABUG_DEMO_SECRET"
+PATIENCE_SECONDS = 60
+
+
+def sample(name: str) -> list[IssueRecord]:
+    with as_file(files("dejabug_data") / f"sample-{name}.jsonl") as path:
+        return read_issues(str(path))
+
+
+def _ending_at(history: list[IssueRecord], end: datetime) -> list[IssueRecord]:
+    """Moves every date by the same span, so that the last thing happened at `end`."""
+    posts = [post for record in history for post in (record, *(record.comments or ()))]
+    dates = [(post, name, date) for post in posts for name, date in post if isinstance(date, datetime)]
+    span = end - max((date for _, _, date in dates))
+    for post, name, date in dates:
+        setattr(post, name, date + span)
+    return history
+
+
+@dataclass(frozen=True)
+class Stage:
+    forge: StandInGitHub
+    context: Context
+    url: str
+
+    def file_issue(self, record: IssueRecord) -> str | None:
+        """Opens the issue on the stand-in, sends its signed webhook, and returns the comment that it then gets."""
+        issue = self.forge.tracker.add_issue(record)
+        self.forge.on_change(self.forge.issue_webhook("opened", issue, issue.author))
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            if thread := self.forge.tracker.thread(issue.number):
+                return thread[0].body.removeprefix(MARKER).strip()
+            with self.context.database.reading() as db:
+                answered = suggestions.find(db, self.context.repo(REPO), issue.number)
+            if answered and answered.silence:
+                return None
+            time.sleep(0.05)
+        raise UserError(f"The service did not answer issue {issue.number} within {PATIENCE_SECONDS} seconds.")
+
+    def add_label(self, number: int, name: str, actor: str) -> None:
+        issue = self._touch(number)
+        issue.labels.append(name)
+        self.forge.on_change(self.forge.issue_webhook("labeled", issue, actor, name))
+
+    def close_as_duplicate(self, number: int, original: int, actor: str) -> None:
+        issue = self._touch(number)
+        issue.duplicate_of, issue.closed_at = original, issue.updated_at
+        self.forge.on_change(self.forge.issue_webhook("closed", issue, actor))
+
+    def comment(self, number: int, author: str, body: str) -> None:
+        self.forge.on_change(
+            self.forge.comment_webhook("created", self.forge.tracker.add_comment(number, author, body))
+        )
+
+    def _touch(self, number: int) -> HeldIssue:
+        """Changes within one second cannot be put in order, and no person is that quick."""
+        issue = self.forge.tracker.issues[number]
+        while self.forge.tracker.now() <= issue.updated_at:
+            time.sleep(0.05)
+        issue.updated_at = self.forge.tracker.now()
+        return issue
+
+
+@contextmanager
+def staged(port: int) -> Iterator[Stage]:
+    """The user's own config, database and tokens are never touched."""
+    tracker = Tracker(PATH, Clock())
+    tracker.load(_ending_at(sample("tracker"), tracker.now() - timedelta(days=2)))
+    forge = StandInGitHub(tracker, token=secrets.token_hex(), secret=secrets.token_hex())
+    os.environ.update({TOKEN_VARIABLE: forge.token, SECRET_VARIABLE: forge.secret, "no_proxy": "127.0.0.1"})
+    with ExitStack() as stack:
+        home = Path(stack.enter_context(TemporaryDirectory(prefix="dejabug-demo-", ignore_cleanup_errors=True)))
+        stack.enter_context(forge.running())
+        workspace = _workspace(home, forge.api_url)
+        stack.callback(workspace.database.close)
+        _learn(workspace)
+        context, server = stack.enter_context(running_service(workspace, "127.0.0.1", port))
+        forge.send_webhooks_to(f"{server.url}/webhooks/demo")
+        yield Stage(forge, context, server.url)
+
+
+def _workspace(home: Path, api_url: str) -> Workspace:
+    forge = {"kind": "github", "api_url": api_url, "token_env": TOKEN_VARIABLE, "secret_env": SECRET_VARIABLE}
+    config_path = home / "config.yaml"
+    config_path.write_text(yaml.safe_dump({"forges": {"demo": forge}, "repos": {REPO: {"mode": "comment"}}}))
+    return Workspace(Environment(home, config_path), needs_config=True)
+
+
+def _learn(workspace: Workspace) -> None:
+    clock, repo = Clock(), workspace.repo(REPO)
+    Sync(workspace.database, workspace.forge("demo", clock), repo, clock).run()
+    retrain(workspace.database, repo, workspace.config.repo(REPO), clock)

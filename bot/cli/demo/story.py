@@ -1,0 +1,50 @@
+"""A made-up day on the sample tracker, which fills the dashboard. All of it goes through webhooks and `Maintainer`."""
+
+from bot.cli.demo.stage import REPO, Stage, sample
+from bot.feedback.maintainer import Maintainer
+from classifier.traces import read
+
+LEAD, TRIAGER = "maintainer-1", "maintainer-2"
+REPEATED_CRASH, ITS_ORIGINAL = 522, 7
+REQUEST, NEW_CRASH, TYPO = 537, 541, 554
+LOOK_ALIKE, NOT_ITS_ORIGINAL = 544, 351
+# The new crash spreads.
+SECOND_REPORT = {"number": 558, "title": "Crash when blending three corpora", "author": "user-343"}
+THIRD_REPORT = {"number": 560, "title": "混合三个数据集时报 ValueError", "author": "user-344"}
+PINNED_ANSWER = """For now, `interleave()` needs weights that add up to exactly 1. Rescale them first:
+
+```python
+weights = [weight / sum(weights) for weight in weights]
+```"""
+
+
+def play(stage: Stage) -> None:
+    """Files the arrivals that are not filed yet, and has the maintainers respond."""
+
+    def lead() -> Maintainer:
+        return stage.context.maintainer(stage.context.repo(REPO), LEAD)
+
+    arrivals = {record.number: record for record in sample("arrivals")}
+    lead().switch_label("area:cli", "apply")
+    for record in arrivals.values():
+        if record.number not in stage.forge.tracker.issues:
+            stage.file_issue(record)
+
+    stage.close_as_duplicate(REPEATED_CRASH, ITS_ORIGINAL, LEAD)
+    stage.add_label(TYPO, "documentation", TRIAGER)
+    stage.add_label(LOOK_ALIKE, "area:audio", TRIAGER)
+    stage.comment(REQUEST, TRIAGER, "/dejabug label area:cache")
+
+    crash = arrivals[NEW_CRASH]
+    lead().reject_duplicate(LOOK_ALIKE, NOT_ITS_ORIGINAL)
+    lead().accept_label(NEW_CRASH, "bug")
+    lead().set_reviewed(NEW_CRASH)
+    lead().pin(read(crash.body).fingerprint or "", NEW_CRASH, PINNED_ANSWER)
+    trace = crash.body.partition("\n")[2]
+    second = crash.model_copy(update=SECOND_REPORT | {"body": trace})
+    stage.file_issue(second)
+    stage.close_as_duplicate(second.number, NEW_CRASH, TRIAGER)
+    stage.file_issue(
+        crash.model_copy(update=THIRD_REPORT | {"body": f"三个数据源的权重都是 0.33，一运行就报错：\n{trace}"})
+    )
+    lead().retrain()

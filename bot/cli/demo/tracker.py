@@ -1,0 +1,91 @@
+"""The issues of one repository, held in memory as a forge would hold them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import count
+
+from bot.base.clock import Clock
+from bot.issues.records import IssueRecord
+
+
+@dataclass
+class HeldComment:
+    id: int
+    issue: int
+    author: str
+    body: str
+    created_at: datetime
+    updated_at: datetime
+    role: str = "NONE"
+    reactions: int = 0
+    thumbs_down: int = 0
+
+
+@dataclass
+class HeldIssue:
+    number: int
+    title: str
+    body: str
+    author: str
+    created_at: datetime
+    updated_at: datetime
+    labels: list[str] = field(default_factory=list)
+    closed_at: datetime | None = None
+    state_reason: str | None = None
+    duplicate_of: int | None = None
+    is_pull: bool = False
+    confidential: bool = False
+    locked: bool = False
+
+
+class Tracker:
+    def __init__(self, path: str, clock: Clock) -> None:
+        self.path, self.private, self._clock = path, False, clock
+        self.id = 4242
+        self.former_paths: set[str] = set()
+        self.issues: dict[int, HeldIssue] = {}
+        self.comments: dict[int, HeldComment] = {}
+        self.labels: set[str] = set()
+        self.maintainers: set[str] = set()
+        self._comment_ids = count(1000)
+
+    def now(self) -> datetime:
+        # Forges count in whole seconds.
+        return self._clock.now().replace(microsecond=0)
+
+    def rename(self, path: str) -> None:
+        self.former_paths.add(self.path)
+        self.path = path
+
+    def load(self, records: Iterable[IssueRecord]) -> None:
+        for record in records:
+            issue = self.add_issue(record)
+            for posted in record.comments or ():
+                comment = self.add_comment(issue.number, posted.author or "ghost", posted.body)
+                comment.created_at = comment.updated_at = posted.created_at or issue.created_at
+                comment.role, comment.reactions = posted.author_association or comment.role, posted.reactions
+                if comment.role in ("OWNER", "MEMBER", "COLLABORATOR"):
+                    self.maintainers.add(comment.author)
+            issue.updated_at = issue.closed_at or issue.created_at
+
+    def add_issue(self, record: IssueRecord) -> HeldIssue:
+        filed = record.created_at or self.now()
+        issue = HeldIssue(record.number, record.title, record.body, record.author or "ghost", filed, filed)
+        issue.labels = list(record.labels or ())
+        if record.state == "closed":
+            issue.closed_at, issue.state_reason = record.closed_at or filed, record.state_reason
+            issue.duplicate_of = record.duplicate_of
+        self.labels.update(issue.labels)
+        self.issues[issue.number] = issue
+        return issue
+
+    def add_comment(self, number: int, author: str, body: str) -> HeldComment:
+        role = "MEMBER" if author in self.maintainers else "NONE"
+        comment = HeldComment(next(self._comment_ids), number, author, body, self.now(), self.now(), role)
+        self.comments[comment.id] = comment
+        self.issues[number].updated_at = self.now()
+        return comment
+
+    def thread(self, number: int) -> list[HeldComment]:
+        return [comment for comment in list(self.comments.values()) if comment.issue == number]

@@ -1,0 +1,126 @@
+"""One run of a GitHub Actions workflow: the service's steps, in one process, for one event.
+
+The state comes from a cache, which may be lost, stale, or in use by other runs at the same moment. So a run answers
+only its own issue, and where the state does not know that issue, the forge is believed.
+"""
+
+from dataclasses import replace
+from uuid import uuid4
+
+from pydantic import ValidationError
+
+from bot.base import repo_names
+from bot.base.clock import Clock
+from bot.base.errors import UserError
+from bot.cli.service import create_context
+from bot.cli.workspace import Workspace
+from bot.config import Config, ForgeConfig
+from bot.forges import kinds
+from bot.forges.events import Event
+from bot.forges.github import webhooks
+from bot.forges.github.one_issue import OneIssueGitHub
+from bot.issues.records import describe
+from bot.models.retrain import retrain, usable_model
+from bot.store import actions, replies, suggestions
+from bot.store.request_ledger import RequestLedger
+from bot.sync.history import Sync
+from bot.worker.context import Context
+from bot.worker.inline_queue import InlineQueue
+from bot.worker.intake import Intake
+from bot.worker.run_training import needs_training
+
+
+class WorkflowRun:
+    def __init__(self, path: str, event_name: str, payload: bytes, api_url: str | None, login: str) -> None:
+        self._path, self._api_url, self._login = path, api_url, login
+        self._is_scheduled = event_name == "schedule"
+        self._clock = Clock()
+        self._queue = InlineQueue(self._clock)
+        try:
+            self._event = webhooks.parse({"X-GitHub-Event": event_name}, payload)
+        except ValueError as error:
+            cause = describe(error) if isinstance(error, ValidationError) else error
+            raise UserError(f"The event file is not that of the event '{event_name}': {cause}.") from None
+        self._number = self._event.issue.number if self._event and self._event.issue else None
+
+    def carry_out(self, workspace: Workspace) -> str:
+        """Returns what came of it, in words that hold nothing of the issue's text."""
+        name = self._configure(workspace)
+        context = self._context(workspace, name)
+        started = self._clock.now()
+        for source in context.config.synced_repos:
+            self._learn(context, source)
+        if self._event:
+            Intake(context).take(repo_names.forge_of(name), str(uuid4()), self._event)
+            self._ask_for_answer(context, name, self._event)
+            self._queue.drain(context)
+        if self._number is None:
+            return f"{name} is up to date."
+        with context.database.reading() as db:
+            logged = actions.on_issue(db, context.repo(name), self._number)
+            answer = suggestions.find(db, context.repo(name), self._number)
+        current = [action for action in logged if (action.finished_at or action.due_at) >= started]
+        outcome = [f"{a.kind} {a.status}" + (f" ({a.reason})" if a.reason else "") for a in current]
+        if any(action.status in ("pending", "failed") for action in current):
+            raise UserError(f"#{self._number}: {', '.join(outcome)}. The job needs the permission `issues: write`.")
+        if answer and answer.silence:
+            outcome.append(f"no comment, as {answer.silence}")
+        return f"#{self._number}: {', '.join(outcome) or 'nothing to do'}."
+
+    def _configure(self, workspace: Workspace) -> str:
+        """Narrows the config to this repository, and returns its name there."""
+        config = workspace.config
+        if not config.repos:
+            defaults = {"forges": {"github": {"kind": "github"}}, "repos": {f"github:{self._path}": {}}}
+            config = Config.model_validate(config.model_dump(exclude_defaults=True) | defaults)
+        on_github = [name for name in config.repos if config.forges[repo_names.forge_of(name)].kind == "github"]
+        if not (name := repo_names.resolve(self._path, on_github)):
+            raise UserError(f"{self._path} is not under 'repos' in {workspace.environment.config_path}.")
+        settings = config.repos[name]
+        if self._has_forgotten_the_issue(workspace, name):
+            # A person may have taken off a label that an earlier run put on.
+            settings = settings.model_copy(update={"labels": settings.labels.model_copy(update={"apply": ()})})
+        forge = repo_names.forge_of(name)
+        forges = config.forges | {forge: self._completed(config.forges[forge])}
+        workspace.config = config.model_copy(update={"forges": forges, "repos": {name: settings}})
+        return name
+
+    def _completed(self, forge: ForgeConfig) -> ForgeConfig:
+        if not kinds.token_of(forge):
+            raise UserError(f"{forge.token_variable} is not set. Pass the workflow's token in it.")
+        return forge.model_copy(update={"api_url": forge.api_url or self._api_url, "login": forge.login or self._login})
+
+    def _has_forgotten_the_issue(self, workspace: Workspace, name: str) -> bool:
+        if not (self._event and self._event.issue) or self._event.kind == "issue_opened":
+            return False
+        repo = workspace.repo(name)
+        with workspace.database.reading() as db:
+            return suggestions.find(db, repo, self._event.issue.number) is None
+
+    def _context(self, workspace: Workspace, name: str) -> Context:
+        context, forge = create_context(workspace, self._queue, self._clock), repo_names.forge_of(name)
+        ledger = RequestLedger(workspace.database, forge)
+        connection = kinds.connection_to(workspace.config.forges[forge], self._clock, ledger)
+        return replace(context, forges=context.forges | {forge: OneIssueGitHub(connection, self._number)})
+
+    def _learn(self, context: Context, name: str) -> None:
+        """A scheduled run reads everything, as the run that heard of a deletion may not have left its state."""
+        repo, config = context.repo(name), context.config.repo(name)
+        Sync(context.database, context.forge(repo), repo, self._clock).run(full=self._is_scheduled)
+        repo = context.repo(name)
+        if not usable_model(context.database, repo, config) or needs_training(context, repo):
+            retrain(context.database, repo, config, self._clock)
+
+    def _ask_for_answer(self, context: Context, name: str, event: Event) -> None:
+        """Beyond what the service would: a job that is run again, and an edit to an issue that the state has lost.
+
+        Such an issue is answered only if it has the bot's comment. If it has none, a person may have deleted it.
+        """
+        if event.issue is None:
+            return
+        repo, number = context.repo(name), event.issue.number
+        with context.database.writing() as db:
+            is_lost = suggestions.find(db, repo, number) is None and replies.find(db, repo, number) is not None
+            if event.kind == "issue_opened" or (event.kind == "issue_changed" and is_lost):
+                suggestions.want(db, repo, number, self._clock.now(), backlog=False)
+        context.queue.enqueue("actions", name)

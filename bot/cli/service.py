@@ -1,0 +1,64 @@
+"""Wires, starts and stops the service: the web server, the worker and the schedule."""
+
+import gc
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
+
+from bot.base.clock import Clock
+from bot.base.queue import Queue
+from bot.base.repo_names import forge_of
+from bot.cli.workspace import Workspace
+from bot.store import repos
+from bot.sync.renames import follow_rename
+from bot.triage.triager import Triager
+from bot.web.app import create_app
+from bot.web.server import Server
+from bot.worker.context import Context
+from bot.worker.dbos_queue import DurableQueue
+from bot.worker.rush import Rush
+
+
+def create_context(workspace: Workspace, queue: Queue, clock: Clock) -> Context:
+    config, database = workspace.config, workspace.database
+    triager = Triager(database, config)
+    forges = {name: workspace.forge(name, clock) for name in config.forges}
+    for name in config.synced_repos:
+        # A broken template should stop the start, not the first comment.
+        triager.composer(name)
+        follow_rename(database, forges[forge_of(name)], name, config.synced_repos)
+        repo = workspace.repo(name)
+        if repo.connected_at is None and name in config.repos:
+            with database.writing() as db:
+                repos.change(db, repo, connected_at=clock.now())
+    return Context(workspace.environment, config, database, forges, triager, queue, clock, Rush(clock))
+
+
+@contextmanager
+def running_service(
+    workspace: Workspace, host: str, port: int, *, takes_jobs: bool = True
+) -> Iterator[tuple[Context, Server]]:
+    queue = DurableQueue()
+    context = create_context(workspace, queue, Clock())
+    server = Server(create_app(context), host, port)
+    with queue.running(context, takes_jobs=takes_jobs), server.running():
+        # A full collection would walk every imported library's objects, and stall webhooks for a quarter of a second.
+        gc.freeze()
+        yield context, server
+
+
+@contextmanager
+def running_worker(workspace: Workspace) -> Iterator[None]:
+    queue = DurableQueue()
+    with queue.running(create_context(workspace, queue, Clock())):
+        yield
+
+
+def wait_for_stop_signal() -> None:
+    stop = Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    # With a timeout, as a signal that lands on another thread does not wake an endless wait.
+    while not stop.wait(0.5):
+        pass

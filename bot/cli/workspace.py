@@ -1,0 +1,71 @@
+"""What a command works on: the config, the database, and the repository that `--repo` names."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bot.base import repo_names
+from bot.base.clock import Clock
+from bot.base.environment import Environment
+from bot.base.errors import UserError, did_you_mean
+from bot.base.logs import keep_out_of_logs
+from bot.config import Config, load_config
+from bot.store import repos
+from bot.store.database import Database, database_url
+from bot.store.repos import Repo
+from bot.store.request_ledger import RequestLedger
+
+if TYPE_CHECKING:
+    from bot.forges.interface import Forge
+
+
+class Workspace:
+    def __init__(self, environment: Environment | None = None, *, needs_config: bool = False) -> None:
+        self.environment = environment or Environment.current()
+        path = self.environment.config_path
+        self.config = load_config(path) if needs_config or path.exists() else Config()
+        if needs_config and not self.config.repos:
+            raise UserError(f"{path} lists no repository. Add one under 'repos', as FORGE:OWNER/NAME.")
+
+    @cached_property
+    def database(self) -> Database:
+        return Database(database_url(self.environment))
+
+    def forge(self, name: str, clock: Clock) -> "Forge":
+        # PyGithub is slow to import, and most commands never meet a forge.
+        from bot.forges.kinds import connect, secret_of, token_of
+
+        keep_out_of_logs(token_of(self.config.forges[name]), secret_of(self.config.forges[name]))
+        return connect(self.config.forges[name], clock, RequestLedger(self.database, name))
+
+    def stored_names(self) -> list[str]:
+        with self.database.reading() as db:
+            return repos.names(db)
+
+    def full_name(self, typed: str) -> str:
+        """A name that is neither configured nor stored stands for a new repository."""
+        if not typed.strip():
+            raise UserError("--repo needs a name, such as octo/widgets.")
+        return (
+            repo_names.resolve(typed, self.config.synced_repos)
+            or repo_names.resolve(typed, self.stored_names())
+            or typed
+        )
+
+    def repo(self, name: str) -> Repo:
+        with self.database.writing(lock="repositories") as db:
+            return repos.ensure(db, name)
+
+    def stored_repo(self, typed: str) -> Repo:
+        name, stored = self.full_name(typed), self.stored_names()
+        if name not in stored and repo_names.path_of(name) not in stored:
+            raise UserError(
+                f"Nothing is stored for '{typed}'.{did_you_mean(typed, stored)} "
+                f"`dejabug sync` or `dejabug import FILE --repo {typed}` stores its issues."
+            )
+        return self.repo(name)
+
+    def configured_name(self, typed: str) -> str:
+        if name := repo_names.resolve(typed, self.config.synced_repos):
+            return name
+        hint = did_you_mean(typed, self.config.synced_repos)
+        raise UserError(f"'{typed}' is not under 'repos' in {self.environment.config_path}.{hint}")

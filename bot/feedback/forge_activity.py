@@ -1,0 +1,86 @@
+"""Reads what maintainers do on the forge anyway as verdicts on the bot's suggestions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection
+
+from bot.forges.interface import Votes
+from bot.issues.bots import is_bot_login
+from bot.store import feedback, issues, labels, suggestions, threads
+from bot.store.feedback import Actor, Kind, Outcome, issue_subject
+from bot.store.repos import Repo
+from classifier.labels import is_workflow
+
+Observation = tuple[Kind, str, Outcome]
+
+
+def observe(db: Connection, repo: Repo, number: int, actor: Actor) -> None:
+    """Compares the issue as it now stands with the last answer. Safe to repeat."""
+    last = suggestions.find(db, repo, number)
+    issue = threads.by_number(db, repo, [number]).get(number) if last and last.answer else None
+    if not (last and last.answer and issue):
+        return
+    known = feedback.on_issue(db, repo, number)
+    seen = list(_label_feedback(db, repo, number, last.answer, known))
+    if issue.is_closed and issue.duplicate_of:
+        original = threads.by_number(db, repo, [issue.duplicate_of]).get(issue.duplicate_of)
+        seen += duplicate_feedback(
+            last.answer, repo.name, issue.duplicate_of, original.duplicate_of if original else None
+        )
+    elif not (issue.is_closed or issue.duplicate_of):
+        # It was reopened, so it is no duplicate after all.
+        for (kind, subject), outcome in known.items():
+            if kind == "duplicate" and outcome != "rejected" and subject.startswith(f"{repo.name}#"):
+                feedback.withdraw(db, repo, number, kind, subject)
+    for kind, subject, outcome in seen:
+        # Being right is recorded once: "missed" does not turn into "accepted" when the bot later agrees.
+        if (kind, subject) not in known or (known[kind, subject] == "rejected") != (outcome == "rejected"):
+            feedback.give(db, repo, number, kind, subject, outcome, actor)
+            if not is_bot_login(actor.name):
+                suggestions.change(db, repo, number, reviewed_at=actor.at)
+
+
+def duplicate_feedback(
+    answer: dict[str, Any], repo: str, original: int, its_root: int | None = None
+) -> list[Observation]:
+    """The verdicts that follow from knowing the true original."""
+    linked = {issue_subject(m["repo"], m["number"]): m["verdict"] for m in answer.get("duplicates", []) if m["verdict"]}
+    right = [issue_subject(repo, number) for number in (original, its_root) if number]
+    hits = [subject for subject in right if subject in linked]
+    wrong = [subject for subject, verdict in linked.items() if verdict == "duplicate" and subject not in right]
+    first: Observation = ("duplicate", hits[0], "accepted") if hits else ("duplicate", right[0], "missed")
+    return [first, *(("duplicate", subject, "rejected") for subject in wrong)]
+
+
+def observe_votes(db: Connection, repo: Repo, number: int, votes: Votes, actor: Actor) -> None:
+    """Anyone can react, so votes count for little: they link only a closed issue that has no other link."""
+    known, last = feedback.on_issue(db, repo, number), suggestions.find(db, repo, number)
+    if votes.up == votes.down:
+        feedback.withdraw(db, repo, number, "reaction", "")
+        return
+    outcome: Outcome = "accepted" if votes.up > votes.down else "rejected"
+    if known.get(("reaction", "")) != outcome:
+        feedback.give(db, repo, number, "reaction", "", outcome, actor)
+    issue = threads.by_number(db, repo, [number]).get(number)
+    if votes.down or not (issue and issue.is_closed and last and last.answer) or issue.duplicate_of:
+        return
+    for match in last.answer["duplicates"][:1]:
+        is_undisputed = ("duplicate", issue_subject(repo.name, match["number"])) not in known
+        if match["verdict"] == "duplicate" and match["repo"] == repo.name and is_undisputed:
+            issues.annotate(db, repo, number, confirmed_original=match["number"])
+
+
+def _label_feedback(
+    db: Connection, repo: Repo, number: int, answer: dict[str, Any], known: feedback.Feedback
+) -> Iterator[Observation]:
+    shown = {label["name"] for label in answer["labels"] if label["shown"]} | labels.ever_by_bot(db, repo, number)
+    unconfirmed = labels.unconfirmed(db, repo, number)
+    for name, state in labels.states(db, repo, number).items():
+        is_chosen = state == "present" and name not in unconfirmed
+        if state == "removed" and (name in shown or known.get(("label", name)) == "accepted"):
+            yield "label", name, "rejected"
+        elif is_chosen and (name in shown or ("label", name) in known):
+            yield "label", name, "accepted"
+        elif is_chosen and name not in answer["had_labels"] and not is_workflow(name):
+            yield "label", name, "missed"

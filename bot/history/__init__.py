@@ -1,1 +1,0 @@
-"""Getting a repository's past issues: from files, or from its forge."""

@@ -1,0 +1,42 @@
+"""Turns a file's records into the classifier's issues, for the commands that store nothing."""
+
+from dataclasses import replace
+
+from bot.issues.duplicate_links import original_of
+from bot.issues.records import CommentRecord, IssueRecord
+from classifier.issues import Comment, Issue
+
+
+def as_issue(record: IssueRecord) -> Issue:
+    issue = Issue(
+        number=record.number,
+        title=record.title,
+        body=record.body,
+        author=record.author,
+        created_at=record.created_at,
+        labels=tuple(dict.fromkeys(record.labels or ())),
+        state=record.state,
+        state_reason=record.state_reason,
+        closed_at=record.closed_at,
+        duplicate_of=record.duplicate_of,
+        comments=tuple(as_comment(comment) for comment in record.comments or () if not comment.has_marker),
+        url=record.url,
+        author_association=record.author_association,
+    )
+    # A replay knows the link from the closing on, so a later comment must not supply it.
+    until_closing = [
+        c for c in issue.comments if not (c.created_at and issue.closed_at and c.created_at > issue.closed_at)
+    ]
+    return replace(issue, duplicate_of=original_of(issue, until_closing, repo_path=""))
+
+
+def as_comment(record: CommentRecord) -> Comment:
+    return Comment(
+        record.body,
+        record.author,
+        record.author_association,
+        record.created_at,
+        record.reactions,
+        record.id,
+        record.url,
+    )

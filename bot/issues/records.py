@@ -1,0 +1,180 @@
+"""Issues, comments and labels on their way into the store.
+
+The aliases cover dejabug's own files, GitHub's REST API and those shaped like it, and `gh issue list --json`.
+"""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from bot.issues.dates import read_date
+from bot.issues.mirrors import split_reporter
+
+# Opens each of the bot's comments, so that it knows them again and never learns from them.
+MARKER = "<!-- dejabug -->"
+LARGEST_NUMBER = 2**31 - 1
+# GitLab allows the longest texts, about a million characters, and the longest label names, 255.
+LONGEST_TEXT = 4_000_000
+LONGEST_NAME = 500
+# NUL and half a surrogate pair are legal in JSON, but databases refuse them.
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def _storable(value: Any) -> Any:
+    return UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def _named(value: Any) -> Any:
+    """A user or a label comes as its name, or as an object that holds the name."""
+    if isinstance(value, dict):
+        value = next((value[key] for key in ("login", "username", "title", "name") if value.get(key)), None)
+    return _storable(value)
+
+
+def _spelled_date(value: Any, info: ValidationInfo) -> Any:
+    return read_date(value, info.context) if isinstance(value, str) else value
+
+
+def _utc(moment: datetime) -> datetime | None:
+    # gh prints the year 1 for "never".
+    if not 1 < moment.year < 9999:
+        return None
+    # Webhooks may lack an API's milliseconds, and would then look older than they are.
+    moment = moment.replace(microsecond=0)
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _reaction_count(value: Any) -> Any:
+    """Only approving reactions count."""
+    if isinstance(value, dict):
+        return sum(count for kind in ("+1", "heart", "hooray", "rocket") if isinstance(count := value.get(kind), int))
+    if isinstance(value, list):
+        groups = [_ReactionGroup.model_validate(group) for group in value]
+        return sum(group.count for group in groups if group.content in ("THUMBS_UP", "HEART", "HOORAY", "ROCKET"))
+    return value
+
+
+def _either(*names: str | AliasPath, default: Any = None) -> Any:
+    return Field(default=default, validation_alias=AliasChoices(*names))
+
+
+Text = Annotated[str, Field(max_length=LONGEST_TEXT), BeforeValidator(_storable)]
+# Names and ids are keys in the database.
+Key = Annotated[str, Field(max_length=LONGEST_NAME), BeforeValidator(_storable)]
+Name = Annotated[str, Field(max_length=LONGEST_NAME), BeforeValidator(_named)]
+Login = Annotated[str | None, BeforeValidator(_named)]
+Moment = Annotated[datetime, BeforeValidator(_spelled_date), AfterValidator(_utc)]
+Number = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
+
+
+class _ReactionGroup(BaseModel):
+    content: str = ""
+    count: int = _either(AliasPath("users", "totalCount"), default=0)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_missing(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {key: item for key, item in value.items() if item is not None and (item != "" or key == "title")}
+
+
+class Post(Record):
+    body: Text = ""
+    author: Login = _either("author", "user")
+    author_association: Text | None = _either("author_association", "authorAssociation")
+    created_at: Moment | None = _either("created_at", "createdAt")
+    updated_at: Moment | None = _either("updated_at", "updatedAt")
+    url: Text | None = _either("html_url", "url")
+    # The account that posted it, where that is a mirror and not the author.
+    mirrored_by: Text | None = None
+
+    @model_validator(mode="after")
+    def _credit_the_reporter(self) -> Self:
+        if self.mirrored_by is None:
+            reporter, self.body = split_reporter(self.body)
+            if reporter:
+                self.author, self.mirrored_by = reporter, self.author or ""
+        if self.mirrored_by is not None:
+            self.author_association = None
+        return self
+
+
+class CommentRecord(Post):
+    id: Key | None = None
+    issue: Number | None = None
+    reactions: Annotated[Number, BeforeValidator(_reaction_count)] = _either("reactions", "reactionGroups", default=0)
+
+    @model_validator(mode="after")
+    def _settle_identity(self) -> Self:
+        # gh gives GraphQL ids; the id that webhooks use is in the address.
+        if self.url and "#issuecomment-" in self.url:
+            self.id = self.url.rpartition("-")[2]
+        return self
+
+    @property
+    def has_marker(self) -> bool:
+        return self.body.lstrip().startswith(MARKER)
+
+
+class IssueRecord(Post):
+    """`labels` and `comments` are None where the source does not say, and what is stored then stays."""
+
+    number: Number
+    title: Text
+    state: Annotated[str, AfterValidator(lambda state: "closed" if state.lower() == "closed" else "open")] = "open"
+    state_reason: Annotated[Text, AfterValidator(str.lower)] | None = _either("state_reason", "stateReason")
+    closed_at: Moment | None = _either("closed_at", "closedAt", "finished_at")
+    duplicate_of: Number | None = None
+    labels: list[Name] | None = None
+    # REST gives a count under this name.
+    comments: Annotated[list[CommentRecord] | None, BeforeValidator(lambda v: None if isinstance(v, int) else v)] = None
+    by_bot: Annotated[bool, BeforeValidator(lambda v: v in (True, "Bot"))] = _either(
+        "by_bot", AliasPath("user", "type"), AliasPath("author", "is_bot"), default=False
+    )
+    confidential: bool = False
+
+    @model_validator(mode="after")
+    def _settle_privacy_and_author(self) -> Self:
+        # A mirror's account is often a bot, but the reporter is not.
+        self.by_bot = self.by_bot and self.mirrored_by is None
+        if self.confidential:
+            self.title, self.body, self.author, self.labels, self.comments = "", "", None, None, None
+        return self
+
+
+class LabelRecord(Record):
+    name: Key
+    color: Annotated[Text, AfterValidator(lambda color: color.removeprefix("#"))] | None = None
+
+
+def describe(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    field = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "missing":
+        return f"'{field}' is missing"
+    if problem["type"] in ("string_too_long", "too_long"):
+        return f"'{field}' is longer than {problem['ctx']['max_length']:,} characters, which is the limit"
+    if problem["type"] == "json_invalid":
+        return problem["msg"]
+    if problem["type"] == "model_type":
+        return f"'{field}' should be a JSON object" if field else "this should be a JSON object"
+    advice = problem["msg"].removeprefix("Input ").removeprefix("Value error, ")
+    return f"'{field}' is {repr(problem['input'])[:60]}, but {advice}"

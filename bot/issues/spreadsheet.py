@@ -1,0 +1,103 @@
+"""Reads a tracker's CSV export, as GitLab, Gitea, Jira or a spreadsheet writes it."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from bot.base.errors import UserError
+from bot.issues.records import LONGEST_TEXT
+
+# Each field's headings, the preferred one first: an export may have both a global "id" and a number.
+HEADINGS = {
+    "number": ("number", "issue number", "iid", "issue key", "key", "issue id", "#", "no", "id", "编号"),
+    "title": ("title", "summary", "subject", "标题"),
+    "body": ("body", "description", "text", "content", "描述", "内容"),
+    "labels": ("labels", "label", "tags", "标签"),
+    "author": (
+        "author username",
+        "author login",
+        "user login",
+        "author",
+        "user",
+        "reporter",
+        "created by",
+        "创建者",
+        "作者",
+    ),
+    "state": ("state", "status", "状态"),
+    "state_reason": ("state reason",),
+    "created_at": ("created at", "created", "created on", "创建时间"),
+    "closed_at": ("closed at", "closed", "closed on", "resolved", "关闭时间"),
+    "duplicate_of": ("duplicate of",),
+    "url": ("html url", "url", "link", "链接"),
+    "confidential": ("confidential",),
+}
+CLOSED_STATES = {"closed", "done", "resolved", "fixed", "completed", "rejected", "已关闭", "已完成", "已拒绝"}
+OPEN_STATES = {"open", "opened", "reopened", "开启", "进行中"}
+DELIMITERS = ",;\t|"
+MOST_LINES_ABOVE_HEADINGS = 20
+# 12        #12        PROJ-12        12.0        1,234
+ISSUE_NUMBER = re.compile(r"(?:#|[A-Za-z]\w*-)?(?:(?P<plain>\d+)(?:[.,]0{1,2})?|(?P<grouped>\d{1,3}(?:[,. ']\d{3})+))")
+
+
+def csv_values(lines: Iterator[str], shown: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row as an issue's fields, with the line that it starts on. A title above the headings is passed over."""
+    csv.field_size_limit(LONGEST_TEXT)
+    for above, line in enumerate(islice(lines, MOST_LINES_ABOVE_HEADINGS)):
+        for delimiter in DELIMITERS:
+            headings = _cells(line, delimiter)
+            if {"number", "title"} <= (columns := _columns(headings)).keys():
+                rows = csv.reader(chain([line], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+                yield from _rows(rows, columns, above, shown)
+                return
+    raise UserError(f"{shown}, line 1: this is neither JSON, nor CSV with the headings 'number' and 'title'.")
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def _columns(headings: list[str]) -> dict[str, list[int]]:
+    # "Created At (UTC)", "created_at" and "createdAt" are one heading.
+    names = [re.sub(r"\(utc\)|[\W_]", "", heading.casefold()) or heading.strip() for heading in headings]
+    columns = {}
+    for field, choices in HEADINGS.items():
+        if present := next((name for name in (choice.replace(" ", "") for choice in choices) if name in names), None):
+            columns[field] = [index for index, name in enumerate(names) if name == present]
+    return columns
+
+
+def _rows(rows: Any, columns: dict[str, list[int]], above: int, shown: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    width = len(next(rows))
+    line = above + rows.line_num + 1
+    try:
+        for row in rows:
+            if any(cell.strip() for cell in row[width:]):
+                raise csv.Error("the row has more cells than there are headings")
+            if any(cell.strip() for cell in row):
+                yield line, _fields(row, columns)
+            line = above + rows.line_num + 1
+    except csv.Error as error:
+        raise UserError(f"{shown}, line {line}: not valid CSV ({error}).") from None
+
+
+def _fields(row: list[str], columns: dict[str, list[int]]) -> dict[str, Any]:
+    cells = {field: [row[index].strip() for index in indexes if index < len(row)] for field, indexes in columns.items()}
+    fields: dict[str, Any] = {field: values[0] for field, values in cells.items() if values}
+    for field in ("number", "duplicate_of"):
+        if number := ISSUE_NUMBER.fullmatch(fields.get(field, "")):
+            fields[field] = unicodedata.normalize("NFKC", number["plain"] or re.sub(r"\D", "", number["grouped"]))
+    if "labels" in cells:
+        # bug, area:cli        ["bug", "area:cli"]        or, from Jira, one column for each
+        names = (name.strip(" []'\"") for cell in cells["labels"] for name in re.split(r"[,;，|\n]", cell))
+        fields["labels"] = [name for name in names if name]
+    # Trackers let people name their own states. Of one that we do not know, the closing date tells.
+    state = unicodedata.normalize("NFKC", fields.get("state", "")).casefold().rstrip(".")
+    is_closed = state in CLOSED_STATES or (state not in OPEN_STATES and fields.get("closed_at"))
+    return fields | {"state": "closed" if is_closed else "open", "body": fields.get("body", "").replace("\r\n", "\n")}

@@ -1,0 +1,1 @@
+"""Trains, promotes and caches the models."""

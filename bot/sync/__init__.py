@@ -1,0 +1,1 @@
+"""Brings history into the store, from a forge or from files."""

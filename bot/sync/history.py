@@ -1,0 +1,163 @@
+"""Reads a repository's issues, comments and labels from its forge. It never writes there.
+
+Each page is stored together with the cursor of the next, so an interrupted sync goes on where it stopped.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from bot.base.clock import Clock
+from bot.forges.errors import NotFoundError, RefusedError
+from bot.forges.interface import Forge, Page
+from bot.issues.records import CommentRecord, IssueRecord, Post
+from bot.store import comments, issues, labels, replies, repos, threads
+from bot.store.database import Database
+from bot.store.repos import Repo
+from bot.sync.lookups import Lookups
+from bot.sync.renames import record_access
+from bot.sync.retry import with_retries
+from classifier.settings import Progress, no_progress
+
+# Covers clocks that disagree, and changes that reach a forge's lists late.
+OVERLAP = timedelta(minutes=10)
+Listed = TypeVar("Listed", bound=Post)
+
+
+class SyncState(BaseModel):
+    """Stored with the repository. All but `since` describes the sync that is under way."""
+
+    since: datetime | None = None
+    started_at: datetime | None = None
+    stage: Literal["issues", "comments"] = "issues"
+    cursor: str | None = None
+    newest_change: datetime | None = None
+
+
+@dataclass
+class SyncReport:
+    issues_seen: set[int] = field(default_factory=set)
+    comments_seen: set[str | None] = field(default_factory=set)
+    changed: set[int] = field(default_factory=set)
+    purged: int = 0
+
+
+class Sync:
+    def __init__(self, database: Database, forge: Forge, repo: Repo, clock: Clock, progress: Progress = no_progress):
+        self._database, self._forge, self._repo, self._clock, self._progress = database, forge, repo, clock, progress
+        self._lookups = Lookups(forge, repo)
+        self._state = SyncState.model_validate(repo.sync_state)
+        self._report = SyncReport()
+
+    def run(self, *, full: bool = False) -> SyncReport:
+        """A full sync reads everything again, and purges what the forge no longer has."""
+        if full:
+            self._state = SyncState()
+        state = self._state
+        state.started_at = state.started_at or self._clock.now()
+        self._read_labels()
+        if state.stage == "issues":
+            self._read_pages(self._forge.issue_page, self._store_issues)
+            state.stage, state.cursor = "comments", None
+        self._read_pages(self._forge.comment_page, self._store_comments)
+        if full:
+            self._purge_what_is_gone()
+        # What changed while we were reading may have been passed already, so the next sync starts before this one.
+        since = min(state.started_at, state.newest_change) - OVERLAP if state.newest_change else state.since
+        with self._database.writing() as db:
+            repos.change(
+                db, self._repo, synced_at=self._clock.now(), sync_state=SyncState(since=since).model_dump(mode="json")
+            )
+        return self._report
+
+    def _read_labels(self) -> None:
+        try:
+            access = with_retries(self._clock, partial(self._forge.access, self._repo.path))
+        except NotFoundError:
+            # It may have been made private, and must then feed no other repository.
+            with self._database.writing() as db:
+                repos.change(db, self._repo, private=None)
+            raise
+        self._repo = record_access(self._database, self._repo, access)
+        self._lookups = Lookups(self._forge, self._repo)
+        existing = with_retries(self._clock, partial(self._forge.labels, self._repo.path))
+        with self._database.writing() as db:
+            repos.lock(db, self._repo)
+            labels.replace_all(db, self._repo, existing)
+
+    def _read_pages(
+        self,
+        read: Callable[[str, datetime | None, str | None], Page[Listed]],
+        store: Callable[[Page[Listed]], None],
+    ) -> None:
+        while True:
+            page = with_retries(self._clock, partial(read, self._repo.path, self._state.since, self._state.cursor))
+            store(page)
+            if page.next_cursor is None:
+                return
+
+    def _store_issues(self, page: Page[IssueRecord]) -> None:
+        with_retries(self._clock, partial(self._lookups.add_originals, page.items))
+        with self._database.reading() as db:
+            back = issues.back_in_sight(db, self._repo, page.items)
+        threads_back = [with_retries(self._clock, partial(self._forge.thread, self._repo.path, n)) for n in back]
+        with self._database.writing() as db:
+            self._report.changed |= issues.save(db, self._repo, page.items)
+            for thread in threads_back:
+                comments.save(db, self._repo, thread)
+            self._move_on(db, page.items, page.next_cursor)
+        self._report.issues_seen |= {issue.number for issue in page.items}
+        self._progress(f"Issues of {self._repo.name}", len(self._report.issues_seen), 0)
+
+    def _store_comments(self, page: Page[CommentRecord]) -> None:
+        with_retries(self._clock, partial(self._lookups.add_roles, page.items))
+        own: list[CommentRecord] = []
+        # With no token there is no account to ask for, and no comment of ours either.
+        with suppress(RefusedError):
+            own = with_retries(self._clock, partial(self._lookups.own, page.items))
+        with self._database.writing() as db:
+            repos.lock(db, self._repo)
+            changed = comments.save(db, self._repo, page.items)
+            issues.mark_changed(db, self._repo, changed)
+            for comment in own:
+                replies.record(db, self._repo, comment.issue or 0, comment.id)
+            self._move_on(db, page.items, page.next_cursor)
+        self._report.changed |= changed
+        self._report.comments_seen |= {comment.id for comment in page.items}
+        self._progress(f"Comments of {self._repo.name}", len(self._report.comments_seen), 0)
+
+    def _move_on(self, db: Connection, items: Sequence[Post], cursor: str | None) -> None:
+        changes = [self._state.newest_change, *(item.updated_at for item in items)]
+        self._state.newest_change = max(filter(None, changes), default=None)
+        self._state.cursor = cursor or self._state.cursor
+        repos.change(db, self._repo, sync_state=self._state.model_dump(mode="json"))
+
+    def _purge_what_is_gone(self) -> None:
+        """Paging can skip an item, so each absence is confirmed with the forge before anything is purged."""
+        repo, report = self._repo, self._report
+        with self._database.reading() as db:
+            unseen_issues = threads.numbers(db, repo) - report.issues_seen
+        for number in sorted(unseen_issues):
+            try:
+                with_retries(self._clock, partial(self._forge.issue, repo.path, number))
+            except NotFoundError:
+                with self._database.writing() as db:
+                    issues.withhold(db, repo, number, "missing", updated_at=None)
+                report.purged += 1
+        with self._database.reading() as db:
+            unseen = {
+                id_: number for id_, number in comments.forge_ids(db, repo).items() if id_ not in report.comments_seen
+            }
+        for number in set(unseen.values()):
+            kept = {comment.id for comment in with_retries(self._clock, partial(self._forge.thread, repo.path, number))}
+            with self._database.writing() as db:
+                for gone in (id_ for id_, parent in unseen.items() if parent == number and id_ not in kept):
+                    comments.purge(db, repo, number, CommentRecord(id=gone))
+                    report.purged += 1
+                issues.mark_changed(db, repo, [number])

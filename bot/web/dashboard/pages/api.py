@@ -1,0 +1,34 @@
+"""POST /api/triage: the JSON of `dejabug triage --json`, for one issue. Nothing is stored or posted."""
+
+from dataclasses import replace
+
+from flask import Blueprint, abort, request
+from pydantic import ValidationError
+
+from bot.issues.conversion import as_issue
+from bot.issues.records import IssueRecord, Number, Text, describe
+from bot.issues.text_report import NO_NUMBER
+from bot.triage.as_json import Json, triage_json
+from bot.web.dashboard.visits import current_context, current_visit
+
+routes = Blueprint("api", __name__)
+
+
+class Question(IssueRecord):
+    number: Number = NO_NUMBER
+    title: Text = ""
+
+
+@routes.post("/api/triage")
+def triage() -> Json:
+    if len(current_context().config.repos) > 1 and not request.args.get("repo"):
+        abort(400, "Say which repository, with ?repo=OWNER/NAME.")
+    visit = current_visit()
+    try:
+        record = Question.model_validate_json(request.get_data())
+    except ValidationError as error:
+        abort(400, f"The body should be one issue as JSON: {describe(error)}.")
+    if not (record.title + record.body).strip():
+        abort(400, "The issue needs a 'title' or a 'body'.")
+    answer = visit.context.triager.answer(visit.repo.name, replace(as_issue(record), comments=()))
+    return {"number": record.number} | triage_json(answer.triage, answer.draft.markdown if answer.draft else None)

@@ -1,0 +1,25 @@
+"""Try it: the bot's answer to a pasted issue. Nothing is stored or posted."""
+
+from dataclasses import replace
+
+from flask import Blueprint, request
+
+from bot.issues.conversion import as_issue
+from bot.issues.records import IssueRecord
+from bot.issues.text_report import NO_NUMBER, read_report
+from bot.store.listings import overview
+from bot.web.dashboard.visits import current_visit, render_page
+
+routes = Blueprint("try_it", __name__)
+
+
+@routes.route("/try", methods=["GET", "POST"])
+def page() -> str:
+    visit, answer = current_visit(), None
+    title, body = request.form.get("title", ""), request.form.get("body", "").replace("\r\n", "\n")
+    if (title + body).strip():
+        record = IssueRecord(number=NO_NUMBER, title=title, body=body) if title.strip() else read_report(body)
+        answer = visit.context.triager.answer(visit.repo.name, replace(as_issue(record), created_at=visit.now))
+    with visit.context.database.reading() as db:
+        colors = overview.label_colors(db, visit.repo)
+    return render_page("try_it.html", title=title, body=body, answer=answer, colors=colors)

@@ -1,0 +1,103 @@
+"""What every page knows of its request: who asks, about which repository, and what to tell them of their last step."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, unquote, urlencode
+
+from flask import Flask, Response, abort, current_app, g, redirect, render_template, request, url_for
+from werkzeug.wrappers import Response as AnyResponse
+
+from bot.base import repo_names
+from bot.config import RepoConfig
+from bot.feedback.maintainer import Maintainer
+from bot.store.listings import overview
+from bot.store.repos import Repo
+from bot.web.guard import set_cookie
+from bot.worker.context import Context
+
+NOTICE_COOKIE = "dejabug_notice"
+NOTICE_SECONDS = 30
+LONGEST_NOTICE = 300
+# /inbox?page=2, but not //example.org or /\example.org
+LOCAL_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
+
+
+@dataclass(frozen=True)
+class Visit:
+    context: Context
+    repo: Repo
+    actor: str
+
+    @property
+    def config(self) -> RepoConfig:
+        return self.context.config.repo(self.repo.name)
+
+    @cached_property
+    def now(self) -> datetime:
+        return self.context.clock.now()
+
+    @property
+    def maintainer(self) -> Maintainer:
+        return self.context.maintainer(self.repo, self.actor)
+
+
+def install(app: Flask, context: Context) -> None:
+    app.extensions["dejabug"] = context
+    app.jinja_env.globals.update(link=link, here=here)
+
+    @app.after_request
+    def forget_notice(response: Response) -> Response:
+        if g.get("notice_shown"):
+            response.delete_cookie(NOTICE_COOKIE)
+        return response
+
+
+def current_context() -> Context:
+    context: Context = current_app.extensions["dejabug"]
+    return context
+
+
+def current_visit() -> Visit:
+    """The repository is the one in `?repo=`, or else the first in the config."""
+    if "visit" not in g:
+        context, typed = current_context(), request.args.get("repo")
+        name = repo_names.resolve(typed, context.config.repos) if typed else next(iter(context.config.repos), None)
+        if name is None:
+            abort(404, "That repository is not in the config.")
+        g.visit = Visit(context, context.repo(name), g.actor)
+    visit: Visit = g.visit
+    return visit
+
+
+def link(endpoint: str, **values: Any) -> str:
+    return url_for(endpoint, repo=current_visit().repo.name, **values)
+
+
+def here(**changes: object) -> str:
+    """This page's address with other arguments. None takes one out."""
+    arguments = request.args.to_dict() | {"repo": current_visit().repo.name} | changes
+    return f"{quote(request.path)}?{urlencode({k: v for k, v in arguments.items() if v not in (None, '')})}"
+
+
+def render_page(template: str, **values: Any) -> str:
+    visit = current_visit()
+    with visit.context.database.reading() as db:
+        waiting = overview.waiting(db, visit.repo)
+    kind, _, notice = unquote(request.cookies.get(NOTICE_COOKIE, "")).partition(":")
+    g.notice_shown = bool(notice)
+    return render_template(template, visit=visit, waiting=waiting, notice=notice, is_bad=kind == "bad", **values)
+
+
+def local_address(wanted: str | None) -> str:
+    return wanted if wanted and LOCAL_ADDRESS.fullmatch(wanted) else "/"
+
+
+def go_back(notice: str, *, is_bad: bool = False) -> AnyResponse:
+    """Returns to the page that the form was on, which shows the notice once."""
+    response = redirect(local_address(request.form.get("back")), 303)
+    text = f"{'bad' if is_bad else 'good'}:{notice[:LONGEST_NOTICE]}"
+    set_cookie(response, NOTICE_COOKIE, quote(text, errors="replace"), NOTICE_SECONDS)
+    return response

@@ -1,0 +1,1 @@
+"""Stores webhooks, and runs the jobs that apply them."""

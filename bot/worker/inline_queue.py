@@ -1,0 +1,33 @@
+"""A queue for one run with no service, as in a CI job: it works in this process, and keeps nothing."""
+
+from datetime import datetime, timedelta
+
+from bot.base.clock import Clock
+from bot.base.queue import Job
+from bot.worker.context import Context
+from bot.worker.jobs import STEPS
+
+LONGEST_WAIT = timedelta(minutes=2)
+
+
+class InlineQueue:
+    def __init__(self, clock: Clock | None = None) -> None:
+        self._clock = clock or Clock()
+        self._jobs: list[tuple[datetime, Job, str]] = []
+
+    def enqueue(self, job: Job, repo: str, delay_seconds: float = 0) -> None:
+        self._jobs.append((self._clock.now() + timedelta(seconds=delay_seconds), job, repo))
+
+    def drain(self, context: Context, longest_wait: timedelta = LONGEST_WAIT) -> None:
+        """Waits that long in all for retries. Work that is due later stays in the database, for the next sweep."""
+        while self._jobs:
+            due, job, repo = min(self._jobs, key=lambda entry: entry[0])
+            wait = max(due - self._clock.now(), timedelta())
+            if wait > longest_wait:
+                return
+            if wait:
+                longest_wait -= wait
+                self._clock.sleep(wait.total_seconds())
+            now = self._clock.now()
+            self._jobs = [entry for entry in self._jobs if entry[1:] != (job, repo) or entry[0] > max(now, due)]
+            STEPS[job](context, repo)

@@ -1,0 +1,76 @@
+"""Takes verified webhooks: stores them, and queues the work. Nothing slow happens here."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from threading import Lock
+from typing import Literal
+
+from bot.base.repo_names import forge_of
+from bot.forges.events import Event
+from bot.store import events, repos
+from bot.store.repos import Repo
+from bot.worker.context import Context
+
+Outcome = Literal["stored", "already stored", "ignored: the repository is not in the config"]
+
+
+@dataclass(eq=False)
+class _Arrival:
+    forge: str
+    delivery: str
+    event: Event
+    outcome: Future[Outcome] = field(default_factory=Future)
+
+
+class Intake:
+    """Webhooks that arrive together share a transaction, as a disk takes only a few hundred commits a second."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._waiting: SimpleQueue[_Arrival] = SimpleQueue()
+        self._turn = Lock()
+
+    def take(self, forge: str, delivery: str, event: Event) -> Outcome:
+        """Returns once the event is committed, by this thread or by the one that had the turn before it."""
+        self._context.rush.note_webhook()
+        arrival = _Arrival(forge, delivery, event)
+        self._waiting.put(arrival)
+        with self._turn:
+            if not arrival.outcome.done():
+                self._settle([self._waiting.get() for _ in range(self._waiting.qsize())])
+        return arrival.outcome.result()
+
+    def _settle(self, batch: list[_Arrival]) -> None:
+        try:
+            outcomes = self._store(batch)
+        except Exception as error:
+            for arrival in batch:
+                arrival.outcome.set_exception(error)
+        else:
+            for arrival in batch:
+                arrival.outcome.set_result(outcomes.get(arrival, "ignored: the repository is not in the config"))
+
+    def _store(self, batch: list[_Arrival]) -> dict[_Arrival, Outcome]:
+        context, configured = self._context, set(self._context.config.synced_repos)
+        outcomes: dict[_Arrival, Outcome] = {}
+        # Without the lock, two processes that store the same redeliveries in different orders would deadlock.
+        with context.database.writing(lock="intake") as db:
+            known = [repo for repo in repos.everything(db) if repo.name in configured]
+            concerned = [(arrival, repo) for arrival in batch for repo in _concerned(known, arrival)]
+            for arrival, repo in concerned:
+                payload = arrival.event.model_dump_json(exclude_defaults=True)
+                is_new = events.add(db, repo, arrival.delivery, arrival.event.kind, payload, context.clock.now())
+                outcomes[arrival] = "stored" if is_new else "already stored"
+        for name in {repo.name for _, repo in concerned}:
+            context.queue.enqueue("events", name)
+        return outcomes
+
+
+def _concerned(known: list[Repo], arrival: _Arrival) -> list[Repo]:
+    event, on_forge = arrival.event, [repo for repo in known if forge_of(repo.name) == arrival.forge]
+    if not event.repo_path:
+        return on_forge if event.kind == "repo_changed" else []
+    # The id finds a repository that was renamed or transferred.
+    by_id = [repo for repo in on_forge if repo.forge_id and repo.forge_id == event.repo_forge_id]
+    return (by_id or [repo for repo in on_forge if repo.path.casefold() == event.repo_path.casefold()])[:1]

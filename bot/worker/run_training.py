@@ -1,0 +1,89 @@
+"""When the service retrains, and running `dejabug train` for it."""
+
+import logging
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from croniter import croniter
+
+from bot.base.clock import StoppingError
+from bot.base.environment import Environment
+from bot.base.logs import logging_about
+from bot.models.retrain import usable_model
+from bot.store import models, threads, trainings
+from bot.store.repos import Repo
+from bot.worker.context import Context
+
+log = logging.getLogger(__name__)
+# New issues are matched at once, but labels come only from training, so a young tracker does not wait for the night.
+GROWTH_BEFORE_RETRAINING = 1.25
+FEWEST_NEW_ISSUES = 20
+REST_AFTER_FAILURE = timedelta(minutes=15)
+# Not the lowest priority: on a busy machine, it would then sit on SQLite's write lock for seconds.
+NICENESS = 10
+
+
+def needs_training(context: Context, repo: Repo) -> bool:
+    now = context.clock.now()
+    with context.database.reading() as db:
+        last, versions, count = trainings.latest(db, repo), models.versions(db, repo), threads.count(db, repo)
+    if last and (last.is_under_way(now) or (last.state == "failed" and now - last.updated_at < REST_AFTER_FAILURE)):
+        return False
+    if not usable_model(context.database, repo, context.config.repo(repo.name)):
+        # A history that is half read makes a poor model, but one that was imported whole will do.
+        return repo.synced_at is not None or (not repo.sync_state and count >= FEWEST_NEW_ISSUES)
+    newest = versions[0]
+    if count >= max(newest.issue_count * GROWTH_BEFORE_RETRAINING, newest.issue_count + FEWEST_NEW_ISSUES):
+        return True
+    schedule = context.config.retrain
+    return bool(schedule and croniter(schedule, newest.trained_at).get_next(datetime) <= now)
+
+
+def train_if_queued(context: Context, repo_name: str) -> None:
+    """In a process of its own, so that webhooks stay fast and its memory is given back."""
+    repo = context.repo(repo_name)
+    with context.database.reading() as db:
+        last = trainings.latest(db, repo)
+    # "running" is what a worker that died leaves behind.
+    if last is None or last.state not in ("queued", "running"):
+        return
+    with logging_about(repo=repo.name):
+        log.info("Training.")
+        with TemporaryDirectory() as folder:
+            # The file may have been edited since the start, and a model made to other settings is of no use here.
+            config_path = Path(folder, "config.json")
+            config_path.write_text(context.config.model_dump_json(), "utf-8")
+            status, output = _run_training(context, repo, replace(context.environment, config_path=config_path))
+        log.log(
+            logging.ERROR if status else logging.INFO, "%s", output[-2000:] or f"Training ended with status {status}."
+        )
+    with context.database.writing() as db:
+        if status and (last := trainings.latest(db, repo)) and last.state != "failed":
+            message = f"Training was killed, or could not start (status {status}). The live model is unchanged."
+            trainings.report(db, repo, context.clock.now(), state="failed", message=message)
+    if not status:
+        context.queue.enqueue("events", repo.name)
+
+
+def _run_training(context: Context, repo: Repo, environment: Environment) -> tuple[int, str]:
+    command = [sys.executable, "-P", "-m", "bot", "train", f"--repo={repo.name}"]
+    variables = os.environ | environment.variables() | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
+        # Windows has no such call.
+        with suppress(AttributeError, OSError):
+            os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + NICENESS)
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                said, complained = child.communicate(timeout=1)
+                return child.returncode, (complained if child.returncode else said).strip()
+            if context.stopping.is_set():
+                child.kill()
+                with context.database.writing() as db:
+                    trainings.report(db, repo, context.clock.now(), state="queued", message="Waiting for a worker")
+                raise StoppingError

@@ -1,0 +1,90 @@
+"""Syncs a repository, and does for what the sync found all that its webhooks would have done."""
+
+import logging
+from datetime import timedelta
+
+from bot.base.logs import logging_about
+from bot.base.repo_names import forge_of
+from bot.feedback.forge_activity import observe, observe_votes
+from bot.forges.errors import ForgeError, NotFoundError
+from bot.models.retrain import usable_model
+from bot.models.training_requests import request_training
+from bot.store import commands, operations, replies, repos, suggestions, threads
+from bot.store.feedback import Actor
+from bot.store.repos import Repo
+from bot.sync.history import Sync
+from bot.worker.answer_issues import LONGEST_DELAY, text_digest
+from bot.worker.check_citations import purge_private_sources
+from bot.worker.context import Context
+from bot.worker.run_training import needs_training
+
+log = logging.getLogger(__name__)
+# No forge sends a webhook for a reaction, so recent comments are asked about now and then.
+VOTING_PERIOD = timedelta(days=14)
+BETWEEN_VOTE_COUNTS = timedelta(hours=6)
+MOST_VOTE_COUNTS_AT_ONCE = 25
+
+
+def refresh(context: Context, repo_name: str) -> None:
+    with logging_about(repo=repo_name):
+        repo = context.repo(repo_name)
+        try:
+            report = Sync(context.database, context.forge(repo), repo, context.clock).run()
+            if report.changed:
+                log.info("Synced: %d issues are new or changed.", len(report.changed))
+            # Only after a whole sync, which has seen the bot's own comments too.
+            if repo_name in context.config.repos:
+                _catch_up(context, context.repo(repo_name))
+            _count_votes(context, context.repo(repo_name))
+        except ForgeError as error:
+            operations.count_forge_error(context.database, forge_of(repo.name), error)
+            log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
+        repo = context.repo(repo_name)
+        purge_private_sources(context, repo)
+        if needs_training(context, repo):
+            request_training(context.database, context.queue, repo, context.clock.now())
+        if usable_model(context.database, repo, context.config.repo(repo.name)):
+            context.queue.enqueue("events", repo.name)
+
+
+def is_due(context: Context, repo: Repo) -> bool:
+    poll_seconds = context.config.forges[forge_of(repo.name)].poll_seconds
+    interval = timedelta(seconds=poll_seconds or context.config.sync_minutes * 60)
+    return repo.synced_at is None or context.clock.now() - repo.synced_at >= interval
+
+
+def _catch_up(context: Context, repo: Repo) -> None:
+    """Only what was filed lately, and after connecting, is answered on the forge. The rest goes to the inbox alone."""
+    now = context.clock.now()
+    # Forges count in whole seconds.
+    recent = max(repo.connected_at or now, now - LONGEST_DELAY).replace(microsecond=0)
+    with context.database.writing() as db:
+        repos.lock(db, repo)
+        changed = set(threads.changed_since(db, repo, repo.caught_up_revision))
+        commands.add_synced(db, repo, recent)
+        for issue in threads.by_number(db, repo, changed & suggestions.numbers(db, repo)).values():
+            observe(db, repo, issue.number, Actor(None, now))
+            last = suggestions.find(db, repo, issue.number)
+            if last and not last.wanted_at and last.text_digest != text_digest(issue):
+                suggestions.want(db, repo, issue.number, now, delivery=None)
+        for number, filed in suggestions.never_asked(db, repo):
+            suggestions.want(db, repo, number, now, backlog=filed is None or filed < recent)
+        repos.change(db, repo, caught_up_revision=repo.revision)
+
+
+def _count_votes(context: Context, repo: Repo) -> None:
+    now = context.clock.now()
+    with context.database.reading() as db:
+        stale = replies.with_stale_votes(
+            db, repo, now - VOTING_PERIOD, now - BETWEEN_VOTE_COUNTS, MOST_VOTE_COUNTS_AT_ONCE
+        )
+    for reply in stale:
+        try:
+            votes = context.forge(repo).votes(repo.path, reply.number, reply.forge_id or "")
+        except NotFoundError:
+            votes = None
+        with context.database.writing() as db:
+            repos.lock(db, repo)
+            replies.change(db, repo, reply.number, votes_read_at=now)
+            if votes:
+                observe_votes(db, repo, reply.number, votes, Actor(None, now))
