@@ -44,5 +44,5 @@ def withdraw(db: Connection, repo: Repo, number: int, kind: Kind, subject: str) 
     db.execute(delete(feedback).filter_by(repo_id=repo.id, number=number, kind=kind, subject=subject))
 
 
-def audit(db: Connection, repo: Repo, number: int | None, actor: str, deed: str, now: datetime) -> None:
+def add_audit_entry(db: Connection, repo: Repo, number: int | None, actor: str, deed: str, now: datetime) -> None:
     db.execute(insert(audit).values(repo_id=repo.id, number=number, actor=actor, deed=deed, done_at=now))

@@ -45,7 +45,7 @@ def _obey_comment(context: Context, repo: Repo, number: int, comment_id: str) ->
         except UserError as error:
             # Answering on the issue would be a second comment, so the activity page explains instead.
             with context.database.writing() as db:
-                feedback.audit(
+                feedback.add_audit_entry(
                     db, repo, number, comment.author, f"gave a command that failed: {error}", context.clock.now()
                 )
 

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.base.errors import UserError
+from bot.feedback import pinning, tuning
 from bot.models.retrain import retrain
 from bot.store import repos, suggestions
 from classifier.traces import read
@@ -58,7 +59,7 @@ def test_the_backlog_is_answered_for_the_inbox_and_never_on_the_forge(bot, forge
 @on_sqlite
 def test_label_switches_win_over_the_config(bot):
     maintainer(bot.start()).switch_label("bug", "off")
-    maintainer(bot).switch_label("area:cache", "apply")
+    tuning.switch_label(maintainer(bot), "area:cache", "apply")
 
     issue = bot.file(SOLVED_CRASH)
 
@@ -86,7 +87,9 @@ def test_an_answer_pinned_on_a_public_mirror_is_given_here_too(bot, is_private, 
     with bot.database.reading() as db:
         assert repos.find(db, mirror).private is is_private
 
-    maintainer(bot, mirror).pin(read(NEW_CRASH.body).fingerprint, 1, "Resample **both** clips first, @everyone.")
+    pinning.pin(
+        maintainer(bot, mirror), read(NEW_CRASH.body).fingerprint, 1, "Resample **both** clips first, @everyone."
+    )
 
     assert ("> Resample **both** clips first, `@everyone`." in (bot.said(bot.file(NEW_CRASH)) or "")) == is_given
 
@@ -156,7 +159,7 @@ def test_a_reopened_issue_is_no_longer_a_confirmed_duplicate(bot):
 @on_sqlite
 def test_a_pin_stays_with_its_crash_when_its_report_is_edited(bot):
     issue = bot.start().file(NEW_CRASH)
-    maintainer(bot).pin(read(NEW_CRASH.body).fingerprint, issue.number, "Rescale the weights.")
+    pinning.pin(maintainer(bot), read(NEW_CRASH.body).fingerprint, issue.number, "Rescale the weights.")
     bot.people.edit(issue, body=CHINESE_CRASH.body)
     bot.work()
 

@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import select
 
 from bot.cli.workspace import Workspace
+from bot.feedback import pinning, tuning
 from bot.issues.records import IssueRecord
 from bot.store import backup, issues, tables
 from tests.support.marks import on_github, on_sqlite
@@ -25,8 +26,8 @@ def exported(bot, dejabug, tmp_path):
     issue = bot.start().file(SOLVED_CRASH)
     maintainer = bot.context.maintainer(bot.repo, "maintainer-1")
     maintainer.accept_duplicate(issue.number, ITS_ORIGINAL)
-    maintainer.pin("f00d", issue.number, "请先升级")
-    maintainer.switch_label("bug", "off")
+    pinning.pin(maintainer, "f00d", issue.number, "请先升级")
+    tuning.switch_label(maintainer, "bug", "off")
     bot.work()
     dejabug("export", tmp_path / "backup.jsonl.gz")
     return tmp_path / "backup.jsonl.gz"

@@ -40,5 +40,5 @@ def rollback(repo_before: str | None, version: int | None, repo: str | None) -> 
     stored = workspace.stored_repo(names[0])
     model = roll_back(workspace.database, stored, workspace.config.repo(stored.name), version)
     with workspace.database.writing() as db:
-        feedback.audit(db, stored, None, "command line", f"made model {model.id} live", Clock().now())
+        feedback.add_audit_entry(db, stored, None, "command line", f"made model {model.id} live", Clock().now())
     click.echo(f"Model {model.id} of {stored.name}, trained on {model.trained_at:%Y-%m-%d}, is live.")

@@ -1,6 +1,7 @@
 """A made-up day on the sample tracker, which fills the dashboard. All of it goes through webhooks and `Maintainer`."""
 
 from bot.cli.demo.stage import REPO, Stage, sample
+from bot.feedback import pinning, tuning
 from bot.feedback.maintainer import Maintainer
 from classifier.traces import read
 
@@ -25,7 +26,7 @@ def play(stage: Stage) -> None:
         return stage.context.maintainer(stage.context.repo(REPO), LEAD)
 
     arrivals = {record.number: record for record in sample("arrivals")}
-    lead().switch_label("area:cli", "apply")
+    tuning.switch_label(lead(), "area:cli", "apply")
     for record in arrivals.values():
         if record.number not in stage.forge.tracker.issues:
             stage.file_issue(record)
@@ -39,7 +40,7 @@ def play(stage: Stage) -> None:
     lead().reject_duplicate(LOOK_ALIKE, NOT_ITS_ORIGINAL)
     lead().accept_label(NEW_CRASH, "bug")
     lead().set_reviewed(NEW_CRASH)
-    lead().pin(read(crash.body).fingerprint or "", NEW_CRASH, PINNED_ANSWER)
+    pinning.pin(lead(), read(crash.body).fingerprint or "", NEW_CRASH, PINNED_ANSWER)
     trace = crash.body.partition("\n")[2]
     second = crash.model_copy(update=SECOND_REPORT | {"body": trace})
     stage.file_issue(second)
@@ -47,4 +48,4 @@ def play(stage: Stage) -> None:
     stage.file_issue(
         crash.model_copy(update=THIRD_REPORT | {"body": f"三个数据源的权重都是 0.33，一运行就报错：\n{trace}"})
     )
-    lead().retrain()
+    tuning.start_training(lead())

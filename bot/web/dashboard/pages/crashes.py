@@ -5,7 +5,8 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from bot.base.errors import UserError
-from bot.feedback.maintainer import LONGEST_PINNED_REPLY
+from bot.feedback import pinning
+from bot.feedback.pinning import LONGEST_PINNED_REPLY
 from bot.store.listings import crashes, overview
 from bot.store.listings.crashes import Pin
 from bot.web.dashboard.figures.crash_groups import groups_of, portraits_of
@@ -72,12 +73,12 @@ def detail(fingerprint: str) -> str:
 def pin() -> ResponseReturnValue:
     visit, fingerprint = current_visit(), request.form.get("fingerprint", "")
     if request.form.get("do") == "unpin":
-        visit.maintainer.unpin(fingerprint)
+        pinning.unpin(visit.maintainer, fingerprint)
         return go_back("Unpinned the answer.")
     numbers = [number for number, found in _fingerprints(visit).items() if found == fingerprint]
     if not numbers:
         raise UserError("No issue shows that crash any more.")
-    visit.maintainer.pin(fingerprint, min(numbers), request.form.get("reply", ""))
+    pinning.pin(visit.maintainer, fingerprint, min(numbers), request.form.get("reply", ""))
     return go_back("Pinned. The bot gives this answer from now on.")
 
 

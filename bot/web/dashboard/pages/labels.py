@@ -8,6 +8,7 @@ from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
 from bot.config.schema import LabelMode
+from bot.feedback import tuning
 from bot.issues.records import LONGEST_NAME
 from bot.store import labels, threads
 from bot.store.listings import labels as usage
@@ -91,7 +92,7 @@ def switch() -> ResponseReturnValue:
     name, mode = request.form.get("name", ""), next((m for m in MODES if m == request.form.get("mode")), None)
     if mode is None or not 0 < len(name) <= LONGEST_NAME:
         abort(400, "The form is damaged.")
-    current_visit().maintainer.switch_label(name, mode)
+    tuning.switch_label(current_visit().maintainer, name, mode)
     return go_back(f"Switched {name} to {mode}.")
 
 

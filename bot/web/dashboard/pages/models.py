@@ -3,6 +3,7 @@
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
+from bot.feedback import tuning
 from bot.models.retrain import model_format
 from bot.store import models, trainings
 from bot.web.dashboard.visits import current_visit, go_back, render_page
@@ -21,12 +22,12 @@ def page() -> str:
 
 @routes.post("/models/retrain")
 def retrain() -> ResponseReturnValue:
-    current_visit().maintainer.retrain()
+    tuning.start_training(current_visit().maintainer)
     return go_back("Training has been started.")
 
 
 @routes.post("/models/live")
 def make_live() -> ResponseReturnValue:
     version = request.form.get("version", 0, int)
-    current_visit().maintainer.roll_back(version)
+    tuning.make_live(current_visit().maintainer, version)
     return go_back(f"Model {version} is live.")
