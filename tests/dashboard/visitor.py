@@ -24,7 +24,7 @@ def answer_backlog(bot):
 
 
 def new_token(bot, name=NAME):
-    return add_token(bot.database, name, bot.base.clock.now())
+    return add_token(bot.database, name, bot.clock.now())
 
 
 class Visitor:

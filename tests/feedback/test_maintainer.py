@@ -58,7 +58,7 @@ def test_the_backlog_is_answered_for_the_inbox_and_never_on_the_forge(bot, forge
 
 @on_sqlite
 def test_label_switches_win_over_the_config(bot):
-    maintainer(bot.start()).switch_label("bug", "off")
+    tuning.switch_label(maintainer(bot.start()), "bug", "off")
     tuning.switch_label(maintainer(bot), "area:cache", "apply")
 
     issue = bot.file(SOLVED_CRASH)

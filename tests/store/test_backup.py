@@ -76,7 +76,7 @@ def test_a_comment_posted_after_the_backup_is_not_posted_again(bot, forge, dejab
     dejabug("export", tmp_path / "backup.jsonl")
     issue = issue or bot.people.open(SOLVED_CRASH)
     bot.work()
-    bot.base.clock.advance(minutes=5)
+    bot.clock.advance(minutes=5)
 
     monkeypatch.setenv("DEJABUG_HOME", str(tmp_path / "new"))
     dejabug("import", tmp_path / "backup.jsonl")
