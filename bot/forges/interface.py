@@ -76,6 +76,9 @@ class Forge(Protocol):
 
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None: ...
 
+    def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
+        """Reacts to a command with 👍 or 😕, where the forge allows it. Reacting again is no error."""
+
     def add_label(self, repo: str, number: int, name: str) -> None: ...
 
     def remove_label(self, repo: str, number: int, name: str) -> None:

@@ -61,6 +61,16 @@ def test_votes_are_counted(client, forge):
         client.votes(PATH, ITS_ORIGINAL, str(comment.id))
 
 
+@pytest.mark.parametrize(("succeeded", "reaction"), [(True, "+1"), (False, "confused")])
+def test_a_command_gets_one_reaction_where_the_forge_allows_it(client, forge, succeeded, reaction):
+    command = forge.tracker.add_comment(ITS_ORIGINAL, MAINTAINER, "/dejabug wrong")
+
+    for _ in range(2):
+        client.react(PATH, ITS_ORIGINAL, str(command.id), succeeded)
+
+    assert command.bot_reactions == ([] if forge.kind == "gitcode" else [reaction])
+
+
 def test_a_maintainer_may_triage_and_a_stranger_may_not(client):
     assert (client.may_triage(PATH, MAINTAINER), client.may_triage(PATH, "user-900")) == (True, False)
 

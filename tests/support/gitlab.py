@@ -32,6 +32,7 @@ class FakeGitLab(StandIn):
     by_path = by_id = "/projects"
     in_githubs_terms = (
         ("/projects/", "/repos/"),
+        (r"/\d+/notes/(\d+)/award_emoji", r"/comments/\1/reactions"),
         (r"PUT (.*)/\d+/notes/", r"PATCH \1/comments/"),
         (r"PUT (.*)", r"POST \1/labels"),
         ("/notes", "/comments"),
@@ -50,6 +51,7 @@ class FakeGitLab(StandIn):
         self.repo_route("POST", NOTES, self.post_comment)
         self.repo_route("PUT", f"{NOTES}/<int:note>", lambda number, note: self.edit_comment(note))
         self.repo_route("GET", f"{NOTES}/<int:note>/award_emoji", self.list_awards)
+        self.repo_route("POST", f"{NOTES}/<int:note>/award_emoji", self.add_award)
         self.app.before_request(self._insist_on_an_escaped_path)
 
     def given_token(self):
@@ -84,6 +86,14 @@ class FakeGitLab(StandIn):
         return self.numbered_page(
             [{"name": "thumbsup"}] * comment.reactions + [{"name": "thumbsdown"}] * comment.thumbs_down
         )
+
+    def add_award(self, number, note):
+        given, name = self.visible_comment(note).bot_reactions, request.get_json()["name"]
+        reaction = {"thumbsup": "+1", "confused": "confused"}[name]
+        if reaction in given:
+            abort(self.error(404, "404 Award Emoji Name has already been taken Not Found"))
+        given.append(reaction)
+        return {"name": name}, 201
 
     def numbered_page(self, items, as_json=dict):
         page, size = request.args.get("page", 1, int), min(request.args.get("per_page", 20, int), 100)

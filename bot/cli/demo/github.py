@@ -25,6 +25,7 @@ class StandInGitHub(StandIn):
         super().add_routes()
         self.repo_route("GET", "/issues/comments", self.list_all_comments)
         self.repo_route("GET", "/collaborators/<login>/permission", self.get_permission)
+        self.repo_route("POST", "/issues/comments/<int:comment_id>/reactions", self.add_reaction)
         # On Enterprise Server it is /api/graphql, beside /api/v3.
         self.app.post(f"{self.api_prefix.removesuffix('/v3')}/graphql")(self.graphql)
 
@@ -33,6 +34,13 @@ class StandInGitHub(StandIn):
 
     def get_permission(self, login: str) -> Json:
         return {"permission": "read", "role_name": "triage" if login in self.tracker.maintainers else "read"}
+
+    def add_reaction(self, comment_id: int) -> tuple[Json, int]:
+        given, content = self.visible_comment(comment_id).bot_reactions, request.get_json()["content"]
+        if content in given:
+            return {"content": content}, 200
+        given.append(content)
+        return {"content": content}, 201
 
     def list_issues(self) -> Response:
         state, size = request.args.get("state", "open"), _page_size()

@@ -20,6 +20,8 @@ class HeldComment:
     role: str = "NONE"
     reactions: int = 0
     thumbs_down: int = 0
+    # By GitHub's names: "+1", "confused".
+    bot_reactions: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -83,6 +83,9 @@ class GitCode:
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
         self._api.request("PATCH", f"/repos/{repo}/issues/comments/{quote(comment_id, safe='')}", body={"body": body})
 
+    def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
+        """Does nothing: GitCode documents no way to add a reaction."""
+
     def add_label(self, repo: str, number: int, name: str) -> None:
         self._api.request("POST", f"/repos/{repo}/issues/{number}/labels", body=[name])
 

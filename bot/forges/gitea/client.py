@@ -90,6 +90,10 @@ class Gitea:
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
         self._api.request("PATCH", _comment_path(repo, comment_id), body={"body": body})
 
+    def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
+        reaction = {"content": "+1" if succeeded else "confused"}
+        self._api.request("POST", f"{_comment_path(repo, comment_id)}/reactions", body=reaction)
+
     def add_label(self, repo: str, number: int, name: str) -> None:
         self._api.request("POST", f"/repos/{repo}/issues/{number}/labels", body={"labels": [name]})
 

@@ -119,6 +119,10 @@ class GitHub:
         with suppress(NotFoundError):
             self._request(repo, "DELETE", _comment_path(repo, comment_id))
 
+    def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
+        reaction = {"content": "+1" if succeeded else "confused"}
+        self._request(repo, "POST", f"{_comment_path(repo, comment_id)}/reactions", body=reaction)
+
     def add_label(self, repo: str, number: int, name: str) -> None:
         self._request(repo, "POST", f"/repos/{repo}/issues/{number}/labels", body={"labels": [name]})
 

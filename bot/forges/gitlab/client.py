@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -89,6 +90,12 @@ class GitLab:
 
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
         self._api.request("PUT", _note_path(repo, number, comment_id), body={"body": body})
+
+    def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
+        award = {"name": "thumbsup" if succeeded else "confused"}
+        # GitLab answers 404 to an award that was given already.
+        with suppress(NotFoundError):
+            self._api.request("POST", f"{_note_path(repo, number, comment_id)}/award_emoji", body=award)
 
     def add_label(self, repo: str, number: int, name: str) -> None:
         self._api.request("PUT", _issue_path(repo, number), body={"add_labels": name})
