@@ -118,6 +118,11 @@ def _register_workflows(context: Context) -> tuple[Callable[[Job, str], None], C
     @DBOS.workflow(name="sweep")
     def run_sweep(scheduled_at: datetime, _: Any) -> None:
         _survive(lambda: sweep(context))
+        delete_finished_jobs()
+
+    # A step, as a workflow would have to serialise the list of jobs.
+    @DBOS.step()
+    def delete_finished_jobs() -> None:
         cutoff = (context.clock.now() - FINISHED_JOBS_KEPT).isoformat()
         old = DBOS.list_workflows(
             status=["SUCCESS", "ERROR"], end_time=cutoff, limit=5000, load_input=False, load_output=False
