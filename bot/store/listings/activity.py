@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Integer, Select, Subquery, Table, Text, cast,
 from bot.store.actions import WAITING_FOR_A_PERSON
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
-from bot.store.tables import actions, audit, feedback, issues, suggestions
+from bot.store.tables import actions, audit, feedback, issues, set_aside, suggestions
 
 View = Literal["all", "waiting", "actions", "silences", "people", "feedback"]
 
@@ -19,7 +19,7 @@ View = Literal["all", "waiting", "actions", "silences", "people", "feedback"]
 class Entry:
     """`kind` and `status` are an action's, or the feedback's kind and outcome."""
 
-    source: Literal["action", "silence", "deed", "feedback"]
+    source: Literal["action", "silence", "deed", "feedback", "set aside"]
     at: datetime
     number: int | None
     id: int | None
@@ -54,7 +54,7 @@ def tally(db: Connection, repo: Repo, since: datetime) -> Counter[tuple[str, str
 
 def _timeline(repo: Repo, view: View) -> Subquery:
     parts = {
-        "all": [_actions(repo), _silences(repo), _deeds(repo)],
+        "all": [_actions(repo), _silences(repo), _deeds(repo), _feedback(repo), _set_aside(repo)],
         "waiting": [_actions(repo).where(actions.c.status.in_(WAITING_FOR_A_PERSON))],
         "actions": [_actions(repo)],
         "silences": [_silences(repo)],
@@ -86,9 +86,15 @@ def _feedback(repo: Repo) -> Select[*tuple[Any, ...]]:
     )
 
 
+def _set_aside(repo: Repo) -> Select[*tuple[Any, ...]]:
+    c = set_aside.c
+    return _rows("set aside", set_aside, repo, c.failed_at, id=c.id, kind=c.item, reason=c.reason)
+
+
 def _rows(source: str, table: Table, repo: Repo, at: Any, **given: Any) -> Select[*tuple[Any, ...]]:
     types = {"id": Integer, "kind": Text, "status": Text, "content": Text, "reason": Text, "actor": Text}
     columns = (given.get(name, cast(null(), kind)).label(name) for name, kind in types.items())
     query = select(literal(source).label("source"), at.label("at"), table.c.number, *columns, *issues.c["title", "url"])
-    is_visible = table.c.number.is_(None) | issues.c.id.is_not(None)
-    return query.select_from(table.outerjoin(issues, is_its_issue(table))).where(table.c.repo_id == repo.id, is_visible)
+    query = query.select_from(table.outerjoin(issues, is_its_issue(table))).where(table.c.repo_id == repo.id)
+    # Rows about a deleted issue are hidden. An issue that was set aside was never stored, and its row holds no text.
+    return query if table is set_aside else query.where(table.c.number.is_(None) | issues.c.id.is_not(None))

@@ -6,7 +6,7 @@ from bot.store.tables.history import comments, issue_labels, issues, labels, rep
 from bot.store.tables.learning import model_parts, models, trainings
 from bot.store.tables.maintainers import audit, feedback, label_switches, pins
 from bot.store.tables.operations import forge_errors, forge_requests, workers
-from bot.store.tables.work import actions, citations, commands, events, replies, suggestions
+from bot.store.tables.work import actions, citations, commands, events, replies, set_aside, suggestions
 
 __all__ = [
     "access_tokens",
@@ -29,6 +29,7 @@ __all__ = [
     "pins",
     "replies",
     "repos",
+    "set_aside",
     "sign_in_failures",
     "sign_ins",
     "suggestions",

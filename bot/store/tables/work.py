@@ -110,3 +110,15 @@ commands = Table(
     Column("number", Integer, nullable=False),
     Column("handled", Boolean, nullable=False),
 )
+
+set_aside = Table(
+    "set_aside",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    repo_id(),
+    Column("item", Text, nullable=False),
+    # The issue need not be stored: it may be what was invalid.
+    Column("number", Integer),
+    Column("reason", Text, nullable=False),
+    Column("failed_at", Moment, nullable=False),
+)
