@@ -91,7 +91,7 @@ class Planner:
     def _cite(self, action_id: int, draft: Draft) -> None:
         cited: dict[tuple[str, int], str | None] = dict.fromkeys(draft.names)
         if fix := draft.quotes:
-            cited[fix.match.repo, fix.thread.number] = fix.thread.comments[fix.solution.comment].id or NO_ID
+            cited[fix.repo, fix.thread.number] = fix.source.id or NO_ID
         for (name, number), quoted in cited.items():
             if source := repos.find(self._db, name):
                 citations.add(self._db, action_id, Citation(source, number, quoted))

@@ -79,7 +79,7 @@ class Composer:
         described = [self._describe_match(match, issue) for match in matches]
         has_duplicate = bool(matches) and matches[0].verdict == "duplicate"
         standing = triage.standing if has_duplicate else None
-        if fix and fix.solution.fixed_in and standing and standing.kind == "regression" and standing.reporter_version:
+        if fix and fix.fixed_in and standing and standing.kind == "regression" and standing.reporter_version:
             # It would say "upgrade" to someone who has.
             fix = None
         markdown = self._render(
@@ -152,11 +152,10 @@ class Composer:
         }
 
     def _describe_fix(self, fix: Fix) -> dict[str, Any]:
-        comment = fix.thread.comments[fix.solution.comment]
-        quote = block_quote(fix.solution.excerpt, trusted=comment.by_maintainer)
+        quote = block_quote(fix.source.text, trusted=fix.source.by_maintainer)
         return {
-            "reference": issue_reference(fix.thread, fix.match.repo, self._repo, comment.url),
-            "confirmed_by": fix.solution.confirmed_by,
+            "reference": issue_reference(fix.thread, fix.repo, self._repo, fix.source.link),
+            "confirmed_by": fix.confirmed_by,
             "quote": quote if len(quote.encode()) <= LONGEST_QUOTE_BYTES else "",
         }
 

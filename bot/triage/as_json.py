@@ -53,5 +53,5 @@ def _match(match: Match) -> Json:
 
 
 def _fix(fix: Fix) -> Json:
-    place = {"repo": fix.match.repo, "number": fix.thread.number, "url": fix.thread.url}
-    return place | {"comment": fix.solution.comment, "confidence": _rounded(fix.confidence), "shown": bool(fix.shown)}
+    place = {"repo": fix.repo, "number": fix.thread.number, "url": fix.thread.url}
+    return place | {"comment": fix.source.position, "confidence": _rounded(fix.confidence), "shown": bool(fix.shown)}

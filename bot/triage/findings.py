@@ -17,7 +17,7 @@ def stored_findings(answer: Answer, had_labels: Collection[str]) -> dict[str, An
     for entry, match in zip(found["duplicates"], triage.duplicates, strict=True):
         entry |= {"evidence": asdict(match.evidence)} if match.verdict else {}
     for entry, fix in zip(found["fixes"], triage.fixes, strict=True):
-        entry |= {"comment_id": fix.thread.comments[fix.solution.comment].id, "confirmed_by": fix.solution.confirmed_by}
+        entry |= {"comment_id": fix.source.id, "confirmed_by": fix.confirmed_by}
     standing = triage.standing and triage.standing.kind
     return found | {
         "standing": standing,

@@ -37,6 +37,6 @@ def overrule_matches(issue: Issue, found: Triage, verdicts: Feedback, home: Sour
         others = [replace(match, verdict=None) for match in matches if match is not confirmed]
         matches = [replace(confirmed, confidence=1.0, verdict="duplicate"), *others]
     rejected = {subject for (kind, subject), verdict in verdicts.items() if verdict == "rejected" and kind != "label"}
-    fixes = [f for f in known_fixes(issue, matches) if issue_subject(f.match.repo, f.thread.number) not in rejected]
+    fixes = [f for f in known_fixes(issue, matches) if issue_subject(f.repo, f.thread.number) not in rejected]
     first = standing(issue, matches[0]) if matches and matches[0].verdict else None
     return replace(found, duplicates=tuple(matches), fixes=tuple(fixes), standing=first), confirmed is not None

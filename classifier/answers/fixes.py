@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from classifier.answers.matches import Match
 from classifier.issues import Issue
+
+Confirmer = Literal["reporter", "maintainer", "others"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,19 +23,36 @@ class Solution:
     confidence: float
     shown: bool
     excerpt: str
-    confirmed_by: Literal["reporter", "maintainer", "others"] | None = None
+    confirmed_by: Confirmer | None = None
     fixed_in: tuple[FixedIn, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Fix:
-    """A solution offered to the new issue. `thread` is the matched issue, or another report of its problem."""
+class FixSource:
+    """Where a fix was written down. `kind` names its module in `classifier.fixes.sources`."""
 
-    match: Match
+    kind: str
+    id: str | None = None
+    link: str | None = None
+    # Raw, untrusted Markdown.
+    text: str = ""
+    by_maintainer: bool = False
+    # A comment's place in its thread. An imported comment has no id, and is known by this alone.
+    position: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """A fix for the problem of match number `match`, found through `thread`: that issue, or another report of it."""
+
+    repo: str
+    match: int
     thread: Issue
-    solution: Solution
+    source: FixSource
     confidence: float
     shown: bool
+    confirmed_by: Confirmer | None = None
+    fixed_in: tuple[FixedIn, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

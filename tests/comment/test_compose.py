@@ -7,7 +7,7 @@ from bot.base.errors import UserError
 from bot.comment import Composer
 from bot.comment.language import language_of
 from bot.config import RepoConfig
-from classifier.answers import Evidence, Fix, FixedIn, LabelSuggestion, Match, Solution, Standing
+from classifier.answers import Evidence, Fix, FixedIn, FixSource, LabelSuggestion, Match, Standing
 from classifier.issues import Comment, Issue
 from classifier.traces import read
 from classifier.triage import Triage
@@ -24,7 +24,8 @@ ORIGINAL = Issue(
 )
 DUPLICATE = Match(REPO, ORIGINAL, 0.9, "duplicate", Evidence(True, "KeyError", "resize", "/home/u/widgets/ops.py"), 3)
 RELATED = Match("gitcode:octo/core", Issue(388, "Slow resize"), 0.3, "related", Evidence(words=("resize", "lanczos")))
-FIX = Fix(DUPLICATE, ORIGINAL, Solution(0, 0.9, True, "Pin it:\n```\npip install w==1.0\n```", "reporter"), 0.8, True)
+SOURCE = FixSource("comment", link=f"{ORIGINAL.url}#issuecomment-5", text="Pin it:\n```\npip install w==1.0\n```")
+FIX = Fix(REPO, ORIGINAL.number, ORIGINAL, SOURCE, 0.8, True, "reporter")
 LABELS = (
     LabelSuggestion("area:ops", 0.9, True),
     LabelSuggestion("bug", 0.9, True),
@@ -74,7 +75,7 @@ def test_labels_alone_speak_only_of_a_kind_that_the_issue_lacks():
 
 
 def test_a_fix_too_long_to_post_is_linked_and_not_cut():
-    long = replace(FIX, solution=replace(FIX.solution, excerpt="```\n" + "line\n" * 5000 + "```"))
+    long = replace(FIX, source=replace(SOURCE, text="```\n" + "line\n" * 5000 + "```"))
 
     assert compose(triage((DUPLICATE,), (long,))).endswith("is too long to quote here.")
 
@@ -114,7 +115,7 @@ def test_the_exception_is_not_named_again_among_the_words():
 
 @pytest.mark.parametrize(("version", "is_quoted"), [("2.5", False), (None, True)])
 def test_whoever_runs_the_fixed_version_is_not_told_to_upgrade(version, is_quoted):
-    upgrade = replace(FIX, solution=replace(FIX.solution, excerpt="Upgrade to 2.4.", fixed_in=FIXED_IN))
+    upgrade = replace(FIX, source=replace(SOURCE, text="Upgrade to 2.4."), fixed_in=FIXED_IN)
 
     said = compose(triage((DUPLICATE,), (upgrade,), standing=Standing("regression", FIXED_IN, version)))
 

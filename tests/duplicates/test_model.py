@@ -23,7 +23,7 @@ def gist(found):
     return (
         [(match.issue.number, match.verdict, round(match.confidence, 4)) for match in found.duplicates],
         [(label.name, label.shown, round(label.confidence, 4)) for label in found.labels],
-        [(fix.thread.number, fix.solution.comment, fix.shown) for fix in found.fixes],
+        [(fix.thread.number, fix.source.position, fix.shown) for fix in found.fixes],
     )
 
 

@@ -97,7 +97,7 @@ def test_the_only_issue_of_a_repository_gives_its_fix_to_the_same_crash():
     found = tracker.triage(crash(1300, story="Our nightly job stops halfway."))
 
     assert found.duplicates[0].verdict == "duplicate"
-    assert [offer.solution.comment for offer in found.fixes if offer.shown] == [1]
+    assert [offer.source.position for offer in found.fixes if offer.shown] == [1]
 
 
 def test_a_crash_that_the_reporter_pasted_in_a_comment_counts_as_the_issues():

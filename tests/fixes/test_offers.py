@@ -34,7 +34,7 @@ def test_the_best_comes_first_and_is_the_only_one_shown():
 def test_a_fix_on_another_report_is_found_behind_a_long_thread():
     root = thread(*[user("Same here.")] * 50)
     best = known_fixes(NEW, [Match("bench", root, 0.9, "duplicate", other_reports=(SOLVED,))])[0]
-    assert (best.thread, best.match.issue, best.shown) == (SOLVED, root, True)
+    assert (best.thread, best.match, best.shown) == (SOLVED, root.number, True)
 
 
 def test_matches_without_comments_offer_nothing():
