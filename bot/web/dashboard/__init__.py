@@ -1,6 +1,6 @@
 """The maintainer's dashboard.
 
-A module in `pages` takes a page's requests, `figures` works out what it shows from `bot.store.listings`, and
+A module in `pages` takes a page's requests, `view_models` works out what it shows from `bot.store.listings`, and
 `templates` lays it out. Every change goes through `Maintainer`. Who may come in is up to `bot.web.guard`.
 """
 
@@ -12,7 +12,7 @@ from bot.base.errors import UserError
 from bot.triage.triager import NoModelError
 from bot.web.access.gate import Gate
 from bot.web.dashboard import formatting, visits
-from bot.web.dashboard.pages import activity, api, crashes, errors, inbox, labels, models, pictures, sign_in, try_it
+from bot.web.dashboard.pages import activity, api, charts, crashes, errors, inbox, labels, models, sign_in, try_it
 from bot.worker.context import Context
 
 
@@ -22,7 +22,7 @@ def install(app: Flask, context: Context, gate: Gate) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(formatting.FILTERS)
     app.register_blueprint(sign_in.sign_in_routes(gate))
-    for page in (inbox, labels, crashes, try_it, activity, models, pictures, api):
+    for page in (inbox, labels, crashes, try_it, activity, models, charts, api):
         app.register_blueprint(page.routes)
     app.register_error_handler(HTTPException, errors.explain)
     app.register_error_handler(NoModelError, errors.explain_no_model)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, urlencode
 
-from flask import Flask, Response, abort, current_app, g, redirect, render_template, request, url_for
+from flask import Flask, abort, current_app, g, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response as AnyResponse
 
 from bot.base import repo_names
@@ -15,12 +15,10 @@ from bot.config import RepoConfig
 from bot.feedback.maintainer import Maintainer
 from bot.store.listings import overview
 from bot.store.repos import Repo
-from bot.web.guard import set_cookie
+from bot.web.dashboard import notices
+from bot.web.dashboard.notices import Notice, Undo
 from bot.worker.context import Context
 
-NOTICE_COOKIE = "dejabug_notice"
-NOTICE_SECONDS = 30
-LONGEST_NOTICE = 300
 # /inbox?page=2, but not //example.org or /\example.org
 LOCAL_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
 
@@ -47,12 +45,7 @@ class Visit:
 def install(app: Flask, context: Context) -> None:
     app.extensions["dejabug"] = context
     app.jinja_env.globals.update(link=link, here=here)
-
-    @app.after_request
-    def forget_notice(response: Response) -> Response:
-        if g.get("notice_shown"):
-            response.delete_cookie(NOTICE_COOKIE)
-        return response
+    app.after_request(notices.clear_if_taken)
 
 
 def current_context() -> Context:
@@ -86,18 +79,15 @@ def render_page(template: str, **values: Any) -> str:
     visit = current_visit()
     with visit.context.database.reading() as db:
         waiting = overview.waiting(db, visit.repo)
-    kind, _, notice = unquote(request.cookies.get(NOTICE_COOKIE, "")).partition(":")
-    g.notice_shown = bool(notice)
-    return render_template(template, visit=visit, waiting=waiting, notice=notice, is_bad=kind == "bad", **values)
+    return render_template(template, visit=visit, waiting=waiting, notice=notices.take(), **values)
 
 
 def local_address(wanted: str | None) -> str:
     return wanted if wanted and LOCAL_ADDRESS.fullmatch(wanted) else "/"
 
 
-def go_back(notice: str, *, is_bad: bool = False) -> AnyResponse:
-    """Returns to the page that the form was on, which shows the notice once."""
+def go_back(notice: str, *, is_bad: bool = False, undo: Undo | None = None) -> AnyResponse:
+    """Redirects to the page that the form was on, which shows the notice once, with an Undo button if given."""
     response = redirect(local_address(request.form.get("back")), 303)
-    text = f"{'bad' if is_bad else 'good'}:{notice[:LONGEST_NOTICE]}"
-    set_cookie(response, NOTICE_COOKIE, quote(text, errors="replace"), NOTICE_SECONDS)
+    notices.send(response, Notice(notice, is_bad, undo))
     return response

@@ -9,9 +9,9 @@ from bot.feedback import pinning
 from bot.feedback.pinning import LONGEST_PINNED_REPLY
 from bot.store.listings import crashes, overview
 from bot.store.listings.crashes import Pin
-from bot.web.dashboard.figures.crash_groups import groups_of, portraits_of
-from bot.web.dashboard.figures.trends import Months
 from bot.web.dashboard.paging import Paging
+from bot.web.dashboard.view_models.crash_groups import groups_of, portraits_of
+from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
 
 routes = Blueprint("crashes", __name__)

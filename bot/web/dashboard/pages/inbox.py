@@ -16,8 +16,8 @@ from bot.store import models
 from bot.store.listings import inbox, overview
 from bot.store.listings.inbox import Selection
 from bot.store.repos import Repo
-from bot.web.dashboard.figures.cards import cards_of
 from bot.web.dashboard.paging import Paging
+from bot.web.dashboard.view_models.cards import cards_of
 from bot.web.dashboard.visits import current_visit, go_back, render_page
 
 routes = Blueprint("inbox", __name__)

@@ -13,9 +13,11 @@ from bot.issues.records import LONGEST_NAME
 from bot.store import labels, threads
 from bot.store.listings import labels as usage
 from bot.store.listings import overview
-from bot.web.dashboard.figures.trends import Months
+from bot.web.dashboard.formatting import color_class
+from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.spreadsheet import csv_download
+from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
 from classifier.labels import LabelModel, LabelReport, insight_into, telling_words
 
@@ -92,8 +94,11 @@ def switch() -> ResponseReturnValue:
     name, mode = request.form.get("name", ""), next((m for m in MODES if m == request.form.get("mode")), None)
     if mode is None or not 0 < len(name) <= LONGEST_NAME:
         abort(400, "The form is damaged.")
-    tuning.switch_label(current_visit().maintainer, name, mode)
-    return go_back(f"Switched {name} to {mode}.")
+    visit = current_visit()
+    with visit.context.database.reading() as db:
+        before = visit.config.labels.mode_of(name, labels.switches(db, visit.repo))
+    tuning.switch_label(visit.maintainer, name, mode)
+    return go_back(f"Switched {name} to {mode}.", undo=Undo("labels.switch", {"name": name, "mode": before}))
 
 
 @routes.get("/labels.csv")
@@ -107,6 +112,15 @@ def export() -> Response:
         for report in _reports(visit, _label_model(visit), _target(visit))
     )
     return csv_download("labels", ("label", "mode", *figures), rows)
+
+
+@routes.get("/label-colors.css")
+def colors_css() -> Response:
+    visit = current_visit()
+    with visit.context.database.reading() as db:
+        classes = set(map(color_class, overview.label_colors(db, visit.repo).values())) - {""}
+    rules = (f".{name}{{--label:#{name.removeprefix('c-')}}}" for name in sorted(classes))
+    return Response("\n".join(rules), mimetype="text/css")
 
 
 def _label_model(visit: Visit) -> LabelModel:

@@ -1,29 +1,59 @@
 // Sends forms without leaving the page, and follows a training. All but bulk labelling works without it.
 
-import { markCurrent, placeOfCurrent, selected } from "./keys.js";
+import { forgetHeldKeys, markCurrent, placeOfCurrent, replayHeldKeys, selected } from "./keys.js";
 
 const REFRESH_MS = 1000;
+const DOUBLE_CLICK_MS = 500;
+const DOUBLE_CLICK_PIXELS = 12;
 const main = document.querySelector("main");
-let timer;
+// Forms are sent one at a time. The first is on its way.
+const unsaved = [];
+let timer, lastSavingClick;
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (!form.matches("[data-deed]")) return;
+  if (!form.matches("[data-async]")) return;
   event.preventDefault();
-  if (main.ariaBusy) return;
   const body = new URLSearchParams(new FormData(form, event.submitter));
   // A checkbox can belong to one form only.
   if (form.matches("#bulk-label")) selected().forEach((box) => body.append("issue", box.value));
+  if (unsaved.some((it) => it.address === form.action && `${it.body}` === `${body}`)) return;
+  if (unsaved.push({ address: form.action, body }) === 1) await saveAll();
+});
+
+async function saveAll() {
   main.ariaBusy = "true";
   clearTimeout(timer);
-  await load(form.action, { method: "POST", body });
+  // What follows a refusal was meant for a page that never came, and would hide the reason.
+  while (unsaved.length && (await load(unsaved[0].address, { method: "POST", body: unsaved[0].body }))) unsaved.shift();
+  if (unsaved.splice(0).length) forgetHeldKeys();
   main.ariaBusy = null;
-});
+  replayHeldKeys();
+}
+
+// By the second half of a double click, the next item may have moved under the pointer.
+document.addEventListener(
+  "click",
+  (click) => {
+    const isByKeyboard = click.detail === 0;
+    if (isByKeyboard) return;
+    if (lastSavingClick && repeats(click, lastSavingClick)) click.preventDefault();
+    else lastSavingClick = click.target.closest("[data-async] button") && click;
+  },
+  { capture: true },
+);
+
+// Not every touch screen counts taps in `detail`.
+function repeats(click, earlier) {
+  const isNear = Math.hypot(click.clientX - earlier.clientX, click.clientY - earlier.clientY) < DOUBLE_CLICK_PIXELS;
+  return click.detail > 1 || (isNear && click.timeStamp - earlier.timeStamp < DOUBLE_CLICK_MS);
+}
 
 document.addEventListener("click", ({ target }) => {
   if (!target.closest(".menu")) document.querySelector(".menu")?.removeAttribute("open");
 });
 
+// Fetches a page and shows it. Returns whether the service did what was asked.
 async function load(address, options) {
   let response, page;
   try {
@@ -31,31 +61,35 @@ async function load(address, options) {
     page = new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
     complain("The service cannot be reached.");
-    return refreshIfAsked();
+    refreshIfAsked();
+    return false;
   }
-  if (page.getElementById("token")) return location.reload();
+  if (page.getElementById("token")) {
+    location.reload();
+    return false;
+  }
   // After a refusal the page stays as it is, so that nothing typed is lost.
-  const problem = page.querySelector("#problem, #notice .bad");
+  const problem = page.querySelector("#problem, #notice .bad p");
   if (problem || !response.ok) complain(problem?.textContent ?? `The service answered ${response.status}.`);
-  if (response.ok && !(problem && isTyping())) show(page, options && !problem ? ["pages", "notice"] : ["pages"]);
+  if (response.ok && !(problem && isTyping())) show(page, options && !problem);
   refreshIfAsked();
+  return response.ok && !problem;
 }
 
 function isTyping() {
   return main.querySelector("textarea") || document.activeElement.matches("input[list]");
 }
 
-// Keeps the reader's place, the keyboard's, and the selection.
-function show(page, otherParts) {
+// Replaces the page's content, and keeps the scroll position, the focus and the selection.
+function show(page, withNotice) {
   const controls = () => [...main.querySelectorAll("button, a")];
-  const hadFocus = main.contains(document.activeElement);
+  const [menu, notice] = ["pages", "notice"].map((id) => document.getElementById(id));
+  const hadFocus = [main, notice].some((part) => part.contains(document.activeElement));
   const [card, control, scrolled] = [placeOfCurrent(), controls().indexOf(document.activeElement), scrollY];
   const chosen = selected().map((box) => box.parentElement.id);
   main.replaceChildren(...page.querySelector("main").childNodes);
-  for (const id of otherParts) {
-    const [old, fresh] = [document, page].map((each) => each.getElementById(id));
-    if (!old.contains(document.activeElement)) old.replaceChildren(...fresh.childNodes);
-  }
+  if (!menu.contains(document.activeElement)) menu.replaceChildren(...page.getElementById("pages").childNodes);
+  if (withNotice) notice.replaceChildren(...page.getElementById("notice").childNodes);
   for (const id of chosen) main.querySelector(`#${id} > input`)?.click();
   scrollTo(0, scrolled);
   if (markCurrent(card) || !hadFocus) return;
@@ -64,7 +98,7 @@ function show(page, otherParts) {
 }
 
 function complain(text) {
-  const line = Object.assign(document.createElement("p"), { className: "bad", textContent: text });
+  const line = Object.assign(document.createElement("div"), { className: "bad", textContent: text });
   document.getElementById("notice").replaceChildren(line);
 }
 

@@ -7,13 +7,19 @@ const current = () => document.querySelector(".card.current");
 
 export const selected = () => [...document.querySelectorAll(".card > :checked")];
 
+const isSaving = () => document.querySelector("main").ariaBusy;
+const isField = (element) => element.matches("input:not([type=checkbox]), textarea, select");
+// Keys pressed during a save, which are meant for the page that follows it.
+const heldKeys = [];
+
 export function placeOfCurrent() {
-  return { id: current()?.id, index: Math.max(cards().indexOf(current()), 0) };
+  const index = Math.max(cards().indexOf(current()), 0);
+  return { index, ids: cards().slice(index).map((card) => card.id) };
 }
 
-// The same card, or else the one that took its place.
-export function markCurrent({ id, index }) {
-  const card = document.getElementById(id) ?? cards()[index] ?? cards().at(-1);
+// Focuses the same card, or else the nearest that stood below it, or else the one now in its place.
+export function markCurrent({ index, ids = [] }) {
+  const card = ids.map((id) => document.getElementById(id)).find(Boolean) ?? cards()[index] ?? cards().at(-1);
   card?.focus({ preventScroll: true });
   card?.scrollIntoView({ block: "nearest" });
   return card;
@@ -31,20 +37,44 @@ function controlFor(key) {
 }
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
-  if (isTyping && event.key === "Escape") current()?.focus();
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || localStorage.getItem(KEYS_OFF)) return;
-  if (Object.hasOwn(STEPS, event.key)) {
-    markCurrent({ index: Math.max(placeOfCurrent().index + STEPS[event.key], 0) });
-    return;
-  }
-  const control = controlFor(event.key);
-  // A key that is held down must not decide issue after issue.
-  if (!control || event.repeat) return;
-  event.preventDefault();
-  if (control.matches("input:not([type=checkbox])")) control.focus();
-  else control.click();
+  const { key, target, repeat } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  // A key that is held down must not decide item after item.
+  if (repeat && !isField(target) && (key === "Enter" || controlFor(key))) event.preventDefault();
+  else if (isSaving() && (key.length === 1 || ["Enter", "Backspace", "Escape"].includes(key))) {
+    event.preventDefault();
+    heldKeys.push(key);
+  } else if (runShortcut(key)) event.preventDefault();
 });
+
+// Returns whether the key is a shortcut where the focus is.
+function runShortcut(key) {
+  if (isField(document.activeElement)) {
+    if (key === "Escape") current()?.focus();
+    return false;
+  }
+  if (localStorage.getItem(KEYS_OFF)) return false;
+  if (Object.hasOwn(STEPS, key)) return markCurrent({ index: Math.max(placeOfCurrent().index + STEPS[key], 0) });
+  const control = controlFor(key);
+  if (control && isField(control)) control.focus();
+  else control?.click();
+  return Boolean(control);
+}
+
+// Stops at a key that starts another save, which replays the rest in its turn.
+export function replayHeldKeys() {
+  while (heldKeys.length && !isSaving()) {
+    const [key, field] = [heldKeys.shift(), document.activeElement];
+    if (runShortcut(key) || !isField(field)) continue;
+    if (key === "Enter") field.form.requestSubmit(field.form.querySelector("button"));
+    else if (key === "Backspace") field.value = field.value.slice(0, -1);
+    else if (key.length === 1) field.value += key;
+  }
+}
+
+export function forgetHeldKeys() {
+  heldKeys.length = 0;
+}
 
 for (const kind of ["focusin", "pointerdown"]) {
   document.addEventListener(kind, ({ target }) => target.closest?.(".card") && mark(target.closest(".card")));

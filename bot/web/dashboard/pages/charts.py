@@ -1,15 +1,11 @@
-"""Charts and label colours. A chart's numbers are in its address, so it takes no query and can be cached."""
+"""Charts, as SVG. A chart's numbers are in its address, so it takes no query and can be cached."""
 
 import re
 from datetime import date
 
 from flask import Blueprint, Response, abort, request
 
-from bot.store.listings import overview
-from bot.web.dashboard.formatting import color_class
-from bot.web.dashboard.visits import current_visit
-
-routes = Blueprint("pictures", __name__)
+routes = Blueprint("charts", __name__)
 # 3-0-12
 NUMBERS = re.compile(r"[0-9]{1,9}(?:-[0-9]{1,9}){0,59}")
 # Matplotlib styles its shapes inline. The picture can still load nothing and run nothing.
@@ -19,29 +15,20 @@ CHART_HEADERS = {
 }
 
 
-@routes.get("/label-colors.css")
-def label_colors() -> Response:
-    visit = current_visit()
-    with visit.context.database.reading() as db:
-        classes = set(map(color_class, overview.label_colors(db, visit.repo).values())) - {""}
-    rules = (f".{name}{{--label:#{name.removeprefix('c-')}}}" for name in sorted(classes))
-    return Response("\n".join(rules), mimetype="text/css")
-
-
 @routes.get("/charts/<any(sparkline, months, targets):kind>.svg")
 def chart(kind: str) -> Response:
     # Matplotlib is slow to import, and many a process never draws.
-    from bot.web.dashboard import charts
+    from bot.web.dashboard import plotting
 
     if kind == "sparkline":
-        svg = charts.sparkline(_numbers("counts"))
+        svg = plotting.sparkline(_numbers("counts"))
     elif kind == "months":
-        svg = charts.monthly_bars(_numbers("counts"), _month("last"))
+        svg = plotting.monthly_bars(_numbers("counts"), _month("last"))
     else:
         series = [_numbers(name) for name in ("targets", "precisions", "coverages")]
         if len(set(map(len, series))) > 1:
             abort(400, "The series differ in length.")
-        svg = charts.trade_off(*series)
+        svg = plotting.trade_off(*series)
     return Response(svg, mimetype="image/svg+xml", headers=CHART_HEADERS)
 
 
