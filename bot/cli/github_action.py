@@ -18,7 +18,7 @@ from bot.config import Config, ForgeConfig
 from bot.forges import kinds
 from bot.forges.events import Event
 from bot.forges.github import webhooks
-from bot.forges.github.one_issue import OneIssueGitHub
+from bot.forges.github.workflow_client import WorkflowGitHub
 from bot.issues.records import describe
 from bot.models.retrain import retrain, usable_model
 from bot.store import actions, replies, suggestions
@@ -101,7 +101,7 @@ class WorkflowRun:
         context, forge = create_context(workspace, self._queue, self._clock), repo_names.forge_of(name)
         ledger = RequestLedger(workspace.database, forge)
         connection = kinds.connection_to(workspace.config.forges[forge], self._clock, ledger)
-        return replace(context, forges=context.forges | {forge: OneIssueGitHub(connection, self._number)})
+        return replace(context, forges=context.forges | {forge: WorkflowGitHub(connection, self._number)})
 
     def _learn(self, context: Context, name: str) -> None:
         """A scheduled run reads everything, as the run that heard of a deletion may not have left its state."""

@@ -18,26 +18,26 @@ ENTERPRISE_CLOUD = ".ghe.com"
 
 
 @dataclass(frozen=True)
-class Place:
+class RepoAddress:
     kind: str
     path: str
     # None for the kind's main host.
     api_url: str | None = None
 
 
-def place_of(typed: str, kind: str | None) -> Place:
-    """`kind` is needed for a host that someone runs themselves."""
+def parse_address(typed: str, kind: str | None) -> RepoAddress:
+    """Parses a name or an address. `kind` is needed for a self-hosted forge."""
     address = ADDRESS.fullmatch(typed)
     if address and (address["scheme"] or "." in address["host"]):
         host = address["host"].lower()
         known = "github" if host.endswith(ENTERPRISE_CLOUD) else (MAIN_HOSTS | OTHER_HOSTS).get(host)
         if not (kind := kind or known):
             raise UserError(f"Say what runs on {host}, with --forge {' or '.join(API_PATHS)}.")
-        return Place(kind, _path(address["rest"]), _api_url(kind, address["scheme"] or "https", host))
+        return RepoAddress(kind, _path(address["rest"]), _api_url(kind, address["scheme"] or "https", host))
     name = NAME.fullmatch(typed)
     if not name or (kind := kind or name["kind"] or "github") not in API_PATHS:
         raise UserError(f"Give the repository as OWNER/NAME, with --forge {' or '.join(API_PATHS)}.")
-    return Place(kind, _path(name["rest"]))
+    return RepoAddress(kind, _path(name["rest"]))
 
 
 def _path(text: str) -> str:

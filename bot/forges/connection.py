@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from bot.base.clock import Clock
 from bot.forges.errors import UnavailableError
-from bot.forges.pace import Pace
+from bot.forges.rate_limiter import RateLimiter
 from bot.issues.records import describe
 
 TIMEOUT_SECONDS = 30
@@ -21,20 +21,20 @@ class ForgeConnection:
     api_url: str
     # With `app_id`, this is the app's private key.
     token: str | None = field(repr=False)
-    pace: Pace
+    rate_limiter: RateLimiter
     clock: Clock
     app_id: str | None = None
     login: str | None = None
 
 
-def in_utc(moment: datetime | None) -> str | None:
-    """As forges want a date in a query."""
+def utc_timestamp(moment: datetime | None) -> str | None:
+    """Formats a date for a query string."""
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
 
 
 @contextmanager
-def reading_reply() -> Iterator[None]:
-    """A reply of the wrong shape is the forge's fault, or a proxy's, and may well be gone on the next try."""
+def checking_reply() -> Iterator[None]:
+    """Turns a reply of the wrong shape into `UnavailableError`: it is often a proxy's, and gone on the next try."""
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError) as error:

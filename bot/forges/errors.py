@@ -36,7 +36,7 @@ class BadTokenError(RefusedError):
 
 
 def error_for(request: str, status: int, message: str, headers: Mapping[str, str], now: datetime) -> ForgeError:
-    """`headers` must be readable by lower-case names."""
+    """Picks the error for a failed reply. `headers` must be readable by lower-case names."""
     text = f"{request} got {status}: {message[:200]}"
     is_used_up = headers.get("x-ratelimit-remaining") == "0"
     if status == 429 or (status == 403 and (is_used_up or "retry-after" in headers or "rate limit" in message.lower())):

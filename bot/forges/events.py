@@ -22,14 +22,14 @@ class Event(BaseModel):
     """Stored as JSON until it is handled, so a new field needs a default."""
 
     kind: EventKind
-    # OWNER/NAME. Empty for news that concerns every repository of the forge, such as an app's installation.
+    # OWNER/NAME. Empty for an event that concerns every repository of the forge, such as an app's installation.
     repo_path: str
     # The forge's own id for the repository, which outlives a renaming or a transfer.
     repo_forge_id: str | None = None
     repo_private: bool | None = None
     actor: str | None = None
     issue: IssueRecord | None = None
-    # The issue was transferred here with its thread, and is history, not news.
+    # The issue was transferred here with its thread, and counts as an old issue.
     moved_here: bool = False
     comment: CommentRecord | None = None
     # Labels that the actor has just put on the issue. It may list others too, where a forge names only the whole set.

@@ -1,4 +1,4 @@
-"""Single JSON requests with a token, for forges that have no client library worth the name."""
+"""Single JSON requests with a token, for every forge but GitHub."""
 
 import threading
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ class JsonApi:
         self, verb: str, path: str, query: dict[str, Any] | None = None, body: Any = None, *, for_history: bool = False
     ) -> tuple[Mapping[str, str], Any]:
         """The reply's headers and its JSON."""
-        self._connection.pace.wait(for_history=for_history)
+        self._connection.rate_limiter.wait(for_history=for_history)
         request = f"{verb} {path}"
         try:
             reply = self._send(verb, self._connection.api_url + path, query, body)

@@ -17,7 +17,7 @@ from bot.forges.github.client import GitHub
 from bot.forges.gitlab import webhooks as gitlab_webhooks
 from bot.forges.gitlab.client import GitLab
 from bot.forges.interface import Forge, Webhooks
-from bot.forges.pace import Ledger, Pace
+from bot.forges.rate_limiter import Ledger, RateLimiter
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,9 @@ def connect(config: ForgeConfig, clock: Clock, ledger: Ledger) -> Forge:
 
 def connection_to(config: ForgeConfig, clock: Clock, ledger: Ledger) -> ForgeConnection:
     kind = KINDS[config.kind]
-    pace = Pace(config.requests_per_minute or kind.requests_per_minute, clock, ledger)
+    rate_limiter = RateLimiter(config.requests_per_minute or kind.requests_per_minute, clock, ledger)
     api_url = (config.api_url or kind.api_url).rstrip("/")
-    return ForgeConnection(api_url, token_of(config), pace, clock, config.app_id, config.login)
+    return ForgeConnection(api_url, token_of(config), rate_limiter, clock, config.app_id, config.login)
 
 
 def token_of(config: ForgeConfig) -> str | None:

@@ -1,4 +1,4 @@
-"""Webhook secrets, compared in constant time."""
+"""Signs webhook bodies, and compares secrets in constant time."""
 
 import hashlib
 import hmac

@@ -1,4 +1,4 @@
-"""Repositories: the row that everything else hangs from."""
+"""Reads and writes the rows of repositories."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -67,11 +67,11 @@ def change(db: Connection, repo: Repo, **values: Any) -> None:
 
 
 def lock(db: Connection, repo: Repo) -> None:
-    """Until the transaction ends, the repository's other writers wait. On SQLite they already do."""
+    """Locks the repository's row until the transaction ends. On SQLite, other writers wait anyway."""
     db.execute(select(repos.c.id).where(repos.c.id == repo.id).with_for_update(key_share=True))
 
 
 def next_revision(db: Connection, repo: Repo) -> int:
-    """This locks the row too, so revisions commit in order."""
+    """Increments the revision and returns it. This locks the row too, so revisions commit in order."""
     raised = update(repos).where(repos.c.id == repo.id).values(revision=repos.c.revision + 1)
     return int(db.execute(raised.returning(repos.c.revision)).scalar_one())

@@ -14,7 +14,7 @@ class RequestLedger:
     database: Database
     forge: str
 
-    def take_turn(self, allowed: int, window: timedelta, now: datetime) -> datetime | None:
+    def try_acquire(self, allowed: int, window: timedelta, now: datetime) -> datetime | None:
         sent_at, ours = forge_requests.c.sent_at, forge_requests.c.forge == self.forge
         with self.database.writing(lock=f"requests to {self.forge}") as db:
             db.execute(delete(forge_requests).where(ours, sent_at <= now - window))

@@ -1,4 +1,4 @@
-"""Waits out a forge's rate limits and passing faults. For reads only: a write must not be repeated blindly."""
+"""Retries a read after a rate limit or a transient error. Not for writes, which may have gone through."""
 
 import logging
 from collections.abc import Callable

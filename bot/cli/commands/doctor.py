@@ -2,7 +2,7 @@ import click
 
 from bot.base.printable import printable
 from bot.base.text import counted
-from bot.cli.checks import check_up
+from bot.cli.doctor_checks import run_checks
 from bot.cli.output.terminal import output
 from bot.cli.workspace import Workspace
 
@@ -16,7 +16,7 @@ def command() -> None:
     It says what to do about each problem, and exits with 1 if there is any.
     """
     problems, subject = 0, None
-    for finding in check_up(Workspace(needs_config=True)):
+    for finding in run_checks(Workspace(needs_config=True)):
         if finding.subject != subject:
             subject = finding.subject
             output.print(printable(subject, "bold"))

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from bot.base.environment import Environment
 from bot.base.errors import UserError
 from bot.config import Config, ForgeConfig, RepoConfig
-from bot.forges.addresses import place_of
+from bot.forges.addresses import parse_address
 
 FORGES = get_args(ForgeConfig.model_fields["kind"].annotation)
 MODES = get_args(RepoConfig.model_fields["mode"].annotation)
@@ -32,18 +32,23 @@ def command(
     path = Environment.current().config_path
     if path.exists() and not force:
         raise UserError(f"{path} already exists. Edit it, or replace it with --force.")
-    place = place_of((repo or EXAMPLE).strip(), forge)
-    api_url = api_url or place.api_url
-    if place.kind == "gitea" and not api_url:
+    address = parse_address((repo or EXAMPLE).strip(), forge)
+    api_url = api_url or address.api_url
+    if address.kind == "gitea" and not api_url:
         raise UserError("Gitea has no main host. Give the repository's whole address, or --api-url.")
-    if place.kind != "github" and app_id:
+    if address.kind != "github" and app_id:
         raise UserError("--app-id is only for GitHub.")
     template = Template(files("bot.config").joinpath("starter.yaml.j2").read_text("utf-8"), trim_blocks=True)
     text = template.render(
-        forge=place.kind, path=place.path, api_url=api_url, app_id=app_id, poll_seconds=poll and POLL_SECONDS, mode=mode
+        forge=address.kind,
+        path=address.path,
+        api_url=api_url,
+        app_id=app_id,
+        poll_seconds=poll and POLL_SECONDS,
+        mode=mode,
     )
     try:
-        settings = Config.model_validate(yaml.safe_load(text)).forges[place.kind]
+        settings = Config.model_validate(yaml.safe_load(text)).forges[address.kind]
     except (ValidationError, yaml.YAMLError):
         raise UserError("--api-url should be an address, such as https://forge.example.org/api/v3.") from None
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A stand-in for GitHub, with the habits that trip clients up: pull requests among the issues, and capped paging."""
+"""A stand-in for GitHub, with the quirks that clients must handle: pull requests among the issues, and capped paging."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from uuid import uuid4
 from flask import Response, abort, jsonify, request
 
 from bot.cli.demo.standin import Delivery, Json, StandIn
-from bot.cli.demo.tracker import HeldComment, HeldIssue
+from bot.cli.demo.tracker import TrackerComment, TrackerIssue
 from bot.forges.signatures import sign
 
 
@@ -72,7 +72,7 @@ class StandInGitHub(StandIn):
         return reply
 
     def graphql(self) -> Json:
-        """Knows one question: which issue each of these is a duplicate of."""
+        """Answers only the `duplicateOf` query."""
         found = {}
         for alias, number in re.findall(r"(\w+): issue\(number: (\d+)\) \{ duplicateOf", request.get_json()["query"]):
             original = self.tracker.issues[int(number)].duplicate_of
@@ -83,7 +83,7 @@ class StandInGitHub(StandIn):
     def label_names(self, body: Any) -> list[str]:
         return list(body["labels"] if isinstance(body, dict) else body)
 
-    def issue_json(self, issue: HeldIssue) -> Json:
+    def issue_json(self, issue: TrackerIssue) -> Json:
         return _post_json(issue) | {
             "number": issue.number,
             "title": issue.title,
@@ -97,7 +97,7 @@ class StandInGitHub(StandIn):
             **({"pull_request": {"html_url": self._page_url(issue)}} if issue.is_pull else {}),
         }
 
-    def comment_json(self, comment: HeldComment) -> Json:
+    def comment_json(self, comment: TrackerComment) -> Json:
         return _post_json(comment) | {
             "id": comment.id,
             "issue_url": f"{self.api_url}/repos/{self.tracker.path}/issues/{comment.issue}",
@@ -106,11 +106,11 @@ class StandInGitHub(StandIn):
             "reactions": {"total_count": comment.reactions, "+1": comment.reactions, "-1": comment.thumbs_down},
         }
 
-    def issue_webhook(self, action: str, issue: HeldIssue, actor: str, label: str | None = None) -> Delivery:
+    def issue_webhook(self, action: str, issue: TrackerIssue, actor: str, label: str | None = None) -> Delivery:
         details = {"label": self.label_json(label)} if label else {}
         return self.webhook("issues", action, actor, issue=self.issue_json(issue), **details)
 
-    def comment_webhook(self, action: str, comment: HeldComment) -> Delivery:
+    def comment_webhook(self, action: str, comment: TrackerComment) -> Delivery:
         issue = self.issue_json(self.tracker.issues[comment.issue])
         return self.webhook("issue_comment", action, comment.author, issue=issue, comment=self.comment_json(comment))
 
@@ -126,11 +126,11 @@ class StandInGitHub(StandIn):
     def repo_json(self) -> Json:
         return {"id": self.tracker.id, "full_name": self.tracker.path, "private": self.tracker.private}
 
-    def _page_url(self, issue: HeldIssue) -> str:
+    def _page_url(self, issue: TrackerIssue) -> str:
         return f"https://forge.example.org/{self.tracker.path}/{'pull' if issue.is_pull else 'issues'}/{issue.number}"
 
 
-def _post_json(post: HeldIssue | HeldComment) -> Json:
+def _post_json(post: TrackerIssue | TrackerComment) -> Json:
     return {
         "body": post.body or None,
         "user": {"login": post.author, "type": "Bot" if post.author.endswith("[bot]") else "User"},
@@ -143,7 +143,7 @@ def _moment(moment: datetime) -> str:
     return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def _state(issue: HeldIssue) -> str:
+def _state(issue: TrackerIssue) -> str:
     return "closed" if issue.closed_at else "open"
 
 

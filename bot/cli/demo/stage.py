@@ -17,7 +17,7 @@ from bot.base.clock import Clock
 from bot.base.environment import Environment
 from bot.base.errors import UserError
 from bot.cli.demo.github import StandInGitHub
-from bot.cli.demo.tracker import HeldIssue, Tracker
+from bot.cli.demo.tracker import Tracker, TrackerIssue
 from bot.cli.service import running_service
 from bot.cli.workspace import Workspace
 from bot.issues.files import read_issues
@@ -84,7 +84,7 @@ class Stage:
             self.forge.comment_webhook("created", self.forge.tracker.add_comment(number, author, body))
         )
 
-    def _touch(self, number: int) -> HeldIssue:
+    def _touch(self, number: int) -> TrackerIssue:
         """Changes within one second cannot be put in order, and no person is that quick."""
         issue = self.forge.tracker.issues[number]
         while self.forge.tracker.now() <= issue.updated_at:

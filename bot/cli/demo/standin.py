@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import requests
 from flask import Flask, Response, abort, jsonify, request
 
-from bot.cli.demo.tracker import HeldComment, HeldIssue, Tracker
+from bot.cli.demo.tracker import Tracker, TrackerComment, TrackerIssue
 from bot.web.server import Server
 
 BOT_LOGIN = "triage-helper"
@@ -24,7 +24,7 @@ class Delivery:
 
     def send(self, url: str) -> requests.Response:
         with requests.Session() as session:
-            # A proxy from the environment has no business with this machine's own ports.
+            # Loopback requests must not go through a proxy from the environment.
             session.trust_env = False
             return session.post(url, data=self.body, headers=self.headers, timeout=30)
 
@@ -112,10 +112,10 @@ class StandIn(ABC):
         reply.status_code = status
         return reply
 
-    def visible_issue(self, number: int) -> HeldIssue:
+    def visible_issue(self, number: int) -> TrackerIssue:
         return self.tracker.issues.get(number) or abort(self.error(404, "Not Found"))
 
-    def visible_comment(self, comment_id: int) -> HeldComment:
+    def visible_comment(self, comment_id: int) -> TrackerComment:
         return self.tracker.comments.get(comment_id) or abort(self.error(404, "Not Found"))
 
     def changed(self, posts: dict[int, Any], parameter: str = "since") -> list[Any]:
@@ -202,14 +202,14 @@ class StandIn(ABC):
     def label_names(self, body: Any) -> list[str]: ...
 
     @abstractmethod
-    def issue_json(self, issue: HeldIssue) -> Json: ...
+    def issue_json(self, issue: TrackerIssue) -> Json: ...
 
     @abstractmethod
-    def comment_json(self, comment: HeldComment) -> Json: ...
+    def comment_json(self, comment: TrackerComment) -> Json: ...
 
     @abstractmethod
-    def issue_webhook(self, action: str, issue: HeldIssue, actor: str, label: str | None = None) -> Delivery:
+    def issue_webhook(self, action: str, issue: TrackerIssue, actor: str, label: str | None = None) -> Delivery:
         """`action` is GitHub's word for it."""
 
     @abstractmethod
-    def comment_webhook(self, action: str, comment: HeldComment) -> Delivery: ...
+    def comment_webhook(self, action: str, comment: TrackerComment) -> Delivery: ...

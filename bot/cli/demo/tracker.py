@@ -10,7 +10,7 @@ from bot.issues.records import IssueRecord
 
 
 @dataclass
-class HeldComment:
+class TrackerComment:
     id: int
     issue: int
     author: str
@@ -25,7 +25,7 @@ class HeldComment:
 
 
 @dataclass
-class HeldIssue:
+class TrackerIssue:
     number: int
     title: str
     body: str
@@ -46,8 +46,8 @@ class Tracker:
         self.path, self.private, self._clock = path, False, clock
         self.id = 4242
         self.former_paths: set[str] = set()
-        self.issues: dict[int, HeldIssue] = {}
-        self.comments: dict[int, HeldComment] = {}
+        self.issues: dict[int, TrackerIssue] = {}
+        self.comments: dict[int, TrackerComment] = {}
         self.labels: set[str] = set()
         self.maintainers: set[str] = set()
         self._comment_ids = count(1000)
@@ -71,9 +71,9 @@ class Tracker:
                     self.maintainers.add(comment.author)
             issue.updated_at = issue.closed_at or issue.created_at
 
-    def add_issue(self, record: IssueRecord) -> HeldIssue:
+    def add_issue(self, record: IssueRecord) -> TrackerIssue:
         filed = record.created_at or self.now()
-        issue = HeldIssue(record.number, record.title, record.body, record.author or "ghost", filed, filed)
+        issue = TrackerIssue(record.number, record.title, record.body, record.author or "ghost", filed, filed)
         issue.labels = list(record.labels or ())
         if record.state == "closed":
             issue.closed_at, issue.state_reason = record.closed_at or filed, record.state_reason
@@ -82,12 +82,12 @@ class Tracker:
         self.issues[issue.number] = issue
         return issue
 
-    def add_comment(self, number: int, author: str, body: str) -> HeldComment:
+    def add_comment(self, number: int, author: str, body: str) -> TrackerComment:
         role = "MEMBER" if author in self.maintainers else "NONE"
-        comment = HeldComment(next(self._comment_ids), number, author, body, self.now(), self.now(), role)
+        comment = TrackerComment(next(self._comment_ids), number, author, body, self.now(), self.now(), role)
         self.comments[comment.id] = comment
         self.issues[number].updated_at = self.now()
         return comment
 
-    def thread(self, number: int) -> list[HeldComment]:
+    def thread(self, number: int) -> list[TrackerComment]:
         return [comment for comment in list(self.comments.values()) if comment.issue == number]

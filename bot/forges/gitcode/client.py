@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
-from bot.forges.connection import PAGE_SIZE, ForgeConnection, in_utc, reading_reply
+from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Page, Votes
@@ -23,14 +23,14 @@ class GitCode:
         self._api = JsonApi(connection)
         self._login: str | None = None
 
-    @reading_reply()
+    @checking_reply()
     def login(self) -> str:
         self._login = self._login or str(self._api.request("GET", "/user")["login"])
         return self._login
 
-    @reading_reply()
+    @checking_reply()
     def access(self, repo: str) -> Access:
-        """With no id: the API's is not known to be the one that webhooks give."""
+        """Gives no id, as the API's is not known to be the one that webhooks give."""
         try:
             return Access(private=self._api.request("GET", f"/repos/{repo}").get("private"))
         except NotFoundError:
@@ -38,37 +38,37 @@ class GitCode:
             self._api.request("GET", f"/repos/{repo}/issues", {"per_page": 1})
             return Access(private=None)
 
-    @reading_reply()
+    @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
         return [LabelRecord.model_validate(label) for label in self._all(f"/repos/{repo}/labels")]
 
-    @reading_reply()
+    @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         query = {"state": "all", "since": since and since.astimezone(FORGE_ZONE).isoformat(timespec="milliseconds")}
         items, next_cursor = self._history(f"/repos/{repo}/issues", query, cursor)
         return Page([_issue(item) for item in items], next_cursor)
 
-    @reading_reply()
+    @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
-        query = {"since": in_utc(since)}
+        query = {"since": utc_timestamp(since)}
         items, next_cursor = self._history(f"/repos/{repo}/issues/comments", query, cursor)
         parents = ((item, (item.get("target") or {}).get("issue")) for item in items)
         # "nubmer" is GitCode's own spelling.
         comments = [_comment(item, parent.get("number") or parent.get("nubmer")) for item, parent in parents if parent]
         return Page(comments, next_cursor)
 
-    @reading_reply()
+    @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
         return _issue(self._api.request("GET", f"/repos/{repo}/issues/{number}"))
 
-    @reading_reply()
+    @checking_reply()
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
         return [_comment(item, number) for item in self._all(f"/repos/{repo}/issues/{number}/comments")]
 
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
         return {}
 
-    @reading_reply()
+    @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
         try:
             found = self._api.request("GET", f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission")
@@ -76,7 +76,7 @@ class GitCode:
             return False
         return found.get("permission") in TRIAGE_PERMISSIONS or int(found.get("access_level") or 0) >= DEVELOPER_LEVEL
 
-    @reading_reply()
+    @checking_reply()
     def post_comment(self, repo: str, number: int, body: str) -> str:
         return str(self._api.request("POST", f"/repos/{repo}/issues/{number}/comments", body={"body": body})["id"])
 
@@ -103,7 +103,7 @@ class GitCode:
         return items, str(page + 1) if items else None
 
     def _all(self, path: str) -> list[Any]:
-        """For short lists, where a page that is not full saves asking for an empty one."""
+        """Reads a whole short list, and stops at the first page that is not full."""
         items: list[Any] = []
         for page in count(1):
             items += self._api.request("GET", path, {"per_page": PAGE_SIZE, "page": page})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from bot.forges.events import Event
-from bot.forges.gitlab.shapes import event_of, payload_in
+from bot.forges.gitlab.payloads import event_of, parse_payload
 from bot.forges.signatures import same_secret, sign
 
 # The docs give 1 for a public project, and recordings show 20.
@@ -21,7 +21,7 @@ def delivery_id(headers: Mapping[str, str]) -> str | None:
 
 
 def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
-    if (payload := payload_in(body)) is None:
+    if (payload := parse_payload(body)) is None:
         return None
     # An empty list also comes for an issue that has labels, so it counts only where labels are what changed.
     if not (payload.labels or payload.changes_labels):

@@ -8,9 +8,9 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
-from bot.forges.connection import PAGE_SIZE, ForgeConnection, in_utc, reading_reply
+from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError, RefusedError
-from bot.forges.gitea.shapes import Repository, comment_record, issue_record
+from bot.forges.gitea.payloads import Repository, comment_record, issue_record
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Page, Votes
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
@@ -23,17 +23,17 @@ class Gitea:
         self._api = JsonApi(connection)
         self._login: str | None = None
 
-    @reading_reply()
+    @checking_reply()
     def login(self) -> str:
         self._login = self._login or str(self._api.request("GET", "/user")["login"])
         return self._login
 
-    @reading_reply()
+    @checking_reply()
     def access(self, repo: str) -> Access:
         found = Repository.model_validate(self._api.request("GET", f"/repos/{repo}"))
         return Access(found.is_hidden, can_label=found.can_push, forge_id=str(found.id), path=found.full_name)
 
-    @reading_reply()
+    @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
         labels = self._all(f"/repos/{repo}/labels")
         # The owner may be a person, or the token may lack the scope to read an organisation.
@@ -41,37 +41,37 @@ class Gitea:
             labels += self._all(f"/orgs/{repo.partition('/')[0]}/labels")
         return [LabelRecord.model_validate(label) for label in labels if not label.get("is_archived")]
 
-    @reading_reply()
+    @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
-        query = {"state": "all", "type": "issues", "since": in_utc(since)}
+        query = {"state": "all", "type": "issues", "since": utc_timestamp(since)}
         items, next_cursor = self._history(f"/repos/{repo}/issues", query, cursor)
         return Page([issue_record(item) for item in items], next_cursor)
 
-    @reading_reply()
+    @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
-        items, next_cursor = self._history(f"/repos/{repo}/issues/comments", {"since": in_utc(since)}, cursor)
+        items, next_cursor = self._history(f"/repos/{repo}/issues/comments", {"since": utc_timestamp(since)}, cursor)
         on_issues = (item for item in items if not item.get("pull_request_url"))
         return Page([comment_record(item, item["issue_url"].rpartition("/")[2]) for item in on_issues], next_cursor)
 
-    @reading_reply()
+    @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
         return issue_record(self._api.request("GET", f"/repos/{repo}/issues/{number}"))
 
-    @reading_reply()
+    @checking_reply()
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
-        """This list has no pages."""
+        """Reads the thread in one request, as this list has no pages."""
         items = self._api.request("GET", f"/repos/{repo}/issues/{number}/comments")
         return [comment_record(item, number) for item in items]
 
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
         return {}
 
-    @reading_reply()
+    @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         reactions = self._api.request("GET", f"{_comment_path(repo, comment_id)}/reactions")
         return Votes.of(Counter(reaction["content"] for reaction in reactions or ()))
 
-    @reading_reply()
+    @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
         try:
             found = self._api.request("GET", f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission")
@@ -83,7 +83,7 @@ class Gitea:
             return login.casefold() in {user["login"].casefold() for user in assignable}
         return found.get("permission") in TRIAGE_PERMISSIONS
 
-    @reading_reply()
+    @checking_reply()
     def post_comment(self, repo: str, number: int, body: str) -> str:
         return str(self._api.request("POST", f"/repos/{repo}/issues/{number}/comments", body={"body": body})["id"])
 
@@ -97,9 +97,9 @@ class Gitea:
     def add_label(self, repo: str, number: int, name: str) -> None:
         self._api.request("POST", f"/repos/{repo}/issues/{number}/labels", body={"labels": [name]})
 
-    @reading_reply()
+    @checking_reply()
     def remove_label(self, repo: str, number: int, name: str) -> None:
-        """A label is added by its name, but removed by its id."""
+        """Looks the label's id up first, as Gitea removes a label only by id."""
         path = f"/repos/{repo}/issues/{number}/labels"
         for label in self._api.request("GET", path):
             if label["name"] == name:

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from bot.forges.events import Event, EventKind
-from bot.forges.gitea.shapes import Repository, comment_record, issue_record
-from bot.forges.github.webhooks import action_of, json_in
+from bot.forges.gitea.payloads import Repository, comment_record, issue_record
+from bot.forges.github.webhooks import action_of, json_body
 from bot.forges.signatures import same_secret, sign
 from bot.issues.records import Login
 
@@ -41,7 +41,7 @@ def delivery_id(headers: Mapping[str, str]) -> str | None:
 
 
 def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
-    name, body = _header(headers, "Event") or "", json_in(headers, body)
+    name, body = _header(headers, "Event") or "", json_body(headers, body)
     action = action_of(name, body)
     if (kind := KINDS.get((name, action))) is None:
         return None

@@ -1,4 +1,4 @@
-"""Signing in as a GitHub App. Its key buys an hour's token for each installation; tokens are kept in memory only."""
+"""Signing in as a GitHub App. Its key gets a one-hour token for each installation; tokens are kept in memory only."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -12,7 +12,7 @@ from bot.forges.errors import BadTokenError, NotFoundError, RefusedError
 from bot.forges.github.account import Send
 from bot.forges.github.transport import Reply, Transport
 
-# Covers clocks that disagree, and a request's wait for its turn.
+# Covers clocks that disagree, and a request's wait for the rate limiter.
 RENEW_BEFORE_EXPIRY = timedelta(minutes=5)
 
 
@@ -41,7 +41,7 @@ class AppAccount:
         return f"{self._as_app('GET', '/app')['slug']}[bot]"
 
     def signed(self, repo: str, send: Send, *, is_read: bool) -> Reply:
-        """A refusal may mean that the app was installed anew, or that the repository changed hands."""
+        """Sends the request, and retries once with a new token if the app was reinstalled or the repository moved."""
         grant = self._grant(repo)
         try:
             return send(grant.token)

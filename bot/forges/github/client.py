@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from bot.forges.connection import PAGE_SIZE, ForgeConnection, in_utc, reading_reply
+from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.github.account import Account, TokenAccount
 from bot.forges.github.app import AppAccount
@@ -24,22 +24,22 @@ class GitHub:
         self._account: Account = (AppAccount if connection.app_id else TokenAccount)(connection, self._transport)
         self._login: str | None = None
 
-    @reading_reply()
+    @checking_reply()
     def login(self) -> str:
         self._login = self._login or self._account.login()
         return self._login
 
-    @reading_reply()
+    @checking_reply()
     def access(self, repo: str) -> Access:
         _, found = reply = self._request(repo, "GET", f"/repos/{repo}")
         can_comment, can_label = self._account.rights(repo, reply)
         return Access(found.get("private"), can_comment, can_label, str(found["id"]), found["full_name"])
 
-    @reading_reply()
+    @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
         return [LabelRecord.model_validate(label) for label in self._all(repo, f"/repos/{repo}/labels")]
 
-    @reading_reply()
+    @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         # Counting pages fails near 10,000 issues, so the cursor is the link to the next one.
         query = {"state": "all", "sort": "created", "direction": "asc", "per_page": PAGE_SIZE} | _since(since)
@@ -48,7 +48,7 @@ class GitHub:
         issues = [IssueRecord.model_validate(item) for item in items if not item.get("pull_request")]
         return Page(issues, self._transport.next_path(headers))
 
-    @reading_reply()
+    @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
         # This list's page numbers are capped, so `since` moves forward; they only count within one busy second.
         moment, _, number = (cursor or "").partition(" ")
@@ -63,7 +63,7 @@ class GitHub:
             return Page(comments, f"{reached.isoformat()} 1")
         return Page(comments, f"{since.isoformat()} {page + 1}")
 
-    @reading_reply()
+    @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
         found = self._get(repo, f"/repos/{repo}/issues/{number}")
         # PyGithub follows the redirect to where a transferred issue now lives.
@@ -71,12 +71,12 @@ class GitHub:
             raise NotFoundError(f"Issue {number} has left {repo}")
         return IssueRecord.model_validate(found)
 
-    @reading_reply()
+    @checking_reply()
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
         items = self._all(repo, f"/repos/{repo}/issues/{number}/comments")
         return [CommentRecord.model_validate(item | {"issue": number}) for item in items]
 
-    @reading_reply()
+    @checking_reply()
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
         if not duplicates:
             return {}
@@ -98,7 +98,7 @@ class GitHub:
             if target and target["repository"]["nameWithOwner"].lower() == repo.lower()
         }
 
-    @reading_reply()
+    @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
         try:
             found = self._get(repo, f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission")
@@ -107,7 +107,7 @@ class GitHub:
         # The triage role has the permission "read".
         return bool(TRIAGE_ROLES & {found.get("permission"), found.get("role_name")})
 
-    @reading_reply()
+    @checking_reply()
     def post_comment(self, repo: str, number: int, body: str) -> str:
         _, posted = self._request(repo, "POST", f"/repos/{repo}/issues/{number}/comments", body={"body": body})
         return str(posted["id"])
@@ -130,11 +130,11 @@ class GitHub:
         with suppress(NotFoundError):
             self._request(repo, "DELETE", f"/repos/{repo}/issues/{number}/labels/{quote(name, safe='')}")
 
-    @reading_reply()
+    @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         return Votes.of(self._get(repo, _comment_path(repo, comment_id)).get("reactions") or {})
 
-    @reading_reply()
+    @checking_reply()
     def _request(
         self,
         repo: str,
@@ -162,7 +162,7 @@ class GitHub:
 
 
 def _since(moment: datetime | None) -> dict[str, Any]:
-    return {"since": in_utc(moment)} if moment else {}
+    return {"since": utc_timestamp(moment)} if moment else {}
 
 
 def _comment_path(repo: str, comment_id: str) -> str:

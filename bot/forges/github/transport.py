@@ -35,7 +35,7 @@ class Transport:
         *,
         for_history: bool = False,
     ) -> Reply:
-        self._connection.pace.wait(for_history=for_history)
+        self._connection.rate_limiter.wait(for_history=for_history)
         request = f"{verb} {urlsplit(path).path}"
         authorization = {"Authorization": f"Bearer {token}"} if token else {}
         try:

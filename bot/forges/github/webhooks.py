@@ -60,7 +60,7 @@ def delivery_id(headers: Mapping[str, str]) -> str | None:
 
 
 def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
-    name, body = headers.get("X-GitHub-Event", ""), json_in(headers, body)
+    name, body = headers.get("X-GitHub-Event", ""), json_body(headers, body)
     action = action_of(name, body)
     if name in INSTALLATION_EVENTS:
         return Event(kind="repo_changed", repo_path="")
@@ -88,7 +88,7 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
     return event
 
 
-def json_in(headers: Mapping[str, str], body: bytes) -> bytes:
+def json_body(headers: Mapping[str, str], body: bytes) -> bytes:
     if headers.get("Content-Type", "").startswith("application/x-www-form-urlencoded"):
         return parse_qs(body.decode()).get("payload", [""])[0].encode()
     return body

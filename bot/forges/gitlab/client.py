@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from bot.forges.connection import PAGE_SIZE, ForgeConnection, in_utc, reading_reply
+from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError
-from bot.forges.gitlab.shapes import comment_record, is_open_to_all, issue_record
+from bot.forges.gitlab.payloads import comment_record, is_public_note, issue_record
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Page, Votes
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
@@ -26,55 +26,55 @@ class GitLab:
         self._api = JsonApi(connection, token_header="PRIVATE-TOKEN")
         self._login: str | None = None
 
-    @reading_reply()
+    @checking_reply()
     def login(self) -> str:
         self._login = self._login or str(self._api.request("GET", "/user")["username"])
         return self._login
 
-    @reading_reply()
+    @checking_reply()
     def access(self, repo: str) -> Access:
         found = self._api.request("GET", _project(repo))
         private = found.get("visibility") != "public" or found.get("issues_access_level") == "private"
         return Access(private, forge_id=str(found["id"]), path=found["path_with_namespace"])
 
-    @reading_reply()
+    @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
         return [LabelRecord.model_validate(label) for label in self._all(f"{_project(repo)}/labels")]
 
-    @reading_reply()
+    @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         items, next_cursor = self._changed_issues(repo, since, cursor, PAGE_SIZE)
         return Page([_issue(item) for item in items], next_cursor)
 
-    @reading_reply()
+    @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
-        """There is no list of a project's notes, but a new note counts as a change to its issue."""
+        """Reads the threads of changed issues, as GitLab has no list of a project's notes."""
         items, next_cursor = self._changed_issues(repo, since, cursor, THREADS_A_PAGE)
         discussed = (item for item in items if item.get("user_notes_count") != 0 and not item.get("confidential"))
         notes = (note for item in discussed for note in self._notes(repo, item, for_history=True))
         return Page([n for n in notes if not (since and n.updated_at and n.updated_at < since)], next_cursor)
 
-    @reading_reply()
+    @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
         return _issue(self._api.request("GET", _issue_path(repo, number)))
 
-    @reading_reply()
+    @checking_reply()
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
         return self._notes(repo, {"iid": number})
 
-    @reading_reply()
+    @checking_reply()
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
         if not duplicates:
             return {}
         items = self._all(f"{_project(repo)}/issues", {"iids[]": list(duplicates)}, for_history=True)
         return {item["iid"]: original for item in items if (original := _original(item))}
 
-    @reading_reply()
+    @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         awards = self._all(f"{_note_path(repo, number, comment_id)}/award_emoji")
         return Votes.of(Counter(award["name"] for award in awards))
 
-    @reading_reply()
+    @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
         if not (users := self._api.request("GET", "/users", {"username": login})):
             return False
@@ -84,7 +84,7 @@ class GitLab:
             return False
         return int(member["access_level"]) >= PLANNER_LEVEL
 
-    @reading_reply()
+    @checking_reply()
     def post_comment(self, repo: str, number: int, body: str) -> str:
         return str(self._api.request("POST", f"{_issue_path(repo, number)}/notes", body={"body": body})["id"])
 
@@ -106,13 +106,13 @@ class GitLab:
     def _changed_issues(
         self, repo: str, since: datetime | None, cursor: str | None, size: int
     ) -> tuple[list[Any], str | None]:
-        query = OLDEST_FIRST | {"updated_after": in_utc(since), "per_page": size}
+        query = OLDEST_FIRST | {"updated_after": utc_timestamp(since), "per_page": size}
         return self._page(f"{_project(repo)}/issues", query, cursor, for_history=True)
 
     def _notes(self, repo: str, issue: dict[str, Any], *, for_history: bool = False) -> list[CommentRecord]:
         number, url = int(issue["iid"]), issue.get("web_url")
         notes = self._all(f"{_issue_path(repo, number)}/notes", OLDEST_FIRST, for_history=for_history)
-        linked = (note | {"url": url and f"{url}#note_{note['id']}"} for note in notes if is_open_to_all(note))
+        linked = (note | {"url": url and f"{url}#note_{note['id']}"} for note in notes if is_public_note(note))
         return [comment_record(note, number) for note in linked]
 
     def _all(self, path: str, query: dict[str, Any] | None = None, *, for_history: bool = False) -> list[Any]:

@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Mapping
 
 from bot.forges.events import Event
-from bot.forges.gitlab.shapes import event_of, payload_in
+from bot.forges.gitlab.payloads import event_of, parse_payload
 from bot.forges.signatures import same_secret
 
 PUBLIC_LEVEL = 20
@@ -24,7 +24,7 @@ def delivery_id(headers: Mapping[str, str]) -> str | None:
 
 
 def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
-    payload = payload_in(body)
+    payload = parse_payload(body)
     if payload is None or (event := event_of(payload)) is None:
         return None
     event.repo_forge_id = str(payload.repo_id) if payload.repo_id else None
@@ -37,7 +37,7 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
 
 
 def _signature(headers: Mapping[str, str], body: bytes, secret: str) -> str | None:
-    """As the Standard Webhooks specification has it. None where the secret is no signing token."""
+    """Computes the Standard Webhooks signature. None if the secret is not a signing token."""
     try:
         key = b64decode(secret.removeprefix(SIGNING_TOKEN_PREFIX), validate=True)
     except ValueError:

@@ -30,8 +30,8 @@ class Payload(BaseModel):
         return "labels" in (self.changes or {})
 
 
-def payload_in(body: bytes) -> Payload | None:
-    """None unless it is about an issue or a note. The body says what it is, whatever the headers are called."""
+def parse_payload(body: bytes) -> Payload | None:
+    """Parses an issue or note webhook, and returns None for any other. Header names vary, so the body decides."""
     is_wanted = _Kind.model_validate_json(body).object_kind in ("issue", "note")
     return Payload.model_validate_json(body) if is_wanted else None
 
@@ -50,8 +50,8 @@ def comment_record(note: dict[str, Any], number: int) -> CommentRecord:
     return CommentRecord.model_validate(note | {"issue": number})
 
 
-def is_open_to_all(note: dict[str, Any]) -> bool:
-    """Written by a person, and not for members only."""
+def is_public_note(note: dict[str, Any]) -> bool:
+    """Whether a person wrote the note, and everyone may read it."""
     return not (note.get("system") or note.get("confidential") or note.get("internal"))
 
 
@@ -70,7 +70,7 @@ def _issue_event(event: Event, payload: Payload) -> Event:
 def _note_event(event: Event, payload: Payload) -> Event | None:
     note = payload.object_attributes
     # Merge requests have numbers of their own, which overlap the issues'.
-    if note.get("noteable_type") != "Issue" or not is_open_to_all(note):
+    if note.get("noteable_type") != "Issue" or not is_public_note(note):
         return None
     event.issue = issue_record(_with_author(payload.issue or {}, payload) | {"labels": None})
     if not event.issue.confidential and payload.event_type != "confidential_note":
@@ -82,6 +82,6 @@ def _note_event(event: Event, payload: Payload) -> Event | None:
 
 
 def _with_author(fields: dict[str, Any], payload: Payload) -> dict[str, Any]:
-    """GitLab gives an author only as an id, so the name is known when the author is the one who acts."""
+    """Adds the author's name if the author is the webhook's actor. GitLab gives an author only as an id."""
     is_actor = payload.user_id is not None and fields.get("author_id") == payload.user_id
     return {"author": payload.user} | fields if is_actor else fields

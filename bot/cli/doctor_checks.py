@@ -31,7 +31,7 @@ class Finding:
     text: str
 
 
-def check_up(workspace: Workspace) -> Iterator[Finding]:
+def run_checks(workspace: Workspace) -> Iterator[Finding]:
     config = workspace.config
     for name, settings in config.forges.items():
         forge = workspace.forge(name, Clock())

@@ -29,5 +29,5 @@ def comment_record(item: dict[str, Any], number: Any) -> CommentRecord:
 
 
 def _migrated_author(item: dict[str, Any]) -> dict[str, Any]:
-    """What was migrated from another forge names its author there, who may be someone else here."""
+    """Credits a migrated post to its original author, and marks it as mirrored: here that name may be another's."""
     return {"author": item["original_author"], "mirrored_by": "migration"} if item.get("original_author") else {}

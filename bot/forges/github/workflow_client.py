@@ -5,8 +5,8 @@ from bot.forges.errors import RefusedError
 from bot.forges.github.client import GitHub
 
 
-class OneIssueGitHub(GitHub):
-    """Takes the thread itself as the record of what was posted, and starts a comment on one issue only."""
+class WorkflowGitHub(GitHub):
+    """Posts only on the run's own issue, and looks in its thread for an earlier comment first."""
 
     def __init__(self, connection: ForgeConnection, number: int | None) -> None:
         super().__init__(connection)
@@ -26,7 +26,7 @@ class OneIssueGitHub(GitHub):
         return oldest
 
     def own_comment_ids(self, repo: str, number: int) -> list[str]:
-        """The oldest first."""
+        """Lists the bot's comments on the issue, oldest first."""
         marked = (comment for comment in self.thread(repo, number) if comment.has_marker and not comment.mirrored_by)
         login = self.login().casefold()
         return [comment.id for comment in marked if comment.id and (comment.author or "").casefold() == login]
