@@ -12,7 +12,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from bot.base.errors import UserError
 from bot.comment.language import language_of
-from bot.comment.quoting import block_quote, code, plain
+from bot.comment.quoting import block_quote, code, plain, quote_answer
 from bot.comment.redaction import hidden_parts
 from bot.comment.references import change_reference, issue_reference
 from bot.config import RepoConfig
@@ -84,7 +84,7 @@ class Composer:
             fix = None
         markdown = self._render(
             language,
-            answer=answer and block_quote(answer, trusted=True),
+            answer=answer and quote_answer(answer),
             confirmed=steering.first_match_confirmed,
             duplicate=described[0] if has_duplicate else None,
             related=described[has_duplicate:],

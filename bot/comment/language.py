@@ -1,4 +1,4 @@
-"""Whether the reporter writes English or Chinese."""
+"""Detects whether the reporter writes English or Chinese."""
 
 import re
 from itertools import pairwise
@@ -14,7 +14,7 @@ ENOUGH_TEXT = 5000
 
 
 def language_of(title: str, prose: str) -> str:
-    """Headings and code are left out: a bilingual template or a pasted log is not the reporter speaking."""
+    """Returns "zh" or "en". Headings and code are ignored, as they come from a template or a log."""
     if not HAN.search(title + prose[:ENOUGH_TEXT]):
         return "en"
     tokens = PARSER.parse(prose[:ENOUGH_TEXT])

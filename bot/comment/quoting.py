@@ -4,6 +4,7 @@ Markdown is parsed and written out again from a short list of what is allowed, s
 """
 
 import re
+from enum import Enum, auto
 from itertools import groupby
 from urllib.parse import quote
 
@@ -11,14 +12,22 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from bot.base.text import web_address
-from bot.comment.redaction import redact
+from bot.comment.redaction import HIDDEN, redact
 
 PARSER = MarkdownIt("commonmark").enable(["strikethrough", "table"])
 LONGEST_INLINE = 160
+GITHUB = "https://github.com/"
+# A link through this host adds no entry to the other issue's timeline.
+GITHUB_WITHOUT_BACKLINK = "https://redirect.github.com/"
+# https://example.org/x        www.例子.cn/文档        Chinese prose may follow with no space, and is left out.
+_ADDRESS = (
+    r"(?:[a-z][a-z0-9+]{1,15}://|www\.)(?=\S)(?u:(?:[\w-]{1,63}+\.){0,8}[^\W!-~]*+)"
+    r"[!-~]*+(?:(?<=[/#=_-])(?u:\w++)[!-~]*+)*+"
+)
 # What a forge would turn into a link, a ping or a command. In a code span it does not.
 #   @someone   a@b.org   #12   octo/widgets#12   GH-12   !12   https://...   www....   evil.example/x   9f2c1ab   /close
 LIVE = re.compile(
-    r"[a-z][a-z0-9+]{1,15}://[!-~]+|www\.[!-~]+|\b[\w-]{1,60}\.[a-z]{2,10}/[!-~]*"
+    rf"{_ADDRESS}|(?:\b[\w-]{{1,60}}|(?u:[^\W!-~]{{1,20}}+))\.[a-z]{{2,10}}/[!-~]*"
     r"|[\w./+-]{0,80}(?:@(?u:[\w/.-]+)|[#!]\d+)|GH-\d+|\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b|(?<!\S)/[a-z][!-~]*",
     re.I | re.A,
 )
@@ -32,28 +41,53 @@ PLACEHOLDER = re.compile(r"<(?!(?:br|b|i|p|u|code|kbd|sub|sup)>)[\w -]+>")
 WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
 
 
+class Links(Enum):
+    """Which links stay clickable."""
+
+    NONE = auto()
+    # A link to an issue, a pull request or a commit adds an entry to its timeline.
+    NO_BACKLINKS = auto()
+    ALL = auto()
+
+
 def code(text: str) -> str:
-    """One line as a code span."""
+    """Formats one line as a code span."""
     return _span(_shortened(_cleaned(text)))
 
 
 def plain(text: str) -> str:
-    """One line, such as a title. Its code spans stay, and any other markup is shown as typed."""
+    """Escapes one line, such as a title. Its code spans stay, and any other markup is shown as typed."""
     pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", _shortened(_cleaned(text)))
     return _joined([_span(piece) if index % 2 else _prose(piece) for index, piece in enumerate(pieces)])
 
 
 def inert(markdown: str, *, trusted: bool) -> str:
-    """Only a trusted author's links stay clickable."""
-    return _blocks(SyntaxTreeNode(PARSER.parse(_cleaned(markdown.replace("\r\n", "\n")))), trusted)
+    """Rewrites Markdown so that it is safe to repeat. Only a trusted author's links stay clickable."""
+    return _rewritten(markdown, Links.NO_BACKLINKS if trusted else Links.NONE)
 
 
 def block_quote(markdown: str, *, trusted: bool) -> str:
     return _prefixed(inert(markdown, trusted=trusted), "> ", "> ")
 
 
+def quote_answer(markdown: str) -> str:
+    """Gives a pinned or set answer exactly as the comment holds it: a block quote, with all of its links.
+
+    It is empty if nothing of the answer can be shown, as when it is only an image.
+    """
+    return _prefixed(_rewritten(markdown, Links.ALL), "> ", "> ")
+
+
+def without_backlink(url: str) -> str:
+    return GITHUB_WITHOUT_BACKLINK + url.removeprefix(GITHUB) if url.startswith(GITHUB) else url
+
+
 def link(text: str, url: str) -> str:
     return f"[{text}]({quote(url, safe=':/?&=#%+,;~@')})"
+
+
+def _rewritten(markdown: str, links: Links) -> str:
+    return _blocks(SyntaxTreeNode(PARSER.parse(_cleaned(markdown.replace("\r\n", "\n")))), links)
 
 
 def _cleaned(text: str) -> str:
@@ -83,20 +117,24 @@ def _joined(pieces: list[str]) -> str:
     return text
 
 
-def _prose(text: str) -> str:
+def _prose(text: str, links: Links = Links.NONE) -> str:
     pieces, position = [], 0
     for found in LIVE.finditer(text):
         live = found[0].rstrip(TRAILING_PUNCTUATION)
-        pieces += [MARKUP.sub(r"\\\g<0>", text[position : found.start()]), _span(live)]
+        if found[0][len(live) :].startswith(")") and live.count("(") > live.count(")"):
+            live += ")"
+        target = _target(f"https://{live}" if live.startswith("www.") else live, links)
+        shown = link(_span(live), target) if target else _span(live)
+        pieces += [MARKUP.sub(r"\\\g<0>", text[position : found.start()]), shown]
         position = found.start() + len(live)
     return _joined([*pieces, MARKUP.sub(r"\\\g<0>", text[position:])])
 
 
-def _blocks(parent: SyntaxTreeNode, trusted: bool) -> str:
-    return "\n\n".join(filter(None, (_block(node, trusted) for node in parent.children)))
+def _blocks(parent: SyntaxTreeNode, links: Links) -> str:
+    return "\n\n".join(filter(None, (_block(node, links) for node in parent.children)))
 
 
-def _block(node: SyntaxTreeNode, trusted: bool) -> str:
+def _block(node: SyntaxTreeNode, links: Links) -> str:
     match node.type:
         case "fence" | "code_block":
             fence = _fence_for(node.content, 3)
@@ -111,16 +149,16 @@ def _block(node: SyntaxTreeNode, trusted: bool) -> str:
             text = "\n".join(" | ".join(cell.children[0].content for cell in row.children) for row in rows)
             return f"{_fence_for(text, 3)}\n{text}\n{_fence_for(text, 3)}"
         case "paragraph" | "heading":
-            return _paragraph(_inline(node.children[0], trusted))
+            return _paragraph(_inline(node.children[0], links))
         case "html_block":
-            return _paragraph("\n".join(_prose(line) for line in _without_tags(node.content).splitlines()))
+            return _paragraph("\n".join(_prose(line, links) for line in _without_tags(node.content).splitlines()))
         case "bullet_list" | "ordered_list":
             start = int(node.attrs.get("start", 1))
             marks = (f"{start + i}. " if node.type == "ordered_list" else "- " for i in range(len(node.children)))
             items = zip(marks, node.children, strict=True)
-            return "\n".join(_prefixed(_blocks(item, trusted), mark, " " * len(mark)) for mark, item in items)
+            return "\n".join(_prefixed(_blocks(item, links), mark, " " * len(mark)) for mark, item in items)
         case "blockquote":
-            return _prefixed(_blocks(node, trusted), "> ", "> ")
+            return _prefixed(_blocks(node, links), "> ", "> ")
         case _:
             return ""
 
@@ -134,43 +172,52 @@ def _without_tags(html: str) -> str:
     return re.sub(r"<!--(?:(?!-->).)*+(?:-->)?|</?[a-zA-Z][^<>]*>", " ", html, flags=re.S)
 
 
-class _Words(str):
-    """Text that is not made safe yet. Neighbours are joined first, as two harmless halves can make a mention."""
+class _RawText(str):
+    """Text that is not escaped yet. Neighbours are joined first, as two harmless halves can make a mention."""
 
 
-def _inline(parent: SyntaxTreeNode, trusted: bool) -> str:
-    pieces = (piece for node in parent.children for piece in _pieces(node, trusted) if piece)
-    runs = groupby(pieces, key=lambda piece: isinstance(piece, _Words))
-    return _joined([_prose(_cleaned("".join(run))) if is_words else _joined(list(run)) for is_words, run in runs])
+def _inline(parent: SyntaxTreeNode, links: Links) -> str:
+    pieces = (piece for node in parent.children for piece in _pieces(node, links) if piece)
+    runs = groupby(pieces, key=lambda piece: isinstance(piece, _RawText))
+    return _joined([_prose(_cleaned("".join(run)), links) if is_raw else _joined(list(run)) for is_raw, run in runs])
 
 
-def _pieces(node: SyntaxTreeNode, trusted: bool) -> list[str]:
+def _pieces(node: SyntaxTreeNode, links: Links) -> list[str]:
     match node.type:
         case "text":
             # Character references are decoded by now, and may have spelled a line break.
-            return [_Words(node.content.replace("\n", " "))]
+            return [_RawText(node.content.replace("\n", " "))]
         case "code_inline":
             return [_span(node.content)]
         case "softbreak" | "hardbreak":
             return ["\n"]
         case "em" | "strong" | "s":
-            inner = _inline(node, trusted)
+            inner = _inline(node, links)
             return [inner and WRAPPERS[node.type] + inner + WRAPPERS[node.type]]
         case "link":
-            return _link(node, trusted)
+            return _link(node, links)
         case "html_inline":
             return [_span(node.content) if PLACEHOLDER.fullmatch(node.content) else " "]
         case _:
             return []
 
 
-def _link(node: SyntaxTreeNode, trusted: bool) -> list[str]:
-    text, url = _inline(node, trusted=False), _cleaned(str(node.attrs["href"]))
-    if trusted and text and web_address(url) and not BACKLINKS.search(url):
-        return [link(text, url)]
+def _link(node: SyntaxTreeNode, links: Links) -> list[str]:
+    text, url = _inline(node, Links.NONE), _cleaned(str(node.attrs["href"]))
+    if text and (target := _target(url, links)):
+        return [link(text, target)]
     if node.markup == "autolink" or text in ("", _span(url)):
         return [_span(url)]
-    return [*(piece for child in node.children for piece in _pieces(child, trusted=False)), f" ({_span(url)})"]
+    return [*(piece for child in node.children for piece in _pieces(child, Links.NONE)), f" ({_span(url)})"]
+
+
+def _target(url: str, links: Links) -> str | None:
+    """Where a link to `url` may point, or None if it must not be clickable."""
+    if links is Links.NONE or not web_address(url) or HIDDEN in url:
+        return None
+    if not BACKLINKS.search(url):
+        return url
+    return without_backlink(url) if links is Links.ALL else None
 
 
 def _prefixed(text: str, first: str, rest: str) -> str:

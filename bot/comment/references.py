@@ -4,13 +4,9 @@ import re
 
 from bot.base.repo_names import path_of
 from bot.base.text import web_address
-from bot.comment.quoting import code, link
+from bot.comment.quoting import GITHUB, code, link, without_backlink
 from classifier.answers import FixedIn
 from classifier.issues import Issue
-
-GITHUB = "https://github.com/"
-# A link through this host adds no entry to the other issue's timeline.
-GITHUB_WITHOUT_BACKLINK = "https://redirect.github.com/"
 
 
 def issue_reference(issue: Issue, repo: str, home: str, url: str | None = None) -> str:
@@ -30,6 +26,4 @@ def change_reference(change: FixedIn, issue: Issue) -> str:
 
 
 def _quiet(url: str | None) -> str | None:
-    if not (url := web_address(url)):
-        return None
-    return GITHUB_WITHOUT_BACKLINK + url.removeprefix(GITHUB) if url.startswith(GITHUB) else url
+    return without_backlink(url) if (url := web_address(url)) else None
