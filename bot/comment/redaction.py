@@ -20,7 +20,7 @@ _SECRET_NAME = (
 # A call ends at its bracket, so that its arguments are read too.
 _VALUE = (
     r"""(?P<quote>\\?["']|`)?(?P<secret>(?(quote)(?:[^\s"'`\\][^\n"'`]{0,200}?(?=(?P=quote))|[^\s"'`]++)"""
-    r"""|[a-z_][\w.]{0,60}+\(|(?:[^\s"'`&,;)，。；]|[&,;)](?![\s&,;).`]|\Z|[\w ]{1,30}=))++))"""
+    r"""|(?:[a-z_][\w.]{0,60}+\(|(?:[^\s"'`&,;)，。；]|[&,;)](?![\s&,;).`]|\Z|[\w ]{1,30}=))++)))"""
 )
 # None        $TOKEN        <your token>        {{ key }}        YOUR_KEY        ****        hf_token
 PLACEHOLDER = re.compile(r"your|xxx|[$<{%\[=]|(?:none|null|true|false|[*.…]+|(?:[a-z]{1,20}_){0,3}token)\Z", re.I)
