@@ -1,4 +1,4 @@
-"""A stand-in for GitHub, with the quirks that clients must handle: pull requests among the issues, and capped paging."""
+"""A stand-in for GitHub, with its quirks: pull requests among the issues, and capped paging."""
 
 import json
 import re
