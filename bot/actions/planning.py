@@ -4,11 +4,13 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from bot.actions.comment import Comment, Withdrawal
+from bot.actions.label import AddLabel
 from bot.comment import Composer, Draft
 from bot.comment.quoting import code
 from bot.config import RepoConfig
 from bot.store import actions, citations, labels, replies, repos
-from bot.store.actions import COMMENT_KINDS, Action, Cause, Kind, Status
+from bot.store.actions import COMMENT_KINDS, Action, Cause, Status
 from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
 from bot.triage.triager import Answer
@@ -44,7 +46,7 @@ class Planner:
         unsent = (action for action in self._logged if action.kind in COMMENT_KINDS)
         actions.drop_unsent(self._db, unsent, "a newer answer replaced it", self._cause.decided_at)
         note = self._composer.withdrawal(self._issue, answer.triage).markdown
-        actions.add(self._db, self._repo, self._issue.number, "withdrawal", note, "pending", self._cause)
+        actions.add(self._db, self._repo, self._issue.number, Withdrawal(markdown=note), "pending", self._cause)
 
     def _plan_labels(self, answer: Answer) -> None:
         db, repo, number = self._db, self._repo, self._issue.number
@@ -53,7 +55,7 @@ class Planner:
         for label in answer.triage.labels:
             is_wanted = self._config.labels.mode_of(label.name, answer.steering.label_switches) == "apply"
             if label.shown and is_wanted and label.name not in ruled_out and not self._issue.is_closed:
-                actions.add(db, repo, number, "label", label.name, self._status, cause)
+                actions.add(db, repo, number, AddLabel(name=label.name), self._status, cause)
                 if self._status != "shadow":
                     labels.plan(db, repo, number, label.name)
 
@@ -63,14 +65,14 @@ class Planner:
         if reply and reply.deleted:
             return "a person deleted the bot's comment"
         earlier = [action for action in self._logged if action.kind in COMMENT_KINDS]
-        kind: Kind = "comment" if draft else "withdrawal"
+        kind = Comment if draft else Withdrawal
         silence = None if draft else "nothing was likely enough"
         if draft is None and earlier and self._was_heeded(earlier[-1]):
             return silence
         if draft is None and reply:
             draft = self._composer.withdrawal(self._issue, answer.triage)
         # A maintainer can take a comment back in shadow mode too.
-        status = "pending" if kind == "withdrawal" and self._cause.actor else self._status
+        status = "pending" if kind is Withdrawal and self._cause.actor else self._status
         last = earlier[-1] if earlier else None
         if draft and last and last.content == draft.markdown and last.status in ("done", status):
             return silence
@@ -79,7 +81,7 @@ class Planner:
             return silence
         if not (earlier or reply or self._cause.actor) and self._is_capped():
             return CAPPED
-        self._cite(actions.add(db, repo, number, kind, draft.markdown, status, self._cause), draft)
+        self._cite(actions.add(db, repo, number, kind(markdown=draft.markdown), status, self._cause), draft)
         return silence
 
     def _was_heeded(self, last: Action) -> bool:

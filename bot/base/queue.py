@@ -1,10 +1,11 @@
 """The job queue, as those who add to it see it."""
 
+from datetime import datetime
 from typing import Literal, Protocol
 
 Job = Literal["events", "actions", "refresh", "train"]
 
 
 class Queue(Protocol):
-    def enqueue(self, job: Job, repo: str, delay_seconds: float = 0) -> None:
+    def enqueue(self, job: Job, repo: str, due_at: datetime | None = None) -> None:
         """A repository's jobs of one kind run one at a time. A job with nothing to do is harmless."""

@@ -17,7 +17,6 @@ from bot.web.app import create_app
 from bot.web.server import Server
 from bot.worker.context import Context
 from bot.worker.dbos_queue import DurableQueue
-from bot.worker.rush import Rush
 
 
 def create_context(workspace: Workspace, queue: Queue, clock: Clock) -> Context:
@@ -32,7 +31,7 @@ def create_context(workspace: Workspace, queue: Queue, clock: Clock) -> Context:
         if repo.connected_at is None and name in config.repos:
             with database.writing() as db:
                 repos.change(db, repo, connected_at=clock.now())
-    return Context(workspace.environment, config, database, forges, triager, queue, clock, Rush(clock))
+    return Context(config, database, forges, queue, clock, workspace.environment, triager)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from bot.actions.label import AddLabel, RemoveLabel
 from bot.base.errors import UserError, did_you_mean
 from bot.base.queue import Queue
 from bot.config import RepoConfig
@@ -38,7 +39,7 @@ class Maintainer:
             self._give(db, number, "label", name, "accepted" if was_suggested else "missed")
             self._drop_label_actions(db, number, name)
             if labels.choose(db, self.repo, number, name):
-                self._log_action(db, number, "label", name)
+                self._log_action(db, number, AddLabel(name=name))
             issues.mark_changed(db, self.repo, [number])
 
     def reject_label(self, number: int, name: str) -> None:
@@ -110,13 +111,13 @@ class Maintainer:
             suggestions.change(db, self.repo, number, reviewed_at=self.now if reviewed else None)
 
     def approve(self, action_id: int) -> None:
-        self._release(action_id, "held", "approved")
+        self._release(action_id, "approved", "held")
 
     def retry(self, action_id: int) -> None:
-        self._release(action_id, "failed", "retried")
+        self._release(action_id, "retried", "failed", "pending")
 
     def discard(self, action_id: int) -> None:
-        action = self._action(action_id, *actions.WAITING_FOR_A_PERSON)
+        action = self._action(action_id, *actions.UNSENT)
         with self.audited(action.number, f"discarded the {action.kind}") as db:
             actions.change(db, action, status="dropped", reason="discarded", actor=self.name, finished_at=self.now)
 
@@ -143,8 +144,8 @@ class Maintainer:
             raise UserError("That action has been dealt with already.")
         return action
 
-    def _release(self, action_id: int, status: str, verb: str) -> None:
-        action = self._action(action_id, status)
+    def _release(self, action_id: int, verb: str, *statuses: str) -> None:
+        action = self._action(action_id, *statuses)
         with self.audited(action.number, f"{verb} the {action.kind}") as db:
             actions.change(db, action, status="pending", attempts=0, due_at=self.now, actor=self.name, finished_at=None)
 
@@ -160,7 +161,7 @@ class Maintainer:
         self._drop_label_actions(db, number, name)
         state = labels.states(db, self.repo, number).get(name)
         if name in labels.unconfirmed(db, self.repo, number):
-            self._log_action(db, number, "unlabel", name)
+            self._log_action(db, number, RemoveLabel(name=name))
         if state == "planned":
             labels.change(db, self.repo, number, name, state="removed")
 
@@ -169,8 +170,8 @@ class Maintainer:
         on_label = (action for action in logged if action.kind in ("label", "unlabel") and action.content == name)
         actions.drop_unsent(db, on_label, "a maintainer decided", self.now)
 
-    def _log_action(self, db: Connection, number: int, kind: actions.Kind, content: str) -> None:
-        actions.add(db, self.repo, number, kind, content, "pending", Cause(self.now, self.now, self.name))
+    def _log_action(self, db: Connection, number: int, payload: actions.Payload) -> None:
+        actions.add(db, self.repo, number, payload, "pending", Cause(self.now, self.now, self.name))
 
     def _answer_again(self, db: Connection, number: int) -> None:
         suggestions.want(db, self.repo, number, self.now, wanted_by=self.name, delivery=None, backlog=False)

@@ -3,21 +3,30 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, Protocol, get_args
 
-from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, case, exists, func, insert, select, update
 
 from bot.store.repos import Repo
 from bot.store.tables import actions
 
-# A withdrawal rewrites a posted comment that no longer holds, and is never posted as a new one.
-Kind = Literal["comment", "withdrawal", "label", "unlabel"]
 COMMENT_KINDS = ("comment", "withdrawal")
 # "held" waits for approval; "shadow" was decided in shadow mode; "dropped" was overtaken or ruled out.
 Status = Literal["pending", "held", "done", "failed", "shadow", "dropped"]
-WAITING_FOR_A_PERSON = ("held", "failed")
-UNSENT = ("pending", *WAITING_FOR_A_PERSON)
+UNSENT = ("pending", "held", "failed")
+Progress = Literal["queued", "retrying", "failed"]
 PURGED = ""
+IS_RETRYING = (actions.c.status == "pending") & (actions.c.attempts > 0)
+NEEDS_ATTENTION = actions.c.status.in_(("held", "failed")) | IS_RETRYING
+
+
+class Payload(Protocol):
+    """What is stored of a handler in `bot.actions`."""
+
+    kind: ClassVar[str]
+
+    @property
+    def content(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,7 @@ class Action:
     id: int
     repo_id: int
     number: int
-    kind: Kind
+    kind: str
     content: str
     status: Status
     reason: str | None
@@ -48,16 +57,15 @@ class Cause:
     delivery: str | None = None
 
 
-def add(db: Connection, repo: Repo, number: int, kind: Kind, content: str, status: Status, cause: Cause) -> int:
-    values: dict[str, Any] = {
-        "repo_id": repo.id,
-        "number": number,
-        "kind": kind,
-        "content": content,
+def add(db: Connection, repo: Repo, number: int, payload: Payload, status: Status, cause: Cause) -> int:
+    values: dict[str, Any] = {"repo_id": repo.id, "number": number, "kind": payload.kind, "content": payload.content}
+    values |= {
         "status": status,
         "attempts": 0,
+        "actor": cause.actor,
+        "delivery": cause.delivery,
+        "asked_at": cause.asked_at,
     }
-    values |= {"actor": cause.actor, "delivery": cause.delivery, "asked_at": cause.asked_at}
     row = insert(actions).values(created_at=cause.decided_at, due_at=cause.decided_at, **values)
     return int(db.execute(row.returning(actions.c.id)).scalar_one())
 
@@ -80,12 +88,12 @@ def must_retract(db: Connection, repo: Repo, number: int) -> bool:
 
 
 def change(db: Connection, action: Action, **values: Any) -> bool:
-    """False when someone else has moved the action on since it was read."""
+    """Updates the action, and returns False if its status has changed since it was read."""
     return bool(db.execute(update(actions).filter_by(id=action.id, status=action.status).values(values)).rowcount)
 
 
 def finish(db: Connection, action: Action, status: Status, reason: str | None, now: datetime) -> None:
-    """What was sent is logged as sent, even if a newer answer dropped it while the request was under way."""
+    """Records the outcome, even if a newer answer dropped the action while its request was under way."""
     values = {"status": status, "reason": reason, "attempts": action.attempts + 1, "finished_at": now}
     db.execute(update(actions).filter_by(id=action.id).values(values))
 
@@ -100,6 +108,14 @@ def on_issue(db: Connection, repo: Repo, number: int) -> list[Action]:
     return [Action(*row) for row in db.execute(query)]
 
 
+def progress(db: Connection, repo: Repo, numbers: Iterable[int]) -> dict[int, Progress]:
+    """For each issue with an action that has not reached the forge, the state of the one that fares worst."""
+    state = case((actions.c.status == "failed", 2), (IS_RETRYING, 1), else_=0)
+    query = select(actions.c.number, func.max(state)).filter_by(repo_id=repo.id).group_by(actions.c.number)
+    rows = db.execute(query.where(actions.c.number.in_(numbers), actions.c.status.in_(("pending", "failed"))))
+    return {number: get_args(Progress)[worst] for number, worst in rows}
+
+
 def next_pending(db: Connection, repo: Repo) -> Action | None:
     query = select(actions).filter_by(repo_id=repo.id, status="pending").order_by(actions.c.due_at, actions.c.id)
     row = db.execute(query.limit(1)).first()
@@ -107,7 +123,7 @@ def next_pending(db: Connection, repo: Repo) -> Action | None:
 
 
 def issues_first_answered(db: Connection, repo: Repo, since: datetime) -> int:
-    """Edits to older comments notify nobody, so they are not counted."""
+    """Counts the issues that got their first comment since then. Edits notify nobody, and are not counted."""
     older = actions.alias()
     answered_before = exists().where(
         older.c.repo_id == repo.id,

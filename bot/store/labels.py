@@ -110,5 +110,10 @@ def plan(db: Connection, repo: Repo, number: int, name: str) -> None:
     db.execute(insert(issue_labels).values(repo_id=repo.id, number=number, name=name, state="planned", by_bot=True))
 
 
+def unplan(db: Connection, repo: Repo, number: int, name: str) -> None:
+    """Forgets a label that was planned and never arrived."""
+    db.execute(delete(issue_labels).filter_by(repo_id=repo.id, number=number, name=name, state="planned"))
+
+
 def change(db: Connection, repo: Repo, number: int, name: str, **values: str | bool) -> None:
     db.execute(update(issue_labels).filter_by(repo_id=repo.id, number=number, name=name).values(**values))

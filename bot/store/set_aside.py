@@ -4,13 +4,15 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import ValidationError
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, exc, insert, select
 
 from bot.store.repos import Repo
 from bot.store.tables import set_aside
 
 Item = Literal["webhook", "command", "issue", "comment"]
 MOST_KEPT = 200
+# These are no fault of the item, which is tried again and not set aside.
+DATABASE_OUTAGE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 
 
 def add(db: Connection, repo: Repo, item: Item, number: int | None, error: Exception, now: datetime) -> None:

@@ -16,7 +16,6 @@ from bot.triage.findings import stored_findings
 from bot.triage.skip_rules import reason_to_skip
 from bot.triage.triager import NoModelError
 from bot.worker.context import Context
-from bot.worker.rush import LONGEST_PAUSE_BEFORE_TRIAGE
 from classifier.issues import Issue
 
 log = logging.getLogger(__name__)
@@ -32,7 +31,6 @@ def text_digest(issue: Issue) -> str:
 
 def answer_next(context: Context, repo: Repo) -> bool:
     """False when no issue waits, or none can be answered yet."""
-    context.rush.give_way(LONGEST_PAUSE_BEFORE_TRIAGE)
     with context.database.reading() as db:
         request = suggestions.next_waiting(db, repo)
     if request is None:

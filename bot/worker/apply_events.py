@@ -39,7 +39,7 @@ def apply_events(context: Context, repo: Repo) -> int:
     with context.database.reading() as db:
         batch = events.unhandled(db, repo)
     for stored in batch:
-        context.between_steps()
+        context.clock.check_running()
         with logging_about(repo=repo.name, delivery=stored.delivery):
             try:
                 repo = _handle(context, repo, stored)

@@ -33,13 +33,13 @@ class DurableQueue:
     """Jobs reach DBOS from a thread of their own. One that is lost on the way is queued again by the sweep."""
 
     def __init__(self) -> None:
-        self._outbox: set[tuple[Job, str, float]] = set()
+        self._outbox: set[tuple[Job, str, datetime | None]] = set()
         self._outbox_lock = threading.Lock()
         self._has_mail = threading.Event()
 
-    def enqueue(self, job: Job, repo: str, delay_seconds: float = 0) -> None:
+    def enqueue(self, job: Job, repo: str, due_at: datetime | None = None) -> None:
         with self._outbox_lock:
-            self._outbox.add((job, repo, delay_seconds))
+            self._outbox.add((job, repo, due_at))
         self._has_mail.set()
 
     @contextmanager
@@ -65,7 +65,7 @@ class DurableQueue:
             sweep(context)
             yield
         finally:
-            context.stopping.set()
+            context.clock.stopping.set()
             self._has_mail.set()
             for loop in loops:
                 loop.join(SECONDS_TO_FINISH)
@@ -76,11 +76,11 @@ class DurableQueue:
 
     def _hand_over(self, context: Context, run_job: Callable[[Job, str], None], takes_jobs: bool) -> None:
         self._has_mail.wait()
-        context.rush.give_way()
         with self._outbox_lock:
             self._has_mail.clear()
             mail, self._outbox = self._outbox, set()
-        for job, repo, delay in mail:
+        for job, repo, due_at in mail:
+            delay = due_at and max((due_at - context.clock.now()).total_seconds(), 0)
             merging: dict[str, Any] = {"deduplication_id": repo, "duplication_policy": "return-existing"}
             with SetEnqueueOptions(
                 queue_partition_key=repo, delay_seconds=delay or None, **merging if job in MERGED_JOBS else {}
@@ -164,7 +164,7 @@ def _survive(work: Callable[[], None]) -> None:
 def _loop(context: Context, seconds: float, work: Callable[[], None]) -> threading.Thread:
     def repeat() -> None:
         _survive(work)
-        while not context.stopping.wait(seconds):
+        while not context.clock.stopping.wait(seconds):
             _survive(work)
 
     thread = threading.Thread(target=repeat, daemon=True)

@@ -15,8 +15,8 @@ class InlineQueue:
         self._clock = clock or Clock()
         self._jobs: list[tuple[datetime, Job, str]] = []
 
-    def enqueue(self, job: Job, repo: str, delay_seconds: float = 0) -> None:
-        self._jobs.append((self._clock.now() + timedelta(seconds=delay_seconds), job, repo))
+    def enqueue(self, job: Job, repo: str, due_at: datetime | None = None) -> None:
+        self._jobs.append((due_at or self._clock.now(), job, repo))
 
     def drain(self, context: Context, longest_wait: timedelta = LONGEST_WAIT) -> None:
         """Waits that long in all for retries. Work that is due later stays in the database, for the next sweep."""

@@ -33,7 +33,6 @@ class Intake:
 
     def take(self, forge: str, delivery: str, event: Event) -> Outcome:
         """Returns once the event is committed, by this thread or by the one that had the turn before it."""
-        self._context.rush.note_webhook()
         arrival = _Arrival(forge, delivery, event)
         self._waiting.put(arrival)
         with self._turn:

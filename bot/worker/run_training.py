@@ -82,7 +82,7 @@ def _run_training(context: Context, repo: Repo, environment: Environment) -> tup
             with suppress(subprocess.TimeoutExpired):
                 said, complained = child.communicate(timeout=1)
                 return child.returncode, (complained if child.returncode else said).strip()
-            if context.stopping.is_set():
+            if context.clock.stopping.is_set():
                 child.kill()
                 with context.database.writing() as db:
                     trainings.report(db, repo, context.clock.now(), state="queued", message="Waiting for a worker")

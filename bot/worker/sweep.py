@@ -21,7 +21,7 @@ def sweep(context: Context) -> None:
         if has_input:
             context.queue.enqueue("events", repo.name)
         if action:
-            context.queue.enqueue("actions", repo.name, max((action.due_at - now).total_seconds(), 0))
+            context.queue.enqueue("actions", repo.name, action.due_at)
         if refreshing.is_due(context, repo):
             context.queue.enqueue("refresh", repo.name)
         if (training and training.state == "queued") or needs_training(context, repo):

@@ -3,6 +3,7 @@
 import logging
 from datetime import timedelta
 
+from bot.actions.check_citations import purge_private_sources
 from bot.base.logs import logging_about
 from bot.base.repo_names import forge_of
 from bot.feedback.forge_activity import observe, observe_votes
@@ -14,7 +15,6 @@ from bot.store.feedback import Actor
 from bot.store.repos import Repo
 from bot.sync.history import Sync
 from bot.worker.answer_issues import LONGEST_DELAY, text_digest
-from bot.worker.check_citations import purge_private_sources
 from bot.worker.context import Context
 from bot.worker.run_training import needs_training
 

@@ -5,9 +5,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Integer, Select, Subquery, Table, Text, cast, func, literal, null, select, union_all
+from sqlalchemy import (
+    Connection,
+    Integer,
+    Select,
+    Subquery,
+    Table,
+    Text,
+    case,
+    cast,
+    func,
+    literal,
+    null,
+    select,
+    union_all,
+)
 
-from bot.store.actions import WAITING_FOR_A_PERSON
+from bot.store.actions import IS_RETRYING, NEEDS_ATTENTION
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
 from bot.store.tables import actions, audit, feedback, issues, set_aside, suggestions
@@ -55,7 +69,7 @@ def tally(db: Connection, repo: Repo, since: datetime) -> Counter[tuple[str, str
 def _timeline(repo: Repo, view: View) -> Subquery:
     parts = {
         "all": [_actions(repo), _silences(repo), _deeds(repo), _feedback(repo), _set_aside(repo)],
-        "waiting": [_actions(repo).where(actions.c.status.in_(WAITING_FOR_A_PERSON))],
+        "waiting": [_actions(repo).where(NEEDS_ATTENTION)],
         "actions": [_actions(repo)],
         "silences": [_silences(repo)],
         "people": [_deeds(repo)],
@@ -65,7 +79,8 @@ def _timeline(repo: Repo, view: View) -> Subquery:
 
 
 def _actions(repo: Repo) -> Select[*tuple[Any, ...]]:
-    columns = {name: actions.c[name] for name in ("id", "kind", "status", "content", "reason", "actor")}
+    columns: dict[str, Any] = {name: actions.c[name] for name in ("id", "kind", "content", "reason", "actor")}
+    columns["status"] = case((IS_RETRYING, "retrying"), else_=actions.c.status)
     return _rows("action", actions, repo, func.coalesce(actions.c.finished_at, actions.c.created_at), **columns)
 
 

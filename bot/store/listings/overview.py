@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, func, select
 
-from bot.store.actions import WAITING_FOR_A_PERSON
+from bot.store.actions import NEEDS_ATTENTION
 from bot.store.repos import Repo
 from bot.store.tables import actions, feedback, issues, labels, suggestions
 from bot.store.threads import NUMBERS_PER_QUERY
@@ -38,7 +38,7 @@ def is_its_issue(table: Table) -> ColumnElement[bool]:
 def waiting(db: Connection, repo: Repo) -> Waiting:
     unreviewed = select(func.count()).select_from(suggestions).filter_by(repo_id=repo.id, reviewed_at=None)
     in_inbox = unreviewed.join(issues, is_its_issue(suggestions)).where(issues.c.state == "open")
-    stuck = select(func.count()).where(actions.c.repo_id == repo.id, actions.c.status.in_(WAITING_FOR_A_PERSON))
+    stuck = select(func.count()).where(actions.c.repo_id == repo.id, NEEDS_ATTENTION)
     return Waiting(*db.execute(select(in_inbox.scalar_subquery(), stuck.scalar_subquery())).one())
 
 

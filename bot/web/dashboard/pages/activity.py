@@ -5,6 +5,7 @@ from datetime import timedelta
 from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
+from bot.actions import kinds
 from bot.feedback.maintainer import Maintainer
 from bot.issues.records import LARGEST_NUMBER
 from bot.store.listings import activity, overview
@@ -38,7 +39,7 @@ def page() -> str:
         paging = Paging.requested(activity.count(db, visit.repo, view), PAGE_SIZE)
         entries = activity.entries(db, visit.repo, view, paging.start, paging.size)
         tally, colors = activity.tally(db, visit.repo, visit.now - RECENT), overview.label_colors(db, visit.repo)
-    values = {"view": view, "views": VIEWS, "days": RECENT.days}
+    values = {"view": view, "views": VIEWS, "days": RECENT.days, "wording_of": kinds.wording}
     return render_page("activity.html", entries=entries, paging=paging, tally=tally, colors=colors, **values)
 
 

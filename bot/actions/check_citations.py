@@ -2,16 +2,16 @@
 
 from contextlib import suppress
 
+from bot.actions.context import ActionContext
 from bot.forges.errors import ForgeError, NotFoundError
 from bot.issues.records import CommentRecord
 from bot.store import citations, comments, issues
 from bot.store.actions import Action
 from bot.store.repos import Repo
 from bot.triage.triager import may_feed
-from bot.worker.context import Context
 
 
-def purge_private_sources(context: Context, repo: Repo) -> None:
+def purge_private_sources(context: ActionContext, repo: Repo) -> None:
     """Redoes the comments that cite a repository which may feed this one no more, as either changed its visibility."""
     allowed = context.config.repo(repo.name).private_upstream
     with context.database.reading() as db:
@@ -22,7 +22,7 @@ def purge_private_sources(context: Context, repo: Repo) -> None:
         context.queue.enqueue("events", repo.name)
 
 
-def purge_vanished_sources(context: Context, repo: Repo, action: Action) -> bool:
+def purge_vanished_sources(context: ActionContext, repo: Repo, action: Action) -> bool:
     """True if any is gone; the issue then waits for a new answer. A forge that does not answer holds nothing up."""
     with context.database.reading() as db:
         cited = citations.of_action(db, action)
@@ -43,7 +43,7 @@ def purge_vanished_sources(context: Context, repo: Repo, action: Action) -> bool
     return False
 
 
-def _purge_issue_if_gone(context: Context, repo: Repo, number: int, witness: int | None) -> bool:
+def _purge_issue_if_gone(context: ActionContext, repo: Repo, number: int, witness: int | None) -> bool:
     forge = context.forge(repo)
     try:
         record = forge.issue(repo.path, number)
@@ -62,7 +62,7 @@ def _purge_issue_if_gone(context: Context, repo: Repo, number: int, witness: int
     return record.confidential
 
 
-def _purge_comment_if_gone(context: Context, repo: Repo, number: int, comment_id: str | None) -> bool:
+def _purge_comment_if_gone(context: ActionContext, repo: Repo, number: int, comment_id: str | None) -> bool:
     if not comment_id or any(comment.id == comment_id for comment in context.forge(repo).thread(repo.path, number)):
         return False
     with context.database.writing() as db:
