@@ -31,7 +31,9 @@ def read(text: str, rules: FrameRules = _NO_ADDED_RULES, title: str = "") -> Rea
     if not found:
         return Reading(bare_errors=tuple(dict.fromkeys(in_title + bare_errors(text))), prose=text)
     traces = tuple(each.trace for each in found)
-    crash = describe(main_incident(traces, rules, title), rules)
+    incident = main_incident(traces, rules, title)
+    start = next(each.start for each in found if each.trace is incident.final or each.trace is incident.root_cause)
+    crash = describe(incident, rules, restored, start)
     in_prose = bare_errors(_without(restored, [(each.start, each.end) for each in found]))
     return Reading(
         traces=traces,

@@ -20,6 +20,7 @@ _SAYS_NOTHING = re.compile(r":|[`* ]*$|unexpected (?:panic|failure)")
 
 
 def bare_errors(text: str) -> list[BareError]:
+    """The first few errors that the text names with a message."""
     if not any(clue in text for clue in _CLUES):
         return []
     errors: dict[BareError, None] = {}

@@ -7,10 +7,8 @@ from itertools import takewhile
 
 from classifier.settings import FrameRules
 from classifier.traces.model import Trace
+from classifier.traces.notices import is_notice
 from classifier.traces.origins import reaches_installed_library
-
-# Raised because the user gave up, or because another process crashed
-_AFTERMATH = ("KeyboardInterrupt", "SystemExit", "CalledProcessError", "ChildFailedError", "BrokenPipeError")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +24,7 @@ class Incident:
 
 
 def main_incident(traces: Sequence[Trace], rules: FrameRules, title: str) -> Incident:
-    """The one in the title, else the first of the best described. Later ones tend to follow from it, or from a cure."""
+    """Group the traces into crashes, and pick the one that ranks highest. Of equals, the first is taken."""
     linked: list[list[Trace]] = []
     for trace in traces:
         if trace.link and linked:
@@ -35,7 +33,7 @@ def main_incident(traces: Sequence[Trace], rules: FrameRules, title: str) -> Inc
             linked.append([trace])
     if len(linked) == 1:
         return _incident(linked[0])
-    return max(map(_incident, linked), key=lambda incident: _how_telling(incident, rules, title))
+    return max(map(_incident, linked), key=lambda incident: _rank(incident, rules, title))
 
 
 def _incident(traces: list[Trace]) -> Incident:
@@ -52,12 +50,20 @@ def _incident(traces: list[Trace]) -> Incident:
     return Incident(final, None if root_cause is final else root_cause, members, details)
 
 
-def _how_telling(incident: Incident, rules: FrameRules, title: str) -> tuple[bool, ...]:
+def _rank(incident: Incident, rules: FrameRules, title: str) -> tuple[bool, ...]:
     final = incident.final
-    is_aftermath = (final.type or "").endswith(_AFTERMATH)
+    is_aftermath = is_notice(final) and (incident.root_cause is None or is_notice(incident.root_cause))
     # A crash that never leaves the reporter's own code is seldom the one that they came to report.
     is_shared = reaches_installed_library(final, rules)
     names = [trace.type.rpartition(".")[2] for trace in (final, incident.root_cause) if trace and trace.type]
     in_title = not set(re.findall(r"[A-Z][a-z]*[A-Z]\w+", title, re.ASCII)).isdisjoint(names)
     is_described = bool(final.type or final.message)
-    return not final.bystander, is_described, not is_aftermath, in_title, bool(final.frames), is_shared
+    return (
+        not final.bystander,
+        is_described,
+        not is_aftermath,
+        in_title,
+        final.is_subject,
+        bool(final.frames),
+        is_shared,
+    )

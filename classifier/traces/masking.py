@@ -2,7 +2,12 @@
 
 import re
 
+from classifier.traces.random_ids import mask_random_ids
+
 LONGEST_MASKED = 2000
+
+_CODE_LABELS = ("exit code", "exit code:", "exit status", "exit status:", "exitcode", "error code is", "signal")
+_NOT_A_CODE = "".join(f"(?<!{label} )(?<!{label} -)" for label in _CODE_LABELS)
 
 _MASKS = [
     (re.compile(pattern), replacement)
@@ -18,6 +23,12 @@ _MASKS = [
         ),
         # A link's query holds tokens and times, while its path says what could not be fetched.
         (r"(?<=[\w/])\?[\w%-]+=[^\s'\")]*+", ""),
+        # A placeholder for a folder: <venv>/lib, /home/[user]/data, $HOME/data, %TEMP%\a, .../data
+        (
+            r"(?:<[\w -]{1,30}>|\[[\w -]{1,30}\]|\$?\{\w{1,30}\}|\$[A-Z_]{2,30}|%\w{1,30}%|\*{3,9}|\.{3}|…)"
+            r"(?=[/\\][\w.])",
+            "/_",
+        ),
         # /usr/lib/libcuda.so.1 keeps its name.
         (
             r"(?<![^\s'\"(=])(?:[A-Za-z]:)?[\w.~+-]*+(?:[/\\]++[\w.+-]++(?=[/\\]))*+[/\\]++(?=[\w.+-]+\.(?:so|dll|dylib)\b)",
@@ -33,8 +44,18 @@ _MASKS = [
             r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*+\d)(?=\d*+[a-f])[0-9a-f]{8,}+\b|(?<=_)\d{4,}+|\btmp[a-z0-9_]{6,8}\b",
             "<id>",
         ),
-        # 3, -1.5e3, 10.0.0.1, 32x10, 2.00 GiB; but not float32
-        (r"(?<![A-Za-z0-9_])-?\d++(?:[.x:]\d++|e[-+]?\d++)*+(?: ?(?:[KMGT]i?B|bytes|ms)\b|[Ls]\b)?", "<n>"),
+    )
+]
+_NUMBER_MASKS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        # 3, -1.5e3, 10.0.0.1, 32x10, 2.00 GiB; but not float32, or the number of a signal or an exit code
+        (
+            r"(?<![A-Za-z0-9_])(?=[-\d])"
+            + _NOT_A_CODE
+            + r"-?\d++(?:[.x:]\d++|e[-+]?\d++)*+(?: ?(?:[KMGT]i?B|bytes|ms)\b|[Ls]\b)?",
+            "<n>",
+        ),
         # (3, 224, 224)   |   [None, 8]
         (r"(?<!\w)[(\[](?:(?:<n>|None|\?)[, x]*+)++[)\]]", "<shape>"),
     )
@@ -42,8 +63,11 @@ _MASKS = [
 
 
 def mask(message: str) -> str:
-    """Only the first `LONGEST_MASKED` characters are kept."""
+    """Replace paths, ids and numbers with placeholders. Only the first `LONGEST_MASKED` characters are kept."""
     message = " ".join(message[:LONGEST_MASKED].split())
     for variable, replacement in _MASKS:
+        message = variable.sub(replacement, message)
+    message = mask_random_ids(message)
+    for variable, replacement in _NUMBER_MASKS:
         message = variable.sub(replacement, message)
     return message

@@ -22,6 +22,8 @@ class Frame:
     function: str | None
     # The shared library or executable that a native frame is in.
     binary: str | None = None
+    # Its place in that binary, where the symbols were stripped.
+    offset: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,8 @@ class Trace:
     link: Link | None = None
     # Printed along the way, and not what stopped the program: an idle thread, an ignored exception.
     bystander: bool = False
+    # Named in the fields of an error report, whose log may hold other traces too.
+    is_subject: bool = False
 
 
 @dataclass(frozen=True, slots=True)

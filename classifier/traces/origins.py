@@ -12,8 +12,8 @@ from typing import Literal
 
 from classifier.patterns import as_glob
 from classifier.settings import FrameRules
+from classifier.traces.frame_keys import NAMED_BY_FUNCTION, file_key, function_key, package_of, portable_path
 from classifier.traces.model import Frame, Language, Trace
-from classifier.traces.names import NAMED_BY_FUNCTION, file_key, function_key, package_of, portable_path
 
 Origin = Literal["own", "library", "standard", "tool"]
 
@@ -31,8 +31,8 @@ _WORKING_FOLDER = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Placed:
-    """A frame, with what it is called on every machine."""
+class PlacedFrame:
+    """A frame with its origin and its normalised names."""
 
     frame: Frame
     origin: Origin
@@ -53,8 +53,8 @@ class Placed:
         return f"{self.file}:{self.function}" if self.file and self.function else self.file or self.function
 
 
-def place_frames(trace: Trace, rules: FrameRules, script: str | None) -> list[Placed]:
-    """`script` is the path of the program that was started, where that is known."""
+def place_frames(trace: Trace, rules: FrameRules, script: str | None) -> list[PlacedFrame]:
+    """Give each frame its origin and keys. `script` is the path of the program that was started, if known."""
     return [_place(frame, trace.language, rules, script) for frame in trace.frames]
 
 
@@ -68,25 +68,33 @@ def started_script(trace: Trace, rules: FrameRules) -> str | None:
 
 
 def reaches_installed_library(trace: Trace, rules: FrameRules) -> bool:
-    """Unlike a source checkout, such a library cannot be the reporter's own code."""
+    """Whether a frame is in an installed library. Unlike a source checkout, that cannot be the reporter's own code."""
     names = (
         (portable_path(frame.file or ""), function_key(trace.language, frame.function or "")) for frame in trace.frames
     )
     return any(_listed_origin(trace.language, path, function, rules) == "library" for path, function in names)
 
 
-def _place(frame: Frame, language: Language, rules: FrameRules, script: str | None) -> Placed:
+def _place(frame: Frame, language: Language, rules: FrameRules, script: str | None) -> PlacedFrame:
     path = portable_path(frame.file or frame.binary or "")
     function = function_key(language, frame.function or "")
     origin = _listed_origin(language, path, function, rules)
     if language in NAMED_BY_FUNCTION and function:
-        return Placed(frame, origin or "own", language, path, "", function)
+        return PlacedFrame(frame, origin or "own", language, path, "", function)
+    if frame.offset is not None:
+        return PlacedFrame(
+            frame, origin or "own", language, path, "", f"{re.split('[/!]', path)[-1]}+{frame.offset:#x}"
+        )
+    if language == "javascript" and frame.line and not frame.file:  # In a bundle whose name was left out
+        return PlacedFrame(frame, origin or "own", language, path, "", function)
     if language == "native" or not frame.file:
         # A built-in, or a frame with no symbols. In Python it is a notebook cell whose name Markdown ate.
-        return Placed(frame, origin or ("own" if language == "python" else "standard"), language, path, "", function)
+        return PlacedFrame(
+            frame, origin or ("own" if language == "python" else "standard"), language, path, "", function
+        )
     origin = origin or ("library" if _is_in_checkout(path, script) else "own")
     file = file_key(path, with_folder=origin == "library")
-    return Placed(frame, origin, language, path, file, function, in_script=script in (None, path) or not file)
+    return PlacedFrame(frame, origin, language, path, file, function, in_script=script in (None, path) or not file)
 
 
 def _listed_origin(language: Language, path: str, function: str, rules: FrameRules) -> Origin | None:
@@ -108,7 +116,7 @@ def _is_in_checkout(path: str, script: str | None) -> bool:
 
 @lru_cache(maxsize=256)
 def _patterns(language: Language, rules: FrameRules) -> list[tuple[Origin, re.Pattern[str], re.Pattern[str]]]:
-    """A maintainer's patterns come before the built-in ones, and so overrule them."""
+    """Each origin's patterns for paths and for functions. A maintainer's come first, and so overrule ours."""
     added = [(origin, _any_of(getattr(rules, origin))) for origin in _PRECEDENCE if getattr(rules, origin)]
     built_in = [(origin, _built_in()[language].get(origin, {})) for origin in _PRECEDENCE]
     return [(origin, pattern, pattern) for origin, pattern in added] + [

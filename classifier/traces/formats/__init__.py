@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from classifier.traces.formats import dotnet, go, java, javascript, php, ruby, rust
-from classifier.traces.formats.native import cpython, debuggers, glog, paddle, torch
-from classifier.traces.formats.python import pytest_report, tracebacks
+from classifier.traces.formats.native import android, apple, cpython, debuggers, glog, paddle, torch
+from classifier.traces.formats.python import pybind, pytest_report, tracebacks
 from classifier.traces.formats.scanning import FENCE, Format, Found, count_lines
 
 __all__ = ["Format", "Found", "find_traces", "formats_in"]
@@ -13,11 +13,14 @@ __all__ = ["Format", "Found", "find_traces", "formats_in"]
 FORMATS = (
     tracebacks.FORMAT,
     pytest_report.FORMAT,
+    pybind.FORMAT,
     paddle.FORMAT,
     torch.FORMAT,
     glog.FORMAT,
     debuggers.FORMAT,
     cpython.FORMAT,
+    android.FORMAT,
+    apple.FORMAT,
     java.FORMAT,
     javascript.FORMAT,
     go.FORMAT,

@@ -17,6 +17,11 @@ _FRAME = re.compile(
 )
 _GOROUTINE = re.compile(r"goroutine\s\d+\s(?:gp=\S+ m=\S+ (?:mp=\S+ )?)?\[[^\]\n]{1,80}\]:?|runtime stack:")
 _PANIC = re.compile(r"(?<!\S)(?:panic(?: serving \S+)?|fatal error):\s|(?<!\S)(?=SIG[A-Z]+: )")
+# An error that a program printed just before its own stack
+_LOGGED_ERROR = re.compile(
+    r"(?:internal compiler error|[Pp]anic recovered|[Oo]bserved a panic|\[?(?:FATAL|PANIC)\]?):?\s+"
+    r"(?P<message>[^\n]{1,500}+)(?=\s*+\Z)"
+)
 _AFTER_MESSAGE = re.compile(r"\s(?:\[signal |\[recovered|goroutine\s\d|runtime stack:|panic: )")
 
 
@@ -29,6 +34,8 @@ def _find(text: str) -> Iterator[Found]:
             ending = _AFTER_MESSAGE.search(stack.lead, panic.end())
             message = message_at(stack.lead, panic.end(), ending.start() if ending else None)
             yield stack.found(Trace("go", None, message, stack.frames), panic)
+        elif not in_dump and (error := last_match(_LOGGED_ERROR, stack.lead[: goroutine.start() if goroutine else 0])):
+            yield stack.found(Trace("go", None, error["message"].strip(), stack.frames), error)
         elif goroutine or len(stack.frames) > 1:
             follows = in_dump and goroutine is not None
             yield stack.found(Trace("go", None, None, stack.frames, "thread" if follows else None, follows), goroutine)

@@ -62,7 +62,7 @@ def _find(text: str) -> Iterator[Found]:
             error = last_match(
                 _REPORTED_ERROR, text[max(previous_end, heading.start() - LONGEST_LEAD) : heading.start()]
             )
-            message = f"{error['message']}\n{message}" if error else message
+            message = f"{error['message']}\n\n{message}" if error else message
         stack = waiting[-1] if waiting and waiting[-1].start < limit else None
         if stack and count_lines(text[end : stack.start]) <= MOST_LINES_BEFORE_BACKTRACE:
             trace = Trace("rust", None, message, _ending_at(site, waiting.pop().frames))
@@ -87,8 +87,10 @@ def _panic(text: str, start: int, limit: int) -> tuple[str | None, Frame | None,
 
 
 def _ending_at(site: Frame | None, frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
-    """A backtrace is taken inside the panic handler. The place of the panic stands in for the handler's frame, so
-    that a trace ends in the same frame whether or not backtraces were switched on."""
+    """Replace the panic handler's frame with the place of the panic.
+
+    A trace then ends in the same frame whether or not backtraces were switched on.
+    """
     return (*frames[:-1], site) if site and _PANIC_HANDLER.search(frames[-1].function or "") else frames
 
 
@@ -97,7 +99,7 @@ def _without_panic(stack: Stack) -> Found:
 
 
 def _is_backtrace(stack: Stack) -> bool:
-    """A numbered list reads much the same."""
+    """Whether this is a backtrace, and not a numbered list."""
     paths = sum("::" in (frame.function or "") for frame in stack.frames)
     return bool(_TITLE.search(stack.lead[-40:])) or paths >= max(2, len(stack.frames) / 2)
 

@@ -7,6 +7,7 @@ import re
 
 from classifier.traces.repair.broken_frames import join_broken_frames
 from classifier.traces.repair.escapes import unescape
+from classifier.traces.repair.line_order import order_by_heading, order_by_time
 from classifier.traces.repair.margins import (
     log_prefix,
     split_run_together,
@@ -38,8 +39,8 @@ def restore_lines(text: str) -> str:
     prefix = log_prefix(lines)
     # A terminal wraps lines that have their prefix already; a log collector prefixes lines that are wrapped already.
     lines = unwrap(lines, prefix)
-    unprefixed = strip_log_prefixes(lines, prefix)
+    unprefixed = strip_log_prefixes(order_by_time(lines), prefix)
     if unprefixed != lines:
         lines = unwrap(single_space(strip_borders(unprefixed)), prefix)
-    text = "\n".join(join_broken_frames([line.rstrip() for line in lines]))
+    text = "\n".join(join_broken_frames(order_by_heading([line.rstrip() for line in lines])))
     return _FENCE.sub("\n```\n", _WIDE_GAP.sub(_WIDEST_GAP, text.replace("\t", "    ")))

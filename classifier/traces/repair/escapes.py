@@ -22,6 +22,8 @@ _ESCAPE = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|x1[bB]|r\\n|[nrtb"'/\\])|\"""")
 _ESCAPED = {"n": "\n", "r": "\n", "r\\n": "\n", "t": "\t", "b": "", "x1b": "\x1b", "x1B": "\x1b"}
 # The start of a string in a JSON object, or an indented line inside any string
 _JSON_VALUE = re.compile(r'": ?"|\\n(?:  |\\t)')
+# An exception whose message holds data: HTTPError: 500 {"detail": "one\ntwo\n"}
+_DATA_IN_MESSAGE = re.compile(r"""[^"'{\\]{0,300}?\w(?:Error|Exception): """)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # {"log":"    main()\n","stream":"stderr"}
 _JSON_LOG_LINE = re.compile(
@@ -83,7 +85,7 @@ def _strip_html(text: str) -> str:
 
 
 def _unescape_strings(text: str) -> str:
-    """Only lines that hold an escaped trace are touched: elsewhere, `\\n` is code or the start of `\\numpy`."""
+    """Unescape the lines that hold an escaped trace. Elsewhere, `\\n` is code or the start of `\\numpy`."""
     if "#012 " in text or "#012#011" in text:  # syslog's line break and tab
         text = text.replace("#012", "\n").replace("#011", "\t")
     if "\\" not in text:
@@ -97,6 +99,8 @@ def _holds_trace(line: str) -> bool:
     if "\\" not in line:
         return False
     has_many_lines = line.count("\\n") > 1 and 'File "' not in line and _JSON_VALUE.search(line)
+    if has_many_lines and _DATA_IN_MESSAGE.match(line):
+        return bool(_ESCAPED_TRACE.search(line))
     return bool(has_many_lines or _ESCAPED_TRACE.search(line))
 
 

@@ -11,6 +11,10 @@ _FRAME_START = re.compile(
         File\ (?:"|[~/<]|[A-Za-z]:\\)                           # File "app.py"
       | at\ (?:async\ |new\ )?[\w$.<>/`\[\]-]++(?:\ ?\(|$)      # at org.example.App.main(
       | (?:frame\ )?\#\d{1,5}:?\ +(?:0x|[A-Za-z_/<{\[])         # frame #0: c10::Error
+      | \#\d\d\ +pc\                                            # #00 pc 0003b1c4
+      | \d{1,3}\ +[A-Za-z][\w.+-]*+\s+0x[0-9a-f]{8}             # 0   Kiln    0x1023a41c8
+      | [\w$.<>]++@[\w./:-]++(?<=\d)$                           # fire@index.android.bundle:412:1093
+      | \S++(?<=\):)(?<!\(\):)\ [\w<]\w*+>?$                    # /srv/kiln.py(31): fire
       | @\ +0x                                                  # @ 0x7f52c079c9fd
       | \d{1,4}:?\ +(?:0x[0-9a-f]{4}|[\w<]++::)                 # 4: main::width
       | -{1,8}>\ ?\d                                            # ----> 2 print(x)
@@ -23,7 +27,7 @@ _FRAME_START = re.compile(
     re.VERBOSE,
 )
 # Every frame has one of these, and they are far quicker to look for.
-_FRAME_CLUE = re.compile(r"File |at |#\d|0x|::|-> ?\d|Cell In|goroutine|task '|thread '|:\d")
+_FRAME_CLUE = re.compile(r"File |at |#\d|0x|::|-> ?\d|Cell In|goroutine|task '|thread '|:\d|\d\): ")
 
 # The start of any other line that a runtime prints: a heading, or an exception
 HEADING_START = re.compile(

@@ -24,6 +24,7 @@ _WRITER = re.compile(r"rank ?\d+|pid=\d+|^[\w.-]+(?= *\|)|\w\[[\w.]+\]:|^\[\d+,\
 # Prefixes that can be told even in the middle of a line: 2024-05-01T10:00:00.12Z, [rank0]:, web-1 |, (pid=7)
 _PLAIN_PREFIX = re.compile(
     r"""(?<!\S)(?:(?:
+        (?:(?:ERROR|INFO|WARNING|DEFAULT)\ (?=\d{4}-\d\d-\d\dT))?
         \[?\d{4}-\d\d-\d\d[T\ ]\d\d:\d\d:\d\d[\d.,:+Z]{0,16}\]?(?:\ [-|]?\ ?\[?(?:ERROR|INFO|WARN\w*)\]?(?:\ [-|])?)?
       | (?:ERROR|INFO|WARNING)\ \d\d-\d\d\ [\d:]{8}\ \[?[\w.]{1,60}:\d+\]
       | [A-Z][a-z]{2}\ [\ \d]?\d\ [\d:]{8}\ [\w.-]{1,60}\ [\w.-]{1,60}\[\d+\]:
@@ -36,19 +37,26 @@ _LINE_NUMBER = re.compile(r"^ {0,8}([0-9]{1,7})(?:[ \t]|$)")
 _RUN_TOGETHER = 3
 # Where the rows of a flattened box meet
 _BOX_SEAM = re.compile(r"(?<=[│╮]) (?=[│╰])|(?<=╯) ")
+_QUOTE_SEAM = re.compile(r" (?=>(?![>=]))")
 
 
 def split_run_together(lines: list[str]) -> list[str]:
-    """A log or a box that was flattened still shows where its line breaks were."""
+    """Split a flattened log, box or block quote at the margins that show where its line breaks were."""
     split: list[str] = []
     for line in lines:
-        pieces = (_BOX_SEAM if "╮ │" in line else _PLAIN_PREFIX).split(line) if len(line) > LONGEST_PREFIX else []
+        pieces = _seam_of(line).split(line) if len(line) > LONGEST_PREFIX else []
         split += pieces if len(pieces) > _RUN_TOGETHER else [line]
     return split
 
 
+def _seam_of(line: str) -> re.Pattern[str]:
+    if "╮ │" in line:
+        return _BOX_SEAM
+    return _QUOTE_SEAM if line.startswith(">") and line.count(" >") > _RUN_TOGETHER else _PLAIN_PREFIX
+
+
 def strip_line_numbers(lines: list[str]) -> list[str]:
-    """A log viewer numbers every line. Numbered source lines and native frames are told by holding no `File` frame."""
+    """Remove a log viewer's line numbers. Numbered source and native frames hold no `File` frame, and keep theirs."""
     numbers = [_LINE_NUMBER.match(line) for line in lines]
     stripped: list[str] = []
     # Lines that count up by one have the same distance between their number and their place.
@@ -81,7 +89,7 @@ def log_prefix(lines: list[str]) -> re.Pattern[str]:
 
 
 def strip_log_prefixes(lines: list[str], prefix: re.Pattern[str]) -> list[str]:
-    """Lines from several writers, such as the ranks of one job, come out grouped by writer."""
+    """Remove the prefixes, and group the lines by their writer, such as each rank of a job."""
     stripped: list[str] = []
     for is_prefixed, run in groupby(lines, key=lambda line: bool(prefix.match(line))):
         block = list(run)
@@ -96,7 +104,7 @@ def _shape(prefix: str) -> str:
 
 
 def _starts_neighbours(shape: str, lines: list[str]) -> bool:
-    """A prefix starts line after line, which the words of a sentence do not."""
+    """Whether the shape starts neighbouring lines, as a prefix does and the words of a sentence do not."""
     start = re.compile(rf"\s*+{shape}")
     places = (place for place, line in enumerate(lines) if start.match(line))
     return any(later - earlier <= 2 for earlier, later in pairwise(places))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import groupby, pairwise, takewhile
 
-from classifier.traces.repair.landmarks import HEADING_START, frame_start, starts_with_frame
+from classifier.traces.repair.landmarks import FURTHEST_FRAME_START, HEADING_START, frame_start, starts_with_frame
 
 WIDTHS = range(40, 260)
 USUAL_WIDTHS = (72, 76, 78, 79, 80, 100, 120, 132)
@@ -30,10 +30,15 @@ def single_space(lines: list[str]) -> list[str]:
     for alone, group in groupby(runs, key=lambda run: len(run) == 1 or not run[0].strip()):
         stretch = list(group)
         is_long = alone and len(stretch) >= 2 * SHORTEST_DOUBLE_SPACING - 1
-        doubled = is_long and any(frame_start(run[0]) is not None for run in stretch)
+        doubled = is_long and any(_is_one_frame(run[0]) for run in stretch)
         for run in stretch:
             kept += run[1:] if doubled and not run[0].strip() else run
     return kept
+
+
+def _is_one_frame(line: str) -> bool:
+    """Whether the line is a frame, and not a whole flattened trace, whose paragraphs stand alone too."""
+    return len(line) <= FURTHEST_FRAME_START and frame_start(line) is not None and "Traceback (" not in line
 
 
 def unwrap(lines: list[str], log_prefix: re.Pattern[str]) -> list[str]:
@@ -56,7 +61,7 @@ def unwrap(lines: list[str], log_prefix: re.Pattern[str]) -> list[str]:
 
 
 def _is_near_frame(lines: list[str], place: int) -> bool:
-    """Code and prose have lines of one length by chance, and are left alone."""
+    """Whether a frame stands near this line. Code and prose have lines of one length by chance."""
     before = lines[max(0, place - NEAR) : place][::-1]
     for side in (before, lines[place : place + NEAR]):
         if any(frame_start(line) is not None for line in takewhile(lambda line: "```" not in line, side)):
@@ -83,12 +88,12 @@ def _breaks_at_edge(breaks: dict[int, tuple[str, str]], widest_frame: int, lines
 
 
 def _is_edge(width: int, lines: list[str]) -> bool:
-    """Nothing next to a full line may be longer than it."""
+    """Whether no line of this width has a longer neighbour, as at a terminal's edge."""
     return not any(min(a, b) == width < max(a, b) for a, b in pairwise(map(len, lines)))
 
 
 def _breaks_between_words(breaks: dict[int, tuple[str, str]], widest_frame: int) -> dict[int, str]:
-    """The same for word wrapping, where a line stops because the next word would not fit."""
+    """What to put back at each break for word wrapping, where a line stops because the next word would not fit."""
     width = next((width for width in USUAL_WIDTHS if widest_frame <= width <= WIDEST_WORD_WRAP), None)
     if width is None:
         return {}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from classifier.traces.formats.native.reasons import Reason, failure_reason
 from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
     FENCE,
@@ -37,7 +38,7 @@ _PLACE = re.compile(
 _END_OF_FRAME = re.compile(rf"\n\n|\n\S*\(gdb\)|{FENCE}|Thread \d+ \(|\n(?! |at |from |\w+=|\()")
 # Thread 2 "app" received signal SIGSEGV, Segmentation fault.   |   stop reason = EXC_BAD_ACCESS (code=1)
 _SIGNAL = re.compile(
-    r"(?:(?:Thread (?P<thread>\d+) \S+|Program) received|terminated with) signal "
+    r"(?:(?:Thread (?P<thread>\d+)(?:\.\d+)?(?: \"[^\"\n]{0,80}\"| \S+)?|Program) received|terminated with) signal "
     r"(?P<message>(?P<type>\w+),\s[\w /-]+\.?)"
     r"|stop reason = (?:signal )?(?P<reason>[^\n*]+?)(?= frame| \*|$)|ERROR: (?P<sanitizer>\w+Sanitizer: [\w-]+)",
     re.MULTILINE,
@@ -47,11 +48,13 @@ _THREAD = re.compile(r"Thread (?P<number>\d+) \((?:Thread|LWP|process)")
 
 def _find(text: str) -> Iterator[Found]:
     signal: re.Match[str] | None = None
+    reason: Reason | None = None
     in_dump = False
     runs = list(stacks(text, _printed_frames(text)))
     for stack, following in zip(runs, [*runs[1:], None], strict=False):
         own_signal = last_match(_SIGNAL, stack.lead)
         signal = own_signal or signal
+        reason = failure_reason(stack.lead) or reason
         thread = last_match(_THREAD, stack.lead)
         is_repeated = following is not None and stack.frames == following.frames[-1:] and not thread
         if is_repeated or not _is_backtrace(stack, text, bool(own_signal or thread)):
@@ -61,12 +64,22 @@ def _find(text: str) -> Iterator[Found]:
         if signal and crashed:
             message = signal["message"] or signal["reason"] or signal["sanitizer"]
             trace, signal = replace(trace, type=signal["type"], message=message), None
+        if crashed:
+            trace, reason = _with_reason(trace, reason), None
         in_dump = bool(thread)
         yield stack.found(trace, own_signal)
 
 
+def _with_reason(trace: Trace, reason: Reason | None) -> Trace:
+    """Put the program's own reason before the signal, which is the same for every abort."""
+    if reason is None:
+        return trace
+    message = "\n\n".join(filter(None, (reason.message, trace.message))) or None
+    return replace(trace, type=trace.type or reason.type, message=message)
+
+
 def _is_backtrace(stack: Stack, text: str, has_heading: bool) -> bool:
-    """One frame alone is a debugger saying where it stopped, or a mention of an issue by its number."""
+    """Whether this is a backtrace. One frame alone is where a debugger stopped, or the number of an issue."""
     if len(stack.printed) > 1:
         return "0x" in text[stack.start : stack.end] or any(frame.file for frame in stack.frames)
     return has_heading and stack.printed[0].number == 0 and not text.endswith("frame ", 0, stack.start)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from classifier.traces.formats.native.reasons import failure_reason, uncaught_exception
 from classifier.traces.formats.native.symbols import function_name
-from classifier.traces.formats.native.uncaught import uncaught_exception
 from classifier.traces.formats.scanning import (
     Format,
     Found,
@@ -42,11 +42,11 @@ def _find(text: str) -> Iterator[Found]:
 
 
 def _with_reason(stack: Stack) -> Found:
-    heading, name, message = uncaught_exception(stack.lead)
-    if heading is None:
-        heading = last_match(_FATAL, stack.lead) or last_match(_SIGNAL, stack.lead)
-        message = heading["message"].strip() if heading else None
-    return stack.found(Trace("native", name, message, stack.frames), heading)
+    logged = last_match(_FATAL, stack.lead)
+    if reason := uncaught_exception(stack.lead) if logged else failure_reason(stack.lead):
+        return stack.found(Trace("native", reason.type, reason.message, stack.frames), reason.heading)
+    heading = logged or last_match(_SIGNAL, stack.lead)
+    return stack.found(Trace("native", None, heading["message"].strip() if heading else None, stack.frames), heading)
 
 
 FORMAT = Format(clues(r"@\s+0x"), _find)

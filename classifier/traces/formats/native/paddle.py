@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from classifier.traces.formats.native.reasons import uncaught_exception
 from classifier.traces.formats.native.symbols import function_name
-from classifier.traces.formats.native.uncaught import uncaught_exception
 from classifier.traces.formats.scanning import (
     FENCE,
     Format,
@@ -17,6 +17,13 @@ from classifier.traces.formats.scanning import (
     with_limits,
 )
 from classifier.traces.model import Frame, Trace
+
+# For the Python parser, which meets these inside an exception's message
+STACK_START = r"PaddlePaddle Call Stacks|-* ?C\+\+ (?:Call ?[Ss]tacks|Traceback)"
+SUMMARY_TITLE = "Error Message Summary"
+DEFINITION_TITLE = r"Python Call ?[Ss]tacks[^:\n]{0,40}:"
+TYPE_ENDING = "NotMet"
+PRODUCT_NAME = "PaddlePaddle"
 
 # 1       0x7fd0da95bfe9p paddle::framework::OpInfo::GradOpMaker() const + 137
 _OLD_FRAME = re.compile(r"(?<!\S)(?P<number>\d{1,3})\s+0x[0-9a-f]{4,16}p(?!\w)")
@@ -53,8 +60,9 @@ def _old_stacks(text: str) -> Iterator[Found]:
         end = match.end() + len(symbol)
         printed.append(Printed(match.start(), end, Frame(None, None, function), int(match["number"])))
     for stack in stacks(text, printed):
-        heading, name, message = uncaught_exception(stack.lead)
-        heading = heading or _OLD_TITLE.search(stack.lead)
+        uncaught = uncaught_exception(stack.lead, _OLD_TITLE)
+        heading = uncaught.heading if uncaught else _OLD_TITLE.search(stack.lead)
+        name, message = (uncaught.type, uncaught.message) if uncaught else (None, None)
         if reason := _OLD_REASON.search(stack.lead):
             message = reason["message"].strip() or message
         yield stack.found(Trace("native", name, message, stack.frames), heading)
@@ -83,4 +91,4 @@ def _numbered_in_order(text: str, start: int, end: int) -> Iterator[re.Match[str
             yield match
 
 
-FORMAT = Format(clues(r"0x[0-9a-f]{4,16}p\b", r"C\+\+\s(?:Traceback|Call)", "Error Message Summary"), _find)
+FORMAT = Format(clues(r"0x[0-9a-f]{4,16}p\b", r"C\+\+\s(?:Traceback|Call)", SUMMARY_TITLE), _find)

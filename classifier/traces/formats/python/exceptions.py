@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from classifier.traces.formats import embedded
 from classifier.traces.formats.scanning import FENCE, message_at
 
 MOST_LINES_BEFORE_EXCEPTION = 12
@@ -12,20 +13,22 @@ LONGEST_SEARCH = 20_000
 # KeyError   |   json.decoder.JSONDecodeError   |   f.<locals>.Oops   |   RayTaskError(ValueError)
 _TYPE = r"(?P<type>[^\W\d]\w*+(?:\.(?:<locals>|\w++)?)*+(?:\([A-Z]\w+\)(?=:))?)"
 _AT_LINE_START = re.compile(rf"(?:E +|[`*]{{1,2}}|\[\w+\] |##\[error\])?{_TYPE}\**(?P<colon>:(?!:)|：)?")
+_MID_LINE = rf"(?<![^\s^~\]]){_TYPE}(?P<colon>:(?!\S))?"
 # String literals are matched so that what they hold is passed over.
 _WITHIN_LINE = re.compile(
-    rf"""(?<!\w)[a-z]{{0,2}}(?:"[^"\n]{{0,300}}"|'[^'\n]{{0,300}}')|(?<![^\s^~\]]){_TYPE}(?P<colon>:(?!\S))?"""
+    rf"""(?<!\w)[a-z]{{0,2}}(?:"(?:[^"\n\\]|\\.){{0,300}}+"|'(?:[^'\n\\]|\\.){{0,300}}+')|{_MID_LINE}"""
 )
 _KNOWN_ENDING = re.compile(
-    r"(?:Error|Exception|Warning|Interrupt|Exit|Iteration|ExceptionGroup|NotFound|NotMet|DoesNotExist|Timeout|Failed"
-    r"|Failure|Denied|Invalid|Expired|Exceeded|\.\w*error|\.timeout)\)?$"
+    r"(?:Error|Exception|Warning|Interrupt|Exit|Iteration|ExceptionGroup|NotFound|DoesNotExist|Timeout|Failed"
+    rf"|{embedded.TYPE_ENDING}|Failure|Denied|Invalid|Expired|Exceeded|\.\w*error|\.timeout)\)?$"
 )
 _CLASS_NAME = re.compile(r"(?:[\w<>.]+\.)?_*[A-Z]\w*[a-z]\w*|(?:gai|h)?error|timeout")
 _SEVERAL_WORDS = re.compile(r"\w\.|[a-z][A-Z]|[A-Z]{2}[a-z]")
 # Words that start a line with a colon, in source code or in a report
 _LABEL = re.compile(
     r"None|True|False|Note|Hint|Edit|Update|Environment|Versions?|Python|System|Platform|Expected|Actual|Output|Code"
-    r"|Traceback|Question|Solution|Example|Steps|Logs?|Info|Warning|Config\w*|PyTorch|TensorFlow|PaddlePaddle|GitHub"
+    r"|Traceback|Question|Solution|Example|Steps|Logs?|Info|Warning|Config\w*|PyTorch|TensorFlow|GitHub"
+    rf"|{embedded.PRODUCT_NAME}"
 )
 # An exception that the code names is not the one that was raised: "except KeyError:"
 _CODE_BEFORE = re.compile(r"(?:\b(?:except\*?|raise|class|as|is|in|if|not|or|and|from|import|lambda)|[,=]|->) +$")
@@ -35,7 +38,7 @@ _SOURCE = re.compile(r"(?:-*>|❱)? *\d+\.?(?: |$)|[~^ ]+$|[│└├╭╰┌]|
 _DJANGO_SUMMARY = re.compile(r"Exception Type:\s+(?P<type>[\w.]+)(?:\sat\s.{0,500}?)?\s+Exception Value:")
 # Where another stack starts inside a message
 _INNER_STACK = re.compile(
-    r"PaddlePaddle Call Stacks|-* ?C\+\+ (?:Call ?[Ss]tacks|Traceback)|Exception raised from |frame #0|\sat [\w$.]+\("
+    rf"{embedded.NATIVE_STACK}|\sat [\w$.]+\("
     r"|\+-[+-]{8}|={8}|During handling of|The above exception|\s(?:\"\"\"|''')"
 )
 
@@ -54,8 +57,7 @@ def exception_in(gap: str, indent: int, expected: str | None = None, is_last: bo
     `expected` is the type that a heading announced. Unless the frame `is_last`, another one follows with no heading
     between, and only a plain exception counts.
     """
-    # Paddle's summary belongs to its native stack.
-    gap = gap[:LONGEST_SEARCH].partition("Error Message Summary")[0]
+    gap = gap[:LONGEST_SEARCH].partition(embedded.NATIVE_SUMMARY)[0]
     if "Exception Type:" in gap and (summary := _DJANGO_SUMMARY.search(gap)):
         return _raised(gap, summary, has_message=True)
     match = _announced(gap, expected) if expected else None
@@ -134,7 +136,10 @@ def _in_line(gap: str, start: int, is_last: bool) -> re.Match[str] | None:
     without_message = None
     for match in _WITHIN_LINE.finditer(gap, start, len(gap) if end < 0 else end):
         name = match["type"]
-        if not name or not _is_type(name) or _CODE_BEFORE.search(gap[max(0, match.start() - 12) : match.start()]):
+        before = gap[max(0, match.start() - 12) : match.start()]
+        # The line of source may be one argument of a call, and end in a comma.
+        is_code = _CODE_BEFORE.search(before) and not (match["colon"] and before.endswith(", "))
+        if not name or not _is_type(name) or is_code:
             continue
         if match["colon"] and (_is_unmistakable(name, gap) or (is_last and _SEVERAL_WORDS.search(name))):
             return match

@@ -17,7 +17,7 @@ _NAME = r"(?:<[\w :]{1,40}>|[^\W\d]\w*+|\?)(?:\.(?:<\w+>|\w++)?)*+"
 # File "app.py", line 4, in main   |   File "app.py", line 4 in main   |   File "app.py" in main  34. (older Django)
 _PLAIN = re.compile(
     r"""File\s{1,8}["']{1,2}(?P<file>[^"\n]{0,400}?)["']{1,2}
-    (?: ,\s{0,8}line\s{0,8}(?P<line>\d{1,9}|\?\?\?|None|-1)(?P<comma>,)?
+    (?: ,\s{0,8}line\s{0,8}(?P<line>\d{1,9}+|\?\?\?|None|-1)(?!,\s(?:characters?|column)\s\d)(?P<comma>,)?
       | (?=\sin\s?\S{1,100}\s{1,30}(?P<django_line>\d{1,9})\.\ ) )
     (?P<in>\s{0,8}in(?:\ {1,2}|\b|(?=\w)))?""",
     re.VERBOSE,

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from classifier.traces.formats import embedded
+
 Kind = Literal["traceback", "original", "inner", "thread", "current thread", "chain", "member", "group end"]
 
 # Traceback (most recent call last):   |   Current thread 0x00001b3c (most recent call first):
@@ -24,12 +26,7 @@ _OTHERS: dict[Kind, tuple[re.Pattern[str], ...]] = {
     # +---------------- 2 ----------------
     "member": (re.compile(r"\+(?:-\+)?-{8,20} (?:\d+|\.\.\.) -{8,20}"),),
     "group end": (re.compile(r"\+-{36}(?![-+])"),),
-    # Where an operation was defined, as Paddle and TensorFlow add to a message
-    "inner": (
-        re.compile(r"Python Call ?[Ss]tacks[^:\n]{0,40}:"),
-        re.compile(r"defined at(?::| \(most recent call last\):)"),
-        re.compile(r"Original stack trace for"),
-    ),
+    "inner": embedded.DEFINITION_TITLES,
 }
 _LONGEST_TITLE = 120
 

@@ -61,7 +61,7 @@ def _find(text: str) -> Iterator[Found]:
 
 
 def _error_line(text: str, start: int, limit: int) -> str:
-    """In a flattened report, the line runs on into the path of the next frame."""
+    """One line marked "E", without the next frame's path, which it runs into in a flattened report."""
     line, line_break, _ = text[start:limit].partition("\n")
     return line.rpartition(" ")[0] if not line_break and text.startswith(".", limit) else line
 

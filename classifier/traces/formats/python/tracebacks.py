@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from classifier.traces.formats.python.error_above import ErrorAbove, error_above
 from classifier.traces.formats.python.exceptions import Raised, exception_in, exception_line, stray_lines
 from classifier.traces.formats.python.frames import PythonFrame, python_frames
 from classifier.traces.formats.python.headings import Heading, headings
@@ -15,6 +16,8 @@ from classifier.traces.model import Link, Trace
 
 MOST_STRAY_LINES = 15
 LOOK_BACK = 600
+LONGEST_DUMP = 100_000
+LONGEST_REPORT_HEAD = 3000
 
 _LINKS: dict[str, Link] = {"original": "cause", "inner": "detail"}
 
@@ -27,10 +30,15 @@ _FATAL = re.compile(
 _IGNORED = re.compile(r"Exception ignored[^\n]*\s*$|--- Logging error ---\s*$")
 # A traceback with no frames after a prompt is an example in documentation.
 _DOCTEST = re.compile(r">>> |\.\.\. ")
-# Streamlit and AWS Lambda put the exception first: "[ERROR] KeyError: 'id'"
-_EXCEPTION_FIRST = re.compile(
-    r"(?<![\w.])(?P<type>[\w.]*(?:Error|Exception)): (?P<message>[^\n]+?)\s+(?:Traceback:\s*)?\Z"
+# Other languages borrow Python's wording: OCaml's and Coq's 'File "a.ml", line 3', Bazel's and Nim's "Traceback"
+_OTHER_LANGUAGE = re.compile(
+    r"(?:\.(?:ml[ily]?|rei?|resi?|v|bzl|bazel|star|sky|nims?|rb|lua|jl|gd|tcl|mojo|why|lem|sail|opam)"
+    r"|(?<![^/\\])(?:BUILD|WORKSPACE|Tiltfile|dune|dune-project))$"
 )
+# kiln.nim(12) fire   |   1: from kiln.rb:3:in 'fire'
+_OTHER_FRAME = re.compile(r"\.[a-z]{1,5}(?:\(\d+(?:, \d+)?\) \w|:\d+:in )")
+# The reporter's own words between two traces
+_PARAGRAPH = re.compile(r"\n\n *\w.*\n\n")
 # pytest repeats a trace that an exception's message holds, with "E" before each line
 _PYTEST_MARGIN = re.compile(r"(?<!\S)E +$")
 
@@ -53,6 +61,7 @@ class _Assembler:
         self.next_link: Link | None = None
         self.in_group = False
         self.fatal_message: str | None = None
+        self.has_current_thread = True
         self.in_dump = False
 
     def take_heading(self, heading: Heading, previous_end: int, gap: str, is_last: bool) -> None:
@@ -81,7 +90,10 @@ class _Assembler:
         indent = _indent_at(self.text, frame.start)
         if frame.style == "plain" or (frame.style == "listing" and (is_last or "Error" in gap or announced)):
             raised = exception_in(gap, indent, announced, is_last and self.draft.link != "detail")
-        if raised:
+        if raised and not is_last and self._names_errors_first():
+            self.finish()
+            self.next_link = "effect"
+        elif raised:
             self.finish(raised, frame.end)
         elif _leaves_trace(frame, gap, indent):
             self.finish()
@@ -89,7 +101,8 @@ class _Assembler:
     def finish(self, raised: Raised | None = None, offset: int = 0) -> None:
         """End the open trace, if there is one. `raised` was found in the text from `offset` on."""
         draft, self.draft = self.draft, None
-        if draft is None or not _is_trace(draft, raised, self.fatal_message):
+        above = self._error_above(draft) if draft and draft.frames and not raised else None
+        if draft is None or not _is_trace(draft, raised or above, self.fatal_message):
             self.next_link = self.next_link or (draft.link if draft and draft.link != "thread" else None)
             return
         kind = draft.heading.kind if draft.heading else None
@@ -97,16 +110,30 @@ class _Assembler:
         frames_start = draft.frames[0].start if frames else draft.start
         frames_end = offset + raised.start if raised else draft.frames[-1].end if frames else draft.start
         if kind in ("thread", "current thread") or (kind is None and draft.frames[-1].style == "dump"):
-            message = self.fatal_message if kind != "thread" else None
+            message = self.fatal_message if kind != "thread" or not self.has_current_thread else None
             trace = Trace("python", None, message, frames[::-1], draft.link, bystander=kind == "thread")
             self.in_dump = True
         else:
             before = self.text[max(0, draft.start - LOOK_BACK) : draft.start]
-            name, message = (raised.type, raised.message) if raised else _named_above(draft.heading, before)
-            trace = Trace("python", name, message, frames, draft.link, bystander=bool(_IGNORED.search(before)))
+            error = raised or above
+            name = (error.type if error else None) or (draft.heading.announced_type if draft.heading else None)
+            is_ignored, is_subject = bool(_IGNORED.search(before)), bool(above and above.is_in_report)
+            trace = Trace("python", name, error.message if error else None, frames, draft.link, is_ignored, is_subject)
+            draft.start -= above.distance if above else 0
             self.in_dump = False
         end = offset + raised.end if raised else frames_end
         self.found.append(Found(trace, draft.start, end, frames_start, frames_end))
+
+    def _error_above(self, draft: _Draft) -> ErrorAbove | None:
+        if draft.link in ("detail", "thread") or (draft.heading and draft.heading.announced_type):
+            return None
+        start = max(self.found[-1].end if self.found else 0, draft.start - LONGEST_REPORT_HEAD)
+        return error_above(self.text[start : draft.start], draft.heading is not None)
+
+    def _names_errors_first(self) -> bool:
+        """Whether the open trace has its exception above it, so that one among the frames starts the next trace."""
+        above = self._error_above(self.draft) if self.draft and not self.draft.heading else None
+        return bool(above and above.type)
 
     def _start(self, start: int, heading: Heading | None, link: Link | None) -> None:
         if link is None and self._is_in_message(start, heading):
@@ -119,24 +146,29 @@ class _Assembler:
         if not self.found or not self.found[-1].trace.type or start - self.found[-1].end > LOOK_BACK:
             return False
         last = self.found[-1]
-        if count_lines(self.text[last.end : start].replace('"""', "")) > 1 or FENCE in self.text[last.end : start]:
+        between = self.text[last.end : start].replace('"""', "")
+        if count_lines(between) > 1 or FENCE in between or _PARAGRAPH.search(between):
             return False
         introduces = self.text[last.frames_end : start].rstrip("\"' \n").endswith(":")
         return introduces or (heading is None and "ray::" in (last.trace.message or ""))
 
     def _take_cut_middle(self, heading: Heading, gap: str) -> None:
-        """A heading that goes straight on to its exception, because the frames were left out."""
+        """Take a heading that goes straight on to its exception, because the frames were left out."""
         raised = exception_in(gap.partition(FENCE)[0][:LOOK_BACK], 0, heading.announced_type, is_last=False)
-        if raised and "\n" in gap[: raised.start] and not (raised.type or "").endswith("Traceback"):
+        if raised is None or _OTHER_FRAME.search(gap, 0, raised.start):
+            return
+        if "\n" in gap[: raised.start] and not (raised.type or "").endswith("Traceback"):
             self.finish(raised, heading.end)
 
     def _start_thread(self, heading: Heading, before: str) -> None:
         if fatal := last_match(_FATAL, before):
             self.fatal_message, self.in_dump = (fatal["message"] or "").strip() or None, False
+            # A crash in a thread that Python does not run leaves every thread unmarked.
+            self.has_current_thread = "Current thread" in self.text[heading.start : heading.start + LONGEST_DUMP]
         self.draft = _Draft(heading.start, heading, "thread" if self.in_dump else None)
 
     def _take_link(self, heading: Heading, before: str, gap: str) -> None:
-        """An exception that was made and never raised has no frames, and is still part of its chain or group."""
+        """Take a link of a chain or group, with any frameless exception beside it, which was never raised."""
         if heading.kind == "member":
             self.in_group = True
         elif not self.found or self.found[-1].end < heading.start - len(before.rpartition(FENCE)[2]):
@@ -184,14 +216,6 @@ def _marks(text: str) -> list[Heading | PythonFrame]:
     return marks
 
 
-def _named_above(heading: Heading | None, before: str) -> tuple[str | None, str | None]:
-    """The type and the message of a trace that has no exception at its end."""
-    if heading and heading.announced_type:
-        return heading.announced_type, None
-    first = _EXCEPTION_FIRST.search(before) if ("[ERROR] " if heading else "Traceback:") in before else None
-    return (first["type"], first["message"]) if first else (None, None)
-
-
 def _line_before(text: str, position: int) -> str:
     return text[max(0, position - 60) : position].rpartition("\n")[2]
 
@@ -201,7 +225,7 @@ def _indent_at(text: str, position: int) -> int:
 
 
 def _is_quoted_by_pytest(text: str, frame: PythonFrame) -> bool:
-    """The place of a SyntaxError, which belongs to pytest's own trace."""
+    """Whether the frame is the place of a SyntaxError, which belongs to pytest's own trace."""
     return frame.frame.function is None and bool(_PYTEST_MARGIN.search(_line_before(text, frame.start)))
 
 
@@ -211,8 +235,10 @@ def _leaves_trace(frame: PythonFrame, gap: str, indent: int) -> bool:
     return frame.style != "listing" and sum(1 for _ in stray_lines(gap, indent)) > MOST_STRAY_LINES
 
 
-def _is_trace(draft: _Draft, raised: Raised | None, fatal_message: str | None) -> bool:
-    """A heading alone, or one frame quoted in a sentence, is talk about a trace."""
+def _is_trace(draft: _Draft, raised: Raised | ErrorAbove | None, fatal_message: str | None) -> bool:
+    """Whether this is a Python trace. A heading alone, or one frame quoted in a sentence, is talk about one."""
+    if draft.frames and all(_OTHER_LANGUAGE.search(printed.frame.file or "") for printed in draft.frames):
+        return False
     if not draft.frames:
         return bool(raised and raised.type) or bool(
             draft.heading and draft.heading.kind == "current thread" and fatal_message

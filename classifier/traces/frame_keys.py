@@ -1,8 +1,9 @@
-"""Names for files, functions and packages that are the same on every machine and in every build."""
+"""Normalise a frame's file, function and package into keys that are the same on every machine and in every build."""
 
 import re
 
 from classifier.traces.model import Language
+from classifier.traces.random_ids import without_bundle_hash
 
 # Here a function's name says where it lives. Elsewhere, the file does.
 NAMED_BY_FUNCTION = frozenset({"native", "java", "go", "rust", "dotnet"})
@@ -16,12 +17,16 @@ _INSTALLED = re.compile(
 _STANDARD = re.compile(r".*/lib(?:64)?/(?:python[\d.]+t?/|ruby/[\d.]+/)?(.+)")
 # datasets/src/datasets/load.py   |   flask-main/flask/app.py
 _CHECKOUT = re.compile(r".*/src/([^/]+)/|.*?/([^/-]+)(?:-[^/]*)?/\2/")
-# kiln-1.2.0, kiln@v1.2.0, and the folder that pip builds in
-_VERSION = re.compile(r"[-@]v?\d[^/]*|_[0-9a-f]{10,}$")
-# <ipython-input-3-9a53>, Cell In[4], /tmp/ipykernel_81/2664.py, <stdin>
-_TYPED_IN = re.compile(r"^/(?:<(?!frozen)|(?:cell|input) in)|ipykernel_\d|ipython-input-|\.ipynb")
-# app.3f9a2c1b.js?v=2
-_BUILD_STAMP = re.compile(r"[.-](?=[a-z]*\d)[0-9a-z]{8,20}(?=\.\w+$)|\?.*|(?<=\.py)c$")
+# kiln-1.2.0, kiln@v1.2.0, and the folders that pip builds in and PyInstaller unpacks to
+_VERSION = re.compile(r"[-@]v?\d[^/]*|_[0-9a-f]{10,}$|(?<=^_mei)\d+$")
+# <ipython-input-3-9a53>, Cell In[4], /tmp/ipykernel_81/2664.py, <stdin>; but not <venv>/lib/kiln.py
+_TYPED_IN = re.compile(r"^/(?:<(?!frozen|[^<>]*>[^/]*/)|(?:cell|input) in)|ipykernel_\d|ipython-input-|\.ipynb")
+# app.3f9a2c1b.js?v=2   |   tmpk2x9_q1z.py
+_BUILD_STAMP = re.compile(
+    r"[.-](?=[a-z]*\d)[0-9a-z]{8,20}(?=\.\w+$)|\?.*|(?<=\.py)c$|(?:(?<=^tmp)|(?<=_generated_file))\w{8}(?=\.py)"
+)
+# React Native's bundle: index.android.bundle   |   index.bundle/&platform=ios
+_BUNDLE_ADDRESS = re.compile(r"(?:\.android|\.ios)?\.bundle(?:/?[?&].*)?$")
 
 _GENERICS = re.compile(r"(?<=[\w:])<[^<>]*>|\[[^\[\]]*\]")
 _MOST_NESTED_GENERICS = 6
@@ -35,12 +40,13 @@ _QUALIFIER = re.compile(r"^(?:(?:block|rescue|ensure)(?: \(\d+ levels\))? in |ne
 
 
 def portable_path(file: str) -> str:
-    """Lower case, with forward slashes, one of them first."""
-    return _EATEN_INIT.sub("/__init__.py", _SEPARATORS.sub("/", f"/{file.lower()}"))
+    """The path in lower case, with forward slashes and a leading one, and without a bundle's hash."""
+    return _EATEN_INIT.sub("/__init__.py", _SEPARATORS.sub("/", f"/{without_bundle_hash(file).lower()}"))
 
 
 def file_key(path: str, with_folder: bool) -> str:
     """The file's name, which is empty for a notebook cell or a prompt."""
+    path = _BUNDLE_ADDRESS.sub(".bundle", path)
     if _TYPED_IN.search(path):
         return ""
     installed = _INSTALLED.match(path)
@@ -54,7 +60,7 @@ def file_key(path: str, with_folder: bool) -> str:
 
 
 def function_key(language: Language, function: str) -> str:
-    """Empty for top-level code and for functions with no name."""
+    """The function's name without compiler suffixes. It is empty for top-level code and nameless functions."""
     if language not in NAMED_BY_FUNCTION:
         name = re.split(r"[.#]|->|::", _QUALIFIER.sub("", function))[-1]
         # Markdown eats underscores, and anything in angle brackets.

@@ -1,0 +1,104 @@
+"""Find the error of a Python stack that is named above its frames, as error trackers, hosts and loggers print it."""
+
+import re
+from dataclasses import dataclass
+
+from classifier.traces.formats.scanning import FENCE, last_match, message_at
+
+MOST_MESSAGE_LINES = 8
+
+_NAME = r"(?:\w++\.)*+(?:[A-Z]\w*)?(?:Error|Exception|Interrupt|Exit|NotFound|DoesNotExist|Timeout|Denied|Exceeded)"
+# - **Exception Type:** KeyError   |   "errorType": "KeyError"   |   | exc_type | KeyError |
+_FIELD = r"(?<![A-Za-z])(?i:(?:exception|error|exc)[ _.]?(?:{}))[*\"' ]{{0,4}}+[:=|][*\s]*+[`\"']?"
+_TYPE_FIELD = re.compile(_FIELD.format("type|class|name") + r"(?:<class ')?(?P<type>(?:\w++\.)*+[A-Z]\w*[a-z]\w*+)")
+_MESSAGE_FIELD = re.compile(_FIELD.format("message|value|msg").removesuffix("[`\\\"']?"))
+# The next field, in a flattened report
+_NEXT_FIELD = re.compile(
+    r"\s(?:#+ |- \*\*|(?i:(?:exception|error)[ _]?type|stack ?trace|traceback)\b\W{0,3}:)|(?m: \|$)"
+)
+# Error occurred when executing Upscale:   |   !!! Exception during processing !!!
+_DIALOG = re.compile(r"Error occurred when executing [^\n:]{1,100}:|!!! Exception during processing ?!!!")
+# What stands between an error and its frames: a fence, or "## Stack Trace", "Traceback:", "At:"
+_TITLE = re.compile(
+    r"(?:\A|\s)[#*_ ]{0,8}+"
+    r"(?:(?i:(?:full |original |python )?(?:stack ?trace|traceback|backtrace|call stack))|At(?=:))[*_: ]*\Z"
+)
+# KeyError: 'id'   |   KeyError('id')   |   KeyError
+_EXCEPTION = re.compile(rf"(?<![\w.])(?P<type>{_NAME})(?:\**:[ *]++(?=\S)|(?P<repr>\()(?=['\"])|\**$)", re.MULTILINE)
+# Any other class is believed only at the start of a line: kiln.errors.TooHot: 1400 degrees
+_OTHER_EXCEPTION = re.compile(r"(?P<type>(?:[a-z_]\w*+\.)*+[A-Z][a-z]++(?:[A-Z][a-z]*+)++)(?P<repr>): (?=\S)")
+# ERROR: no such shelf   |   2025-01-02 10:00:00 [CRITICAL] no such shelf
+_LOG_LEVEL = re.compile(r"(?<![A-Za-z_])(?:(?:ERROR|CRITICAL|FATAL)\b|(?:[Ff]atal )?[Ee]rror(?=[:\]]))[\]:| -]++(?=\S)")
+
+
+@dataclass(frozen=True, slots=True)
+class ErrorAbove:
+    type: str | None
+    message: str | None
+    # How far before the frames it starts
+    distance: int
+    is_in_report: bool = False
+
+
+def error_above(lead: str, has_heading: bool) -> ErrorAbove | None:
+    """The error that the text before a stack gives for it.
+
+    A stack with Python's own heading names its error last, and may only be cut short. So less is believed above it.
+    """
+    return _in_fields(lead) or _in_dialog(lead) or _in_last_lines(lead, has_heading)
+
+
+def _in_fields(lead: str) -> ErrorAbove | None:
+    named, described = last_match(_TYPE_FIELD, lead), last_match(_MESSAGE_FIELD, lead)
+    fields = [field for field in (named, described) if field]
+    if not fields or lead.count(FENCE, fields[-1].end()) > 3:
+        return None
+    message = None
+    if described:
+        ending = _NEXT_FIELD.search(lead, described.end() - 1)
+        message = message_at(lead, described.end(), ending.start() if ending else None)
+    return ErrorAbove(named["type"] if named else None, message, len(lead) - min(map(re.Match.start, fields)), True)
+
+
+def _in_dialog(lead: str) -> ErrorAbove | None:
+    dialog = last_match(_DIALOG, lead)
+    if dialog is None or FENCE in lead[dialog.end() :].strip("`\n "):
+        return None
+    return ErrorAbove(None, message_at(lead.rstrip("`\n "), dialog.end()), len(lead) - dialog.start(), True)
+
+
+def _in_last_lines(lead: str, has_heading: bool) -> ErrorAbove | None:
+    above = lead.rstrip()
+    is_fenced_off = above.endswith(FENCE)
+    if has_heading and (is_fenced_off or lead.count("\n", len(above)) > 1):
+        return None
+    above = above.rstrip("`\n ")
+    if title := _TITLE.search(above, max(0, len(above) - 40)):
+        above = above[: title.start()].rstrip("`\n ")
+    paragraph = above.rpartition("\n\n")[2].rpartition(FENCE)[2]
+    lines = paragraph.split("\n")[-(1 if has_heading else MOST_MESSAGE_LINES) :]
+    start = len(above) + 1
+    for distance, line in enumerate(reversed(lines)):
+        start -= len(line) + 1
+        # Only the line that touches the frames may have other words before its error.
+        may_have_prefix = distance == 0 and (title is not None or not (is_fenced_off or has_heading))
+        if error := _in_line(above[start:], line, may_have_prefix, len(lead) - start):
+            return error if error.type or not has_heading else None
+    return None
+
+
+def _in_line(text: str, line: str, may_have_prefix: bool, distance: int) -> ErrorAbove | None:
+    """The error in `line`, which starts `text`."""
+    level = _LOG_LEVEL.search(line)
+    first_word = len(line) - len(line.lstrip("#*` "))
+    exception = _EXCEPTION.search(line) or _OTHER_EXCEPTION.match(line, first_word)
+    if exception and exception["type"] != "Error":
+        starts = exception.start() in (first_word, level and level.end())
+        if starts or (may_have_prefix and not exception["repr"] and ":" in exception[0]):
+            message = message_at(text, exception.end())
+            if message and exception["repr"]:
+                message = message.removesuffix(")").removesuffix(",")
+            return ErrorAbove(exception["type"], message, distance - exception.start())
+    if level and (may_have_prefix or level.start() <= first_word + 1):
+        return ErrorAbove(None, message_at(text, level.end()), distance - level.start())
+    return None
