@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import sqrt
 
 from classifier.issues import Issue
-from classifier.labels.names import why_excluded
+from classifier.labels.policy import why_excluded
 from classifier.model import train
 from classifier.settings import Progress, Settings, no_progress
 from classifier.triage import Source, triage

@@ -19,5 +19,5 @@ class LabelSuggestion:
     shown: bool
     # The nearest issues that carry the label.
     seen_on: tuple[int, ...] = ()
-    # Whether it tells a reader something that the issue's page does not show already.
+    # Whether it is nearly certain, and tells a reader something that the issue's page does not show already.
     is_news: bool = True

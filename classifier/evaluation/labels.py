@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from classifier.issues import Issue
-from classifier.labels.names import why_excluded
+from classifier.labels.policy import why_excluded
 from classifier.settings import LabelPolicy
 
 

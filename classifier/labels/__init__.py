@@ -1,10 +1,10 @@
 """Suggests a repository's own labels, each only where it has proved precise enough on the newest issues."""
 
+from classifier.labels.fit import train_labels
 from classifier.labels.insights import LabelInsight, insight_into, telling_words
 from classifier.labels.model import LABELS_FORMAT, LabelModel
-from classifier.labels.names import is_workflow, kind_of
+from classifier.labels.policy import is_workflow, kind_of
 from classifier.labels.thresholds import LabelReport
-from classifier.labels.training import train_labels
 
 __all__ = [
     "LABELS_FORMAT",

@@ -54,6 +54,10 @@ def in_view(terms: Terms, view: str) -> Terms:
     return terms >> np.uint32(_VIEW_BITS) | _VIEW_TAGS[view]
 
 
+def is_in_views(features: Terms, views: Sequence[str]) -> NDArray[np.bool_]:
+    return np.isin(features >> _TERM_BITS, [_VIEW_TAGS[view] >> _TERM_BITS for view in views])
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Vocabulary:
     features: Terms
@@ -87,6 +91,14 @@ class Vocabulary:
         views, values = self.features[columns] >> _TERM_BITS, self.rarity[columns]
         lengths = np.sqrt(np.bincount(views, values**2))
         return columns, (values * _VIEW_LENGTHS[views] / lengths[views]).astype(np.float32)
+
+    def matrix(self, issues: Sequence[Terms]) -> sparse.csr_array:
+        """The vectors of many issues, a row for each."""
+        vectors = [self.vector(features) for features in issues]
+        columns = np.concatenate([[], *(columns for columns, _ in vectors)], dtype=np.int32, casting="unsafe")
+        values = np.concatenate([[], *(values for _, values in vectors)], dtype=np.float32)
+        starts = np.cumsum([0, *(len(columns) for columns, _ in vectors)], dtype=np.int32)
+        return sparse.csr_array((values, columns, starts), shape=(len(issues), len(self.features)))
 
 
 def _views(issue: Issue) -> dict[str, Terms]:

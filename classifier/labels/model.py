@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,36 +14,44 @@ from classifier.answers import LabelSuggestion, Neighbour
 from classifier.issues import Issue
 from classifier.labels.cues import Calibration, cues_of, vote
 from classifier.labels.features import Vocabulary, features_of
-from classifier.labels.names import family_of, why_excluded
+from classifier.labels.news import NewsFilter
+from classifier.labels.policy import family_of, why_excluded
 from classifier.labels.scorer import Scorer
 from classifier.labels.thresholds import HeldOut, LabelReport, judge_labels
 from classifier.settings import LabelPolicy
+from classifier.text.terms import Terms
 
-LABELS_FORMAT = 3
+LABELS_FORMAT = 4
 MOST_SUGGESTIONS = 5
 POLICIES_REMEMBERED = 16
 MOST_SEEN_ON = 3
 
 
-@dataclass(frozen=True, slots=True)
-class _Rule:
-    """How a policy treats a label that it allows."""
+@dataclass(frozen=True, slots=True, eq=False)
+class _Rules:
+    """What follows from one policy."""
 
-    threshold: float | None
-    family: str | None
+    reports: tuple[LabelReport, ...]
+    # Of the labels that the policy allows. None for one that is never precise enough.
+    thresholds: Mapping[str, float | None]
+    # The pairs of learned labels that are in one family, or exclude each other in the history.
+    conflicts: NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
 class LabelModel:
     # Every label in the history with its number of issues, commonest first.
     examples: Mapping[str, int]
+    # The workflow labels that the history reveals, whatever their names.
+    workflow: frozenset[str]
     # The labels that the arrays have a column for.
     learned: tuple[str, ...]
     rivals: NDArray[np.bool_]
+    exclusive: NDArray[np.bool_]
     scorer: Scorer
     calibration: Calibration
     held_out: HeldOut
-    _rules_by_policy: dict[LabelPolicy, dict[str, _Rule]] = field(default_factory=dict, init=False, repr=False)
+    news: NewsFilter
 
     def suggest(
         self,
@@ -51,36 +60,39 @@ class LabelModel:
         policy: LabelPolicy,
         existing_labels: Collection[str] | None,
     ) -> tuple[LabelSuggestion, ...]:
-        """The likeliest labels that the issue lacks, best first, including those too weak to show."""
-        rules, confidence = self._rules(policy), self._confidence(issue, neighbours)
-        settled = {family_of(name, policy) for name in issue.labels} - {None}
-        contested: set[str] = set()
+        """The likeliest labels that the issue lacks and that fit those it has, best first, weak ones included."""
+        rules, features = self._rules(policy), features_of(issue)
+        confidence = self._confidence(features, neighbours)
+        ranked = ((int(column), self.learned[column]) for column in np.argsort(-confidence, kind="stable"))
+        possible = (
+            (column, name)
+            for column, name in ranked
+            if name in rules.thresholds
+            and (existing_labels is None or name in existing_labels)
+            and not any(self._rules_out(present, name, policy) for present in issue.labels)
+        )
         suggestions: list[LabelSuggestion] = []
-        for column in np.argsort(-confidence, kind="stable"):
-            name = self.learned[column]
-            exists = existing_labels is None or name in existing_labels
-            rule = rules.get(name)
-            if rule is None or not exists or name in issue.labels or rule.family in settled:
-                continue
+        for column, name in islice(possible, MOST_SUGGESTIONS):
+            chance, threshold = float(confidence[column]), rules.thresholds[name]
             # Compared at the precision at which the held-out results are kept.
-            is_sure = rule.threshold is not None and float(np.float16(confidence[column])) >= rule.threshold
-            shown = is_sure and rule.family not in contested
-            suggestions.append(LabelSuggestion(name, float(confidence[column]), shown, _seen_on(name, neighbours)))
-            if rule.family:
-                contested.add(rule.family)
-            if len(suggestions) == MOST_SUGGESTIONS:
-                break
+            is_sure = threshold is not None and float(np.float16(chance)) >= threshold
+            is_beaten = any(rules.conflicts[column, self._columns[likelier.name]] for likelier in suggestions)
+            is_news = self.news.is_news(issue, features, column, name, chance)
+            suggestions.append(
+                LabelSuggestion(name, chance, is_sure and not is_beaten, _seen_on(name, neighbours), is_news)
+            )
         return tuple(suggestions)
 
     def report(self, policy: LabelPolicy) -> tuple[LabelReport, ...]:
         """Every label's threshold and held-out results, commonest first. Any policy can be tried without retraining."""
-        return self._judge(policy)
+        return self._rules(policy).reports
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        names = json.dumps({"examples": self.examples, "learned": self.learned})
+        names = json.dumps({"examples": self.examples, "workflow": sorted(self.workflow), "learned": self.learned})
         return {
             "names": np.frombuffer(names.encode(), np.uint8),
             "rivals": self.rivals,
+            "exclusive": self.exclusive,
             "features": self.scorer.vocabulary.features,
             "rarity": self.scorer.vocabulary.rarity,
             "weights": self.scorer.weights,
@@ -92,6 +104,10 @@ class LabelModel:
             "held_out_numbers": self.held_out.numbers,
             "held_out_confidence": self.held_out.confidence,
             "held_out_truth": self.held_out.truth,
+            "giveaways": self.news.giveaways,
+            "giveaway_labels": self.news.giveaway_labels,
+            "is_expected": self.news.is_expected,
+            "maintainers": self.news.maintainers,
         }
 
     @classmethod
@@ -100,33 +116,52 @@ class LabelModel:
         vocabulary = Vocabulary(arrays["features"], arrays["rarity"])
         return cls(
             names["examples"],
+            frozenset(names["workflow"]),
             tuple(names["learned"]),
             arrays["rivals"],
+            arrays["exclusive"],
             Scorer(vocabulary, arrays["weights"], arrays["steps"], arrays["intercepts"]),
             Calibration(arrays["cue_weights"], arrays["offsets"], arrays["slopes"]),
             HeldOut(arrays["held_out_numbers"], arrays["held_out_confidence"], arrays["held_out_truth"]),
+            NewsFilter(arrays["giveaways"], arrays["giveaway_labels"], arrays["is_expected"], arrays["maintainers"]),
         )
 
     @cached_property
-    def _judge(self) -> Callable[[LabelPolicy], tuple[LabelReport, ...]]:
-        return lru_cache(POLICIES_REMEMBERED)(partial(judge_labels, self.examples, self.learned, self.held_out))
+    def _rules(self) -> Callable[[LabelPolicy], _Rules]:
+        derive = partial(_derive_rules, self.examples, self.workflow, self.learned, self.exclusive, self.held_out)
+        return lru_cache(POLICIES_REMEMBERED)(derive)
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.learned)}
 
-    def _confidence(self, issue: Issue, neighbours: Sequence[Neighbour]) -> NDArray[np.float32]:
-        scores, votes = self.scorer.scores(features_of(issue)), vote(neighbours, self._columns)
+    def _confidence(self, features: Terms, neighbours: Sequence[Neighbour]) -> NDArray[np.float32]:
+        scores, votes = self.scorer.scores(features), vote(neighbours, self._columns)
         return self.calibration.confidence(cues_of(scores[None], votes[None], self.rivals)).ravel()
 
-    def _rules(self, policy: LabelPolicy) -> dict[str, _Rule]:
-        if policy not in self._rules_by_policy:
-            self._rules_by_policy[policy] = {
-                report.name: _Rule(report.threshold, family_of(report.name, policy))
-                for report in self.report(policy)
-                if not why_excluded(report.name, policy)
-            }
-        return self._rules_by_policy[policy]
+    def _rules_out(self, present: str, name: str, policy: LabelPolicy) -> bool:
+        """Whether an issue that has the label `present` has no use for the label `name`."""
+        family = family_of(name, policy)
+        if present == name or (family and family == family_of(present, policy)):
+            return True
+        return present in self._columns and bool(self.exclusive[self._columns[present], self._columns[name]])
+
+
+def _derive_rules(
+    examples: Mapping[str, int],
+    workflow: Collection[str],
+    learned: Sequence[str],
+    exclusive: NDArray[np.bool_],
+    held_out: HeldOut,
+    policy: LabelPolicy,
+) -> _Rules:
+    excluded = {name: why for name in examples if (why := why_excluded(name, policy, workflow))}
+    families = np.array([family_of(name, policy) or "" for name in learned], np.str_)
+    conflicts = exclusive | ((families == families[:, None]) & (families != ""))
+    conflicts &= np.array([name not in excluded for name in learned], np.bool_)
+    reports = judge_labels(examples, learned, held_out, excluded, conflicts, policy.precision)
+    thresholds = {report.name: report.threshold for report in reports if report.name not in excluded}
+    return _Rules(reports, thresholds, conflicts)
 
 
 def _seen_on(name: str, neighbours: Sequence[Neighbour]) -> tuple[int, ...]:

@@ -1,14 +1,10 @@
 """Derives each label's threshold from its results on held-out issues."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-
-from classifier.labels.names import family_of, why_excluded
-from classifier.settings import LabelPolicy
 
 # Sure cases must not pay for long shots: no threshold is under this share of the precision.
 LOWEST_THRESHOLD_SHARE = 0.5
@@ -52,35 +48,31 @@ class HeldOut:
 
 
 def judge_labels(
-    examples: Mapping[str, int], learned: Sequence[str], held_out: HeldOut, policy: LabelPolicy
+    examples: Mapping[str, int],
+    learned: Sequence[str],
+    held_out: HeldOut,
+    excluded: Mapping[str, str],
+    conflicts: NDArray[np.bool_],
+    precision: float,
 ) -> tuple[LabelReport, ...]:
-    """A report for each label in `examples`, in that order."""
-    confidence = _without_family_losers(held_out.confidence, learned, policy)
+    """A report for each label in `examples`, in that order.
+
+    `excluded` gives the reason for each label that is never suggested. `conflicts` marks the pairs of learned labels
+    of which only the likelier is shown.
+    """
     columns = {name: column for column, name in enumerate(learned)}
 
     def judge(name: str) -> LabelReport:
-        if reason := why_excluded(name, policy):
-            return LabelReport(name, examples[name], None, reason)
+        if name in excluded:
+            return LabelReport(name, examples[name], None, excluded[name])
         if name not in columns:
             return LabelReport(name, examples[name], None, "too few recent examples to learn from")
         column = columns[name]
-        return _judge(name, examples[name], confidence[:, column], held_out.truth[:, column], policy.precision)
+        confidence = held_out.confidence[:, column].astype(np.float32)
+        confidence[held_out.confidence[:, conflicts[column]].max(axis=1, initial=0) > confidence] = 0
+        return _judge(name, examples[name], confidence, held_out.truth[:, column], precision)
 
     return tuple(map(judge, examples))
-
-
-def _without_family_losers(
-    confidence: NDArray[np.float16], names: Sequence[str], policy: LabelPolicy
-) -> NDArray[np.float32]:
-    """As in use, only the likeliest label of a family stands a chance on each issue."""
-    families = defaultdict(list)
-    for column, name in enumerate(names):
-        if (family := family_of(name, policy)) and not why_excluded(name, policy):
-            families[family].append(column)
-    kept = confidence.astype(np.float32)
-    for members in families.values():
-        kept[:, members] *= kept[:, members].argmax(axis=1)[:, None] == np.arange(len(members))
-    return kept
 
 
 def _judge(

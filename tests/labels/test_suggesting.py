@@ -5,7 +5,7 @@ import pytest
 
 from classifier.answers import Neighbour
 from classifier.issues import Issue
-from classifier.labels import is_workflow, training
+from classifier.labels import fit, is_workflow
 from classifier.model import Model, train
 from classifier.settings import LabelPolicy
 from classifier.triage import Source, triage
@@ -50,8 +50,8 @@ def test_one_label_of_a_family_applies(model):
     rivals = LabelPolicy(families=(("bug", "area:audio"),))
 
     assert len(shown(model, AUDIO_BUG, rivals)) == 1
-    assert shown(model, replace(AUDIO_BUG, labels=("area:images",))) == {"bug", "area:audio"}
-    assert shown(model, replace(AUDIO_BUG, labels=("area:images",)), LabelPolicy(families=(("area:*",),))) == {"bug"}
+    assert shown(model, replace(AUDIO_BUG, labels=("area:video",))) == {"bug", "area:audio"}
+    assert shown(model, replace(AUDIO_BUG, labels=("area:video",)), LabelPolicy(families=(("area:*",),))) == {"bug"}
 
 
 def test_workflow_labels_are_left_out_unless_allowed():
@@ -128,13 +128,13 @@ def test_neighbours_vote_and_are_named(model):
 
 
 def test_a_long_history_is_learned_from_its_newest_issues(monkeypatch):
-    monkeypatch.setattr(training, "MOST_ISSUES", 100)
-    issues = [replace(i, labels=("retired",)) if i.number <= 140 else i for i in tracker()]
+    monkeypatch.setattr(fit, "MOST_ISSUES", 100)
+    issues = [replace(i, labels=(f"old {i.labels[0]}",)) if i.number <= 140 else i for i in tracker()]
 
     model = trained(issues)
 
     assert set(model.learned) == {*KINDS, *AREAS}
-    assert reports(model)["retired"].reason == "too few recent examples to learn from"
+    assert reports(model)["old bug"].reason == "too few recent examples to learn from"
 
 
 @pytest.mark.parametrize("count", [0, 240])

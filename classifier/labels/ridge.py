@@ -4,15 +4,12 @@ It is solved on the issues' similarities to one another (kernel ridge). One Chol
 the weights and, for any issue, the score that a model trained only on earlier issues would have given it.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from classifier.labels.features import Vocabulary
 from classifier.labels.scorer import Scorer
-from classifier.text.terms import Terms
 
 RIDGE = 0.6
 # Added to every similarity, it gives each label an intercept.
@@ -29,12 +26,10 @@ _ROWS_AT_ONCE = 250
 
 
 def fit_scorer(
-    issues: Sequence[Terms], truth: NDArray[np.bool_], held_out: int, in_time_order: bool
+    vocabulary: Vocabulary, vectors: sparse.csr_array, truth: NDArray[np.bool_], held_out: int, in_time_order: bool
 ) -> tuple[Scorer, NDArray[np.float32]]:
     """A scorer trained on all the issues, and the scores of the last `held_out`, each from earlier issues alone."""
-    count = len(issues)
-    vocabulary = Vocabulary.learn(issues)
-    vectors = _as_matrix(issues, vocabulary)
+    count = len(truth)
     times = np.arange(count, dtype=np.float32) if in_time_order else np.zeros(count, np.float32)
 
     # Transposed, the array is in the order that LAPACK factorises without a copy.
@@ -47,14 +42,6 @@ def fit_scorer(
     del factor
     influence *= _fading(times.max(initial=0) - times)[:, None]
     return Scorer.rounded(vocabulary, vectors.T @ influence, INTERCEPT * influence.sum(axis=0)), held_out_scores
-
-
-def _as_matrix(issues: Sequence[Terms], vocabulary: Vocabulary) -> sparse.csr_array:
-    vectors = [vocabulary.vector(features) for features in issues]
-    columns = np.concatenate([[], *(columns for columns, _ in vectors)], dtype=np.int32, casting="unsafe")
-    values = np.concatenate([[], *(values for _, values in vectors)], dtype=np.float32)
-    starts = np.cumsum([0, *(len(columns) for columns, _ in vectors)], dtype=np.int32)
-    return sparse.csr_array((values, columns, starts), shape=(len(issues), len(vocabulary.features)))
 
 
 def _similarities(vectors: sparse.csr_array, times: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -8,10 +8,13 @@ import numpy as np
 
 from classifier.answers import Neighbour
 from classifier.issues import Issue
+from classifier.labels.cooccurrence import Labelling, exclusive_pairs, label_matrix, learn_workflow_labels
 from classifier.labels.cues import cues_of, vote
-from classifier.labels.features import features_of
+from classifier.labels.features import Vocabulary, features_of
+from classifier.labels.maintainers import MaintainerFinder
 from classifier.labels.model import LabelModel
-from classifier.labels.names import why_excluded
+from classifier.labels.news import NewsFilter
+from classifier.labels.policy import why_excluded
 from classifier.labels.thresholds import HeldOut
 from classifier.settings import LabelPolicy, Progress, no_progress
 from classifier.text.terms import term_of
@@ -33,10 +36,15 @@ def train_labels(
     """`issues` are in filing order, and `neighbours` gives the labelled issues that resemble one and precede it."""
     # These load SciPy's solvers, which would slow the start of every command.
     from classifier.labels.calibration import calibrate
-    from classifier.labels.linear import fit_scorer
+    from classifier.labels.ridge import fit_scorer
 
-    examples = _count_labels(issues)
-    allowed = {name for name in examples if not why_excluded(name, policy)}
+    history, maintainers = [], MaintainerFinder()
+    for issue in issues:
+        history.append(Labelling(issue.labels, issue.is_closed, issue.created_at))
+        maintainers.add(issue)
+    examples = _count_labels(history)
+    workflow = learn_workflow_labels(history, list(examples)[:MOST_LABELS])
+    allowed = {name for name in examples if not why_excluded(name, policy, workflow)}
     # An issue that is only "stale" is as unknown as one with no label.
     labelled = [issue for issue in issues if allowed.intersection(issue.labels)][-MOST_ISSUES:]
     is_dated = any(issue.created_at for issue in labelled)
@@ -45,15 +53,16 @@ def train_labels(
         labelled.sort(key=lambda issue: term_of(str(issue.number)))
     learned = tuple(name for name, count in _count_labels(labelled).items() if count >= FEWEST_EXAMPLES)[:MOST_LABELS]
     columns = {name: column for column, name in enumerate(learned)}
-    truth = np.zeros((len(labelled), len(learned)), np.bool_)
+    truth = label_matrix([issue.labels for issue in labelled], learned)
     features = []
     for row, issue in enumerate(labelled):
-        truth[row, [columns[name] for name in issue.labels if name in columns]] = True
         features.append(features_of(issue))
         progress("Learning labels", row, len(labelled))
 
     held_out = min(math.floor(len(labelled) * HELD_OUT_SHARE), MOST_HELD_OUT)
-    scorer, scores = fit_scorer(features, truth, held_out, in_time_order=is_dated)
+    vocabulary = Vocabulary.learn(features)
+    vectors = vocabulary.matrix(features)
+    scorer, scores = fit_scorer(vocabulary, vectors, truth, held_out, in_time_order=is_dated)
     progress("Learning labels", len(labelled), len(labelled))
 
     first_held_out = len(labelled) - held_out
@@ -66,10 +75,13 @@ def train_labels(
     calibration = calibrate(cues, outcomes)
     numbers = np.array([issue.number for issue in labelled[first_held_out:]], np.int64)
     results = HeldOut(numbers, calibration.confidence(cues).astype(np.float16), outcomes)
-    return LabelModel(examples, learned, rivals, scorer, calibration, results)
+    # That a fixed issue no longer "needs triage" says nothing of its subject.
+    exclusive = exclusive_pairs(truth) & rivals & rivals[:, None]
+    news = NewsFilter.learn(vocabulary, vectors, truth, maintainers.hashes())
+    return LabelModel(examples, workflow, learned, rivals, exclusive, scorer, calibration, results, news)
 
 
-def _count_labels(issues: Sequence[Issue]) -> dict[str, int]:
+def _count_labels(issues: Sequence[Issue | Labelling]) -> dict[str, int]:
     """Commonest first."""
     counts = Counter(name for issue in issues for name in set(issue.labels))
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

@@ -1,6 +1,7 @@
-"""What a label's name says: its kind, its family, and whether it may be suggested."""
+"""Applies the label policy to a label's name: whether it may be suggested, its family, and its kind."""
 
 import re
+from collections.abc import Collection
 
 from classifier.patterns import matches_any
 from classifier.settings import LabelPolicy
@@ -45,13 +46,13 @@ def is_workflow(name: str) -> bool:
     )
 
 
-def why_excluded(name: str, policy: LabelPolicy) -> str | None:
+def why_excluded(name: str, policy: LabelPolicy, learned_workflow: Collection[str] = ()) -> str | None:
     """Why the policy never suggests the label, or None if it may."""
     if matches_any(name, policy.deny):
         return "on the deny list"
     if policy.allow:
         return None if matches_any(name, policy.allow) else "not on the allow list"
-    return "a workflow label" if is_workflow(name) else None
+    return "a workflow label" if name in learned_workflow or is_workflow(name) else None
 
 
 def family_of(name: str, policy: LabelPolicy) -> str | None:
@@ -62,6 +63,11 @@ def family_of(name: str, policy: LabelPolicy) -> str | None:
 def kind_of(name: str, policy: LabelPolicy) -> str:
     """The label's configured family, else its prefix, else "" for a plain label."""
     return family_of(name, policy) or _prefix_of(name)
+
+
+def subject_of(name: str) -> str:
+    """The name without its prefix: "parser" for "A-parser"."""
+    return name[len(_prefix_of(name)) :]
 
 
 def _prefix_of(name: str) -> str:

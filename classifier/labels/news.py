@@ -1,0 +1,75 @@
+"""Decides whether a label is news: whether it tells a reader anything that the issue's page does not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from classifier.issues import Issue
+from classifier.labels.features import LONGEST_TITLE, Vocabulary, in_view, is_in_views
+from classifier.labels.maintainers import is_by_maintainer
+from classifier.labels.policy import subject_of
+from classifier.text.filler import FILLER
+from classifier.text.terms import Terms, tokens, words
+
+# A form's headings and a tool's fixed output are line starts. A title's words include its prefix and its tags.
+GIVEAWAY_VIEWS = ("line starts", "title")
+# Such a feature gives a label away when this share of the labelled issues with it carry the label.
+GIVEAWAY_SHARE = 0.6
+FEWEST_GIVEAWAY_USES = 5
+# A label on this share of the labelled issues is what a reader expects anyway.
+EXPECTED_SHARE = 0.15
+SHORTEST_ABBREVIATION = 3
+# Confidence is learned on labelled issues, and overstates the chance on the many that no label fits.
+LEAST_CONFIDENCE = 0.9
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NewsFilter:
+    # Pairs: a feature that alone predicts a label, and that label's column.
+    giveaways: Terms
+    giveaway_labels: NDArray[np.int32]
+    is_expected: NDArray[np.bool_]
+    # The hashes of their names.
+    maintainers: Terms
+
+    @classmethod
+    def learn(
+        cls, vocabulary: Vocabulary, vectors: sparse.csr_array, truth: NDArray[np.bool_], maintainers: Terms
+    ) -> "NewsFilter":
+        """`vectors` and `truth` have a row for each labelled issue."""
+        candidates = np.flatnonzero(is_in_views(vocabulary.features, GIVEAWAY_VIEWS))
+        has_feature = (vectors[:, candidates] > 0).astype(np.int32)
+        uses = has_feature.sum(axis=0)
+        with_label = (has_feature.T @ sparse.csr_array(truth, dtype=np.int32)).tocoo()
+        kept = with_label.data >= np.maximum(GIVEAWAY_SHARE * uses[with_label.row], FEWEST_GIVEAWAY_USES)
+        return cls(
+            vocabulary.features[candidates[with_label.row[kept]]],
+            with_label.col[kept].astype(np.int32),
+            truth.sum(axis=0) >= EXPECTED_SHARE * len(truth),
+            maintainers,
+        )
+
+    def is_news(self, issue: Issue, features: Terms, column: int, name: str, confidence: float) -> bool:
+        """`features` are the issue's, and the other arguments describe the label."""
+        return not (
+            confidence < LEAST_CONFIDENCE
+            or self.is_expected[column]
+            or is_by_maintainer(issue, self.maintainers)
+            or np.isin(self.giveaways[self.giveaway_labels == column], features).any()
+            or _is_named(name, issue, features)
+        )
+
+
+def _is_named(name: str, issue: Issue, features: Terms) -> bool:
+    """Whether the issue holds all words of the label's name, or its title one of them, perhaps cut short as "doc"."""
+    name_words = [word for word in tokens(subject_of(name).lower()) if word not in FILLER]
+    title_words = [word for word in tokens(issue.title[:LONGEST_TITLE].lower()) if word not in FILLER]
+    if any(_abbreviates(a, b) or _abbreviates(b, a) for a in name_words for b in title_words):
+        return True
+    return bool(np.isin(in_view(words(subject_of(name)), "words"), features).all())
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    return len(short) >= SHORTEST_ABBREVIATION and word.startswith(short)
