@@ -2,15 +2,20 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from bot.base.errors import UserError
 
-# https://github.com/octo/widgets/issues/7        git@gitcode.com:octo/widgets.git        http://127.0.0.1:3000/octo/widgets
-ADDRESS = re.compile(r"(?:(?P<scheme>https?)://|git@)?(?:www\.)?(?P<host>[\w.-]+(?::\d+(?=/))?)[/:](?P<rest>.+/.+)")
+# https://github.com/octo/widgets/tree/main        git@gitcode.com:octo/widgets.git        http://127.0.0.1:3000/octo/w
+ADDRESS = re.compile(
+    r"(?:(?P<scheme>https?)://|(?:ssh://)?git@)?(?:www\.)?(?P<host>[\w.-]+(?::\d+(?=/))?)[/:](?P<rest>[^/]+/.+)"
+)
 # octo/widgets        gitcode:octo/widgets        gitlab:group/subgroup/widgets
 NAME = re.compile(r"(?:(?P<kind>[a-z]+):)?(?P<rest>[^:]+)")
-# octo/widgets.git        octo/widgets/issues/7        group/subgroup/widgets/-/issues
-PATH = re.compile(r"(?P<path>[\w-][\w.-]*(?:/[\w.-]+?)+?)(?:\.git|/-/.*|/issues(?:[/?].*)?)?/?")
+# octo/widgets.js        group/subgroup/widgets
+PATH = re.compile(r"[\w-][\w.-]*(?:/[\w.-]+)+")
+# A GitLab project's path can have any depth, and ends at one of these. Older links lack the "-".
+GITLAB_PAGES = ("-", "tree", "blob", "raw", "commits", "issues", "merge_requests", "wikis")
 MAIN_HOSTS = {"github.com": "github", "gitcode.com": "gitcode", "gitlab.com": "gitlab"}
 OTHER_HOSTS = {"codeberg.org": "gitea", "gitea.com": "gitea", "atomgit.com": "gitcode"}
 API_PATHS = {"github": "/api/v3", "gitcode": "/api/v5", "gitlab": "/api/v4", "gitea": "/api/v1"}
@@ -25,7 +30,7 @@ class RepoAddress:
     api_url: str | None = None
 
 
-def parse_address(typed: str, kind: str | None) -> RepoAddress:
+def parse_address(typed: str, kind: str | None, api_url: str | None = None) -> RepoAddress:
     """Parses a name or an address. `kind` is needed for a self-hosted forge."""
     address = ADDRESS.fullmatch(typed)
     if address and (address["scheme"] or "." in address["host"]):
@@ -33,17 +38,24 @@ def parse_address(typed: str, kind: str | None) -> RepoAddress:
         known = "github" if host.endswith(ENTERPRISE_CLOUD) else (MAIN_HOSTS | OTHER_HOSTS).get(host)
         if not (kind := kind or known):
             raise UserError(f"Say what runs on {host}, with --forge {' or '.join(API_PATHS)}.")
-        return RepoAddress(kind, _path(address["rest"]), _api_url(kind, address["scheme"] or "https", host))
+        api_url = api_url or _api_url(kind, address["scheme"] or "https", host)
+        # A forge may be served from a folder, as in https://example.org/git/api/v1.
+        folder = (api_url or "").partition(f"//{host}/")[2].rpartition("api/")[0]
+        return RepoAddress(kind, _path(kind, address["rest"].removeprefix(folder)), api_url)
     name = NAME.fullmatch(typed)
     if not name or (kind := kind or name["kind"] or "github") not in API_PATHS:
         raise UserError(f"Give the repository as OWNER/NAME, with --forge {' or '.join(API_PATHS)}.")
-    return RepoAddress(kind, _path(name["rest"]))
+    return RepoAddress(kind, _path(kind, name["rest"]), api_url)
 
 
-def _path(text: str) -> str:
-    if not (found := PATH.fullmatch(text)):
+def _path(kind: str, text: str) -> str:
+    """Cuts the repository's path out of a link to any of its pages."""
+    parts = re.split("[?#]", text)[0].rstrip("/").split("/")
+    subgroups = takewhile(lambda part: part not in GITLAB_PAGES, parts[2:]) if kind == "gitlab" else ()
+    path = "/".join([*parts[:2], *subgroups]).removesuffix(".git")
+    if not PATH.fullmatch(path) or path.endswith("/-"):
         raise UserError("Give the repository as OWNER/NAME, or as its address.")
-    return found["path"]
+    return path
 
 
 def _api_url(kind: str, scheme: str, host: str) -> str | None:

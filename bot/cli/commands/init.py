@@ -23,7 +23,7 @@ POLL_SECONDS = 60
 @click.option("--api-url", metavar="URL", help="By default, worked out from REPO.")
 @click.option("--app-id", metavar="ID", help="Sign in as this GitHub App, not with a token.")
 @click.option("--poll", is_flag=True, help="Ask the forge every minute, for a machine that webhooks cannot reach.")
-@click.option("--mode", type=click.Choice(MODES), default="comment", show_default=True)
+@click.option("--mode", type=click.Choice(MODES), default="approve", show_default=True)
 @click.option("--force", is_flag=True, help="Replace the config file if there is one.")
 def command(
     repo: str | None, forge: str | None, api_url: str | None, app_id: str | None, poll: bool, mode: str, force: bool
@@ -32,8 +32,8 @@ def command(
     path = Environment.current().config_path
     if path.exists() and not force:
         raise UserError(f"{path} already exists. Edit it, or replace it with --force.")
-    address = parse_address((repo or EXAMPLE).strip(), forge)
-    api_url = api_url or address.api_url
+    address = parse_address((repo or EXAMPLE).strip(), forge, api_url)
+    api_url = address.api_url
     if address.kind == "gitea" and not api_url:
         raise UserError("Gitea has no main host. Give the repository's whole address, or --api-url.")
     if address.kind != "github" and app_id:
@@ -54,6 +54,8 @@ def command(
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text + "\n", "utf-8")
     steps = ([] if repo else [f"Replace {EXAMPLE} in it with your repository."]) + _next_steps(settings)
+    if mode == "approve":
+        steps.append("Each comment waits for your approval in the dashboard. To post at once, set `mode: comment`.")
     click.echo("\n".join([f"Wrote {path}. Next:", *(f"  {n}. {step}" for n, step in enumerate(steps, 1))]))
 
 
