@@ -8,7 +8,8 @@ from classifier.issues import Comment, Issue
 # #12        octo/widgets#12        https://example.org/octo/widgets/issues/12
 _TARGET = (
     r"(?:(?<![\w/.-])#|(?<=[\u4e00-\u9fff])#"
-    r"|(?:https?://[^\s/]{1,100}/)?(?P<path>[\w.-]{1,100}/[\w./-]{1,200}?)(?:(?:/-)?/issues/|#))(?P<number>\d{1,9})"
+    r"|(?:https?://[^\s/]{1,100}/)?(?P<path>[\w.-]{1,100}/[\w./-]{1,200}?)(?:(?:/-)?/(?:issues|work_items)/|#))"
+    r"(?P<number>\d{1,9})"
 )
 CLAIMS = [
     # Duplicate of #12        Closing as a dupe of #12        duplicates #12        but not: the duplicate issue #12

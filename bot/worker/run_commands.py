@@ -14,7 +14,9 @@ from bot.worker.context import Context
 log = logging.getLogger(__name__)
 MOST_COMMANDS_IN_A_COMMENT = 10
 # #12        of #12        https://example.org/octo/widgets/issues/12
-ISSUE_REFERENCE = re.compile(r"(?:of )?(?:#|https?://[^\s/]+/(?P<path>\S+?)(?:/-)?/issues/)?(?P<number>\d{1,9})\.?")
+ISSUE_REFERENCE = re.compile(
+    r"(?:of )?(?:#|https?://[^\s/]+/(?P<path>\S+?)(?:/-)?/(?:issues|work_items)/)?(?P<number>\d{1,9})\.?"
+)
 
 
 def obey_commands(context: Context, repo: Repo) -> None:

@@ -26,7 +26,7 @@ MOST_FRAMES = 40
 LETTERS_READ = 400
 
 # "#412", "octo/widgets/issues/412"
-_MENTION = re.compile(r"(?:(?<![\w&])#|/issues/)(\d{1,9})\b")
+_MENTION = re.compile(r"(?:(?<![\w&])#|/issues/|/work_items/)(\d{1,9})\b")
 
 
 @dataclass(frozen=True, slots=True)
