@@ -12,7 +12,7 @@ from bot.cli.workspace import Workspace
 from bot.comment import Composer
 from bot.config import ForgeConfig
 from bot.forges import kinds
-from bot.forges.errors import ForgeError, NotFoundError, UnavailableError
+from bot.forges.errors import ForgeError, NotFoundError, RefusedError, UnavailableError
 from bot.forges.interface import Access, Forge
 from bot.models.retrain import usable_model
 from bot.models.settings import classifier_settings
@@ -91,10 +91,21 @@ def _permissions(workspace: Workspace, name: str, forge: Forge) -> Iterator[Find
         for pattern in (*listed.apply, *listed.allow, *listed.deny, *chain(*listed.families)):
             if pattern != "*" and not any(matches_any(label, [pattern]) for label in existing):
                 yield Finding("note", name, f"No label matches '{pattern}'.{did_you_mean(pattern, existing)}")
+        yield from _may_read_roles(name, path, forge, is_shadow=config.mode == "shadow")
     if config and config.mode != "shadow":
         yield _may_comment(name, access, workspace.config.forges[forge_of(name)])
         if config.labels.apply:
             yield _may_label(name, path, access, forge)
+
+
+def _may_read_roles(name: str, path: str, forge: Forge, *, is_shadow: bool) -> Iterator[Finding]:
+    try:
+        forge.may_triage(path, forge.login())
+    except RefusedError:
+        text = "The account may not look up people's roles, so /dejabug commands are ignored. Give it write access."
+        yield Finding("note" if is_shadow else "problem", name, text)
+    except ForgeError as error:
+        yield Finding("note", name, f"The forge does not say if this account may look up people's roles ({error}).")
 
 
 def _may_comment(name: str, access: Access, settings: ForgeConfig) -> Finding:

@@ -12,8 +12,11 @@ from bot.forges.errors import UnavailableError
 from bot.forges.rate_limiter import RateLimiter
 from bot.issues.records import describe
 
+# For a whole request, from connecting to the last byte.
 TIMEOUT_SECONDS = 30
 PAGE_SIZE = 100
+# What reading JSON of an unexpected shape raises.
+SHAPE_ERRORS = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,6 @@ def checking_reply() -> Iterator[None]:
     """Turns a reply of the wrong shape into `UnavailableError`: it is often a proxy's, and gone on the next try."""
     try:
         yield
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
+    except SHAPE_ERRORS as error:
         cause = describe(error) if isinstance(error, ValidationError) else repr(error)
         raise UnavailableError(f"The forge's reply was not as expected: {cause}. Is 'api_url' right?") from error

@@ -39,7 +39,10 @@ def error_for(request: str, status: int, message: str, headers: Mapping[str, str
     """Picks the error for a failed reply. `headers` must be readable by lower-case names."""
     text = f"{request} got {status}: {message[:200]}"
     is_used_up = headers.get("x-ratelimit-remaining") == "0"
-    if status == 429 or (status == 403 and (is_used_up or "retry-after" in headers or "rate limit" in message.lower())):
+    is_over_limit = status == 403 and (is_used_up or "retry-after" in headers or "rate limit" in message.lower())
+    # GitHub: "Validation Failed: was submitted too quickly"
+    is_too_fast = status == 422 and "too quickly" in message
+    if status == 429 or is_over_limit or is_too_fast:
         wait = DEFAULT_RATE_LIMIT_WAIT
         if headers.get("retry-after", "").isdecimal():
             wait = float(headers["retry-after"])

@@ -1,14 +1,15 @@
 """Single JSON requests with a token, for every forge but GitHub."""
 
-import threading
 from collections.abc import Mapping
+from operator import methodcaller
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
 
 from bot.forges.connection import TIMEOUT_SECONDS, ForgeConnection
-from bot.forges.errors import RefusedError, UnavailableError, error_for
+from bot.forges.deadline import SessionPool
+from bot.forges.errors import ForgeError, RefusedError, UnavailableError, error_for
 
 MOST_REDIRECTS = 3
 
@@ -20,7 +21,7 @@ class JsonApi:
         self._headers = {"User-Agent": "dejabug"}
         if token := connection.token:
             self._headers |= {token_header: token} if token_header else {"Authorization": f"Bearer {token}"}
-        self._per_thread = threading.local()
+        self._sessions = SessionPool(self._new_session, connection.clock)
 
     def request(
         self, verb: str, path: str, query: dict[str, Any] | None = None, body: Any = None, *, for_history: bool = False
@@ -35,7 +36,7 @@ class JsonApi:
         self._connection.rate_limiter.wait(for_history=for_history)
         request = f"{verb} {path}"
         try:
-            reply = self._send(verb, self._connection.api_url + path, query, body)
+            reply = self._send(verb, self._connection.api_url + path, query, body, for_history=for_history)
         except requests.RequestException as error:
             cause = type(error).__name__
             raise UnavailableError(f"{request} got no reply from {self._connection.api_url} ({cause})") from None
@@ -44,22 +45,26 @@ class JsonApi:
         except ValueError:
             content = None
         details = content if isinstance(content, dict) else {}
-        if reply.status_code < 300 and not details.get("error_code"):
-            return reply.headers, content
-        status = reply.status_code
-        if status < 300:
-            # GitCode has been seen to send an error with the status 200.
-            code = str(details["error_code"])
-            status = int(code) if code.isdecimal() and 400 <= int(code) < 600 else 400
-        message = str(details.get("error_message") or details.get("message") or reply.reason)
-        raise error_for(request, status, message, reply.headers, self._connection.clock.now())
+        if failure := self.error_in(request, reply, details):
+            raise failure
+        return reply.headers, content
 
-    def _send(self, verb: str, url: str, query: dict[str, Any] | None, body: Any) -> requests.Response:
-        """A read follows a renamed repository, but only on the configured host."""
+    def error_in(self, request: str, reply: requests.Response, details: dict[str, Any]) -> ForgeError | None:
+        """The error that the reply reports, if any. `details` is its JSON, if that is an object."""
+        if reply.status_code < 300:
+            return None
+        message = str(details.get("message") or reply.reason)
+        return error_for(request, reply.status_code, message, reply.headers, self._connection.clock.now())
+
+    def _send(
+        self, verb: str, url: str, query: dict[str, Any] | None, body: Any, *, for_history: bool
+    ) -> requests.Response:
+        """Sends the request. A read follows a renamed repository, but only on the configured host."""
         for _ in range(MOST_REDIRECTS + 1):
-            reply = self._session().request(
-                verb, url, params=query, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False
+            send = methodcaller(
+                "request", verb, url, params=query, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False
             )
+            reply: requests.Response = self._sessions.run(send, for_history=for_history)
             if not reply.is_redirect:
                 break
             url, query = urljoin(reply.url, reply.headers["Location"]), None
@@ -69,11 +74,9 @@ class JsonApi:
                 break
         return reply
 
-    def _session(self) -> requests.Session:
-        if not hasattr(self._per_thread, "session"):
-            self._per_thread.session = requests.Session()
-            self._per_thread.session.headers.update(self._headers)
-        session: requests.Session = self._per_thread.session
+    def _new_session(self) -> requests.Session:
+        session = requests.Session()
+        session.headers.update(self._headers)
         return session
 
 

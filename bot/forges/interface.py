@@ -3,21 +3,14 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from bot.forges.events import Event
+from bot.forges.pages import Page
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
-Item = TypeVar("Item")
 APPROVING = ("+1", "thumbsup", "heart", "hooray", "tada", "rocket")
 DISAPPROVING = ("-1", "thumbsdown", "confused")
-
-
-@dataclass(frozen=True)
-class Page(Generic[Item]):
-    items: list[Item]
-    # Opaque, and still good after a restart. None on the last page.
-    next_cursor: str | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +44,8 @@ class Forge(Protocol):
 
     def access(self, repo: str) -> Access: ...
 
-    def labels(self, repo: str) -> list[LabelRecord]: ...
+    def labels(self, repo: str) -> list[LabelRecord]:
+        """The labels that can be added to an issue: not the archived ones."""
 
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         """Issues changed since then, open and closed, with no pull requests."""
@@ -61,13 +55,17 @@ class Forge(Protocol):
 
     def issue(self, repo: str, number: int) -> IssueRecord: ...
 
-    def thread(self, repo: str, number: int) -> list[CommentRecord]: ...
+    def thread(self, repo: str, number: int) -> list[CommentRecord]:
+        """The issue's comments, less those that are invalid or hidden as spam."""
 
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
         """The issue that each was marked as a duplicate of, where the forge keeps that."""
 
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         """The approving and disapproving reactions to a comment."""
+
+    def is_member(self, repo: str, login: str) -> bool:
+        """Whether the person belongs to the project. It comes from a cached list, so it must grant no rights."""
 
     def may_triage(self, repo: str, login: str) -> bool: ...
 

@@ -1,23 +1,27 @@
 """Reads a repository's issues, comments and labels from its forge. It never writes there.
 
-Each page is stored together with the cursor of the next, so an interrupted sync goes on where it stopped.
+The cursor is saved after each page, so an interrupted sync goes on where it stopped. An issue or a comment that cannot
+be read or stored is set aside, and the sync goes on.
 """
 
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import chain
 from typing import Literal, TypeVar
 
-from pydantic import BaseModel
-from sqlalchemy import Connection
+from pydantic import BaseModel, ValidationError
+from sqlalchemy.exc import OperationalError
 
 from bot.base.clock import Clock
-from bot.forges.errors import NotFoundError, RefusedError
-from bot.forges.interface import Forge, Page
+from bot.forges.errors import ForgeError, NotFoundError, RefusedError
+from bot.forges.interface import Forge
+from bot.forges.pages import Page
 from bot.issues.records import CommentRecord, IssueRecord, Post
-from bot.store import comments, issues, labels, replies, repos, threads
+from bot.store import comments, issues, labels, replies, repos, set_aside, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.sync.lookups import Lookups
@@ -25,9 +29,10 @@ from bot.sync.renames import record_access
 from bot.sync.retry import with_retries
 from classifier.settings import Progress, no_progress
 
+log = logging.getLogger(__name__)
 # Covers clocks that disagree, and changes that reach a forge's lists late.
 OVERLAP = timedelta(minutes=10)
-Listed = TypeVar("Listed", bound=Post)
+Listed = TypeVar("Listed", IssueRecord, CommentRecord)
 
 
 class SyncState(BaseModel):
@@ -46,6 +51,7 @@ class SyncReport:
     comments_seen: set[str | None] = field(default_factory=set)
     changed: set[int] = field(default_factory=set)
     purged: int = 0
+    set_aside: int = 0
 
 
 class Sync:
@@ -56,16 +62,16 @@ class Sync:
         self._report = SyncReport()
 
     def run(self, *, full: bool = False) -> SyncReport:
-        """A full sync reads everything again, and purges what the forge no longer has."""
+        """Reads what changed since the last sync. A full sync reads everything, and purges what is gone."""
         if full:
             self._state = SyncState()
         state = self._state
         state.started_at = state.started_at or self._clock.now()
-        self._read_labels()
+        self._read_repo_and_labels()
         if state.stage == "issues":
-            self._read_pages(self._forge.issue_page, self._store_issues)
+            self._read_pages("issue", self._forge.issue_page, self._store_issues)
             state.stage, state.cursor = "comments", None
-        self._read_pages(self._forge.comment_page, self._store_comments)
+        self._read_pages("comment", self._forge.comment_page, self._store_comments)
         if full:
             self._purge_what_is_gone()
         # What changed while we were reading may have been passed already, so the next sync starts before this one.
@@ -76,7 +82,7 @@ class Sync:
             )
         return self._report
 
-    def _read_labels(self) -> None:
+    def _read_repo_and_labels(self) -> None:
         try:
             access = with_retries(self._clock, partial(self._forge.access, self._repo.path))
         except NotFoundError:
@@ -93,53 +99,84 @@ class Sync:
 
     def _read_pages(
         self,
+        kind: set_aside.Item,
         read: Callable[[str, datetime | None, str | None], Page[Listed]],
-        store: Callable[[Page[Listed]], None],
+        store: Callable[[list[Listed]], None],
     ) -> None:
         while True:
             page = with_retries(self._clock, partial(read, self._repo.path, self._state.since, self._state.cursor))
-            store(page)
+            for invalid in page.invalid:
+                self._set_aside(kind, invalid.number, invalid.error)
+            self._store_or_set_aside(kind, page.items, store)
+            self._save_cursor(page.items, page.next_cursor)
             if page.next_cursor is None:
                 return
 
-    def _store_issues(self, page: Page[IssueRecord]) -> None:
-        with_retries(self._clock, partial(self._lookups.add_originals, page.items))
-        with self._database.reading() as db:
-            back = issues.back_in_sight(db, self._repo, page.items)
-        threads_back = [with_retries(self._clock, partial(self._forge.thread, self._repo.path, n)) for n in back]
+    def _store_or_set_aside(
+        self, kind: set_aside.Item, items: list[Listed], store: Callable[[list[Listed]], None]
+    ) -> None:
+        """Stores the items together or, after an unexpected error, one by one to find the item that caused it."""
+        try:
+            if items:
+                store(items)
+        except (ForgeError, OperationalError):
+            raise
+        except Exception as error:
+            if len(items) == 1:
+                self._set_aside(kind, items[0].number if isinstance(items[0], IssueRecord) else items[0].issue, error)
+            else:
+                for item in items:
+                    self._store_or_set_aside(kind, [item], store)
+
+    def _set_aside(self, kind: set_aside.Item, number: int | None, error: Exception) -> None:
+        # A validation error quotes the text that it refused.
+        details = None if isinstance(error, ValidationError) else error
+        log.warning("Set aside: %s (#%s), as %s.", kind, number, set_aside.reason(error), exc_info=details)
         with self._database.writing() as db:
-            self._report.changed |= issues.save(db, self._repo, page.items)
+            set_aside.add(db, self._repo, kind, number, error, self._clock.now())
+        self._report.set_aside += 1
+        if kind == "issue" and number is not None:
+            self._report.issues_seen.add(number)
+
+    def _store_issues(self, records: list[IssueRecord]) -> None:
+        with_retries(self._clock, partial(self._lookups.add_originals, records))
+        with self._database.reading() as db:
+            back = issues.back_in_sight(db, self._repo, records)
+        threads_back = [with_retries(self._clock, partial(self._forge.thread, self._repo.path, n)) for n in back]
+        with_retries(self._clock, partial(self._lookups.add_roles, [*records, *chain(*threads_back)]))
+        with self._database.writing() as db:
+            changed = issues.save(db, self._repo, records)
             for thread in threads_back:
                 comments.save(db, self._repo, thread)
-            self._move_on(db, page.items, page.next_cursor)
-        self._report.issues_seen |= {issue.number for issue in page.items}
+        self._report.changed |= changed
+        self._report.issues_seen |= {issue.number for issue in records}
         self._progress(f"Issues of {self._repo.name}", len(self._report.issues_seen), 0)
 
-    def _store_comments(self, page: Page[CommentRecord]) -> None:
-        with_retries(self._clock, partial(self._lookups.add_roles, page.items))
+    def _store_comments(self, records: list[CommentRecord]) -> None:
+        with_retries(self._clock, partial(self._lookups.add_roles, records))
         own: list[CommentRecord] = []
         # With no token there is no account to ask for, and no comment of ours either.
         with suppress(RefusedError):
-            own = with_retries(self._clock, partial(self._lookups.own, page.items))
+            own = with_retries(self._clock, partial(self._lookups.own, records))
         with self._database.writing() as db:
             repos.lock(db, self._repo)
-            changed = comments.save(db, self._repo, page.items)
+            changed = comments.save(db, self._repo, records)
             issues.mark_changed(db, self._repo, changed)
             for comment in own:
                 replies.record(db, self._repo, comment.issue or 0, comment.id)
-            self._move_on(db, page.items, page.next_cursor)
         self._report.changed |= changed
-        self._report.comments_seen |= {comment.id for comment in page.items}
+        self._report.comments_seen |= {comment.id for comment in records}
         self._progress(f"Comments of {self._repo.name}", len(self._report.comments_seen), 0)
 
-    def _move_on(self, db: Connection, items: Sequence[Post], cursor: str | None) -> None:
+    def _save_cursor(self, items: Sequence[Post], cursor: str | None) -> None:
         changes = [self._state.newest_change, *(item.updated_at for item in items)]
         self._state.newest_change = max(filter(None, changes), default=None)
         self._state.cursor = cursor or self._state.cursor
-        repos.change(db, self._repo, sync_state=self._state.model_dump(mode="json"))
+        with self._database.writing() as db:
+            repos.change(db, self._repo, sync_state=self._state.model_dump(mode="json"))
 
     def _purge_what_is_gone(self) -> None:
-        """Paging can skip an item, so each absence is confirmed with the forge before anything is purged."""
+        """Purges what the sync did not see. Paging can skip an item, so the forge is asked about each one first."""
         repo, report = self._repo, self._report
         with self._database.reading() as db:
             unseen_issues = threads.numbers(db, repo) - report.issues_seen

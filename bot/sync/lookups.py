@@ -6,8 +6,9 @@ from contextlib import suppress
 from bot.forges.errors import RefusedError
 from bot.forges.interface import Forge
 from bot.issues.duplicate_links import claimed_original
-from bot.issues.records import CommentRecord, IssueRecord
+from bot.issues.records import CommentRecord, IssueRecord, Post
 from bot.store.repos import Repo
+from classifier.issues import MAINTAINER_ROLES
 
 
 class Lookups:
@@ -22,20 +23,28 @@ class Lookups:
         for number, original in self._forge.originals(self._repo.path, duplicates).items():
             duplicates[number].duplicate_of = original
 
-    def add_roles(self, comments: Sequence[CommentRecord]) -> None:
-        """Some forges give no role. Asking costs a request, so only the authors of duplicate claims are looked up."""
-        for comment in comments:
-            author = comment.author
-            if not author or comment.author_association or comment.mirrored_by is not None:
-                continue
-            if author not in self._may_triage and claimed_original(comment.body, self._repo.path):
-                self._may_triage[author] = False
-                with suppress(RefusedError):
-                    self._may_triage[author] = self._forge.may_triage(self._repo.path, author)
-            if self._may_triage.get(author):
-                comment.author_association = "COLLABORATOR"
+    def add_roles(self, posts: Sequence[Post]) -> None:
+        """Marks the project's members. Only GitHub gives a role, and it hides an organisation's private members."""
+        for post in posts:
+            is_unmarked = post.author_association not in MAINTAINER_ROLES and post.mirrored_by is None
+            # With no token, some forges list no members.
+            with suppress(RefusedError):
+                if is_unmarked and post.author and self._is_maintainer(post.author, post):
+                    post.author_association = "COLLABORATOR"
 
     def own(self, comments: Sequence[CommentRecord]) -> list[CommentRecord]:
-        """Anyone can paste the marker, and the token may be a maintainer's, so it takes both marker and account."""
+        """Picks the bot's comments, by marker and account: anyone can paste the one, and a person may use the other."""
         marked = [comment for comment in comments if comment.has_marker and comment.mirrored_by is None]
         return [comment for comment in marked if (comment.author or "").casefold() == self._forge.login().casefold()]
+
+    def _is_maintainer(self, author: str, post: Post) -> bool:
+        """Looks in the list of members. That can be incomplete, so a duplicate claim is worth a request of its own."""
+        if self._forge.is_member(self._repo.path, author):
+            return True
+        is_claim = isinstance(post, CommentRecord) and claimed_original(post.body, self._repo.path)
+        if is_claim and author not in self._may_triage:
+            try:
+                self._may_triage[author] = self._forge.may_triage(self._repo.path, author)
+            except RefusedError:
+                self._may_triage[author] = False
+        return self._may_triage.get(author, False)

@@ -97,7 +97,7 @@ def _look_up(context: Context, repo: Repo, event: Event) -> _Findings:
             lacks_thread = event.moved_here or issues.back_in_sight(db, repo, [event.issue])
         thread = forge.thread(repo.path, event.issue.number) if lacks_thread else []
     arrived = thread or ([event.comment] if event.comment else [])
-    lookups.add_roles(arrived)
+    lookups.add_roles([*arrived, event.issue] if event.issue else arrived)
     if event.issue and event.kind == "issue_changed":
         lookups.add_originals([event.issue])
     return _Findings(lookups.own(arrived), thread)

@@ -25,6 +25,22 @@ from tests.support.samples import ITS_FIX, PATH
         ("https://gitlab.com/octo/tools/widgets/-/issues", "gitlab:octo/tools/widgets", None),
         ("gitlab:octo/tools/widgets", "gitlab:octo/tools/widgets", None),
         ("https://codeberg.org/octo/widgets/", "gitea:octo/widgets", "https://codeberg.org/api/v1"),
+        ("https://github.com/octo/widgets/tree/main", "github:octo/widgets", None),
+        ("https://github.com/octo/widgets?tab=readme-ov-file#install", "github:octo/widgets", None),
+        ("github.com/octo/widgets/blob/main/docs/安装%20guide.md#L3", "github:octo/widgets", None),
+        ("octo/widgets/pull/7/files", "github:octo/widgets", None),
+        ("https://github.com/octo/issues", "github:octo/issues", None),
+        ("ssh://git@github.com/octo/widgets.git", "github:octo/widgets", None),
+        ("https://gitcode.com/octo/widgets/merge_requests/3", "gitcode:octo/widgets", None),
+        ("https://gitlab.com/octo/tools/widgets/-/work_items/7", "gitlab:octo/tools/widgets", None),
+        ("https://gitlab.com/octo/tools/widgets/-/tree/main?ref_type=heads", "gitlab:octo/tools/widgets", None),
+        ("https://gitlab.com/octo/tools/widgets/tree/main", "gitlab:octo/tools/widgets", None),
+        ("https://codeberg.org/octo/widgets/src/branch/main", "gitea:octo/widgets", "https://codeberg.org/api/v1"),
+        (
+            "https://example.org/git/octo/widgets/pulls --forge gitea --api-url https://example.org/git/api/v1",
+            "gitea:octo/widgets",
+            "https://example.org/git/api/v1",
+        ),
         ("https://octo.ghe.com/octo/widgets", "github:octo/widgets", "https://api.octo.ghe.com"),
         ("git@example.org:octo/widgets.git --forge github", "github:octo/widgets", "https://example.org/api/v3"),
         ("http://localhost:3000/octo/widgets --forge gitea", "gitea:octo/widgets", "http://localhost:3000/api/v1"),
@@ -51,6 +67,14 @@ def test_init_writes_a_config_and_never_over_one(dejabug, typed, repo, api_url):
 )
 def test_init_says_what_it_lacks(dejabug, typed, advice):
     assert advice in dejabug("init", *typed.split(), status=1).stderr
+
+
+@pytest.mark.parametrize(("options", "mode"), [([], "approve"), (["--mode", "comment"], "comment")])
+def test_init_starts_in_approve_mode_and_says_so(dejabug, options, mode):
+    steps = dejabug("init", "octo/widgets", *options).stdout
+
+    assert load_config(Environment.current().config_path).repos["github:octo/widgets"].mode == mode
+    assert ("waits for your approval" in steps) == (mode == "approve")
 
 
 def test_init_for_an_app_that_polls(dejabug):
@@ -85,7 +109,7 @@ def test_doctor_follows_a_new_user_to_a_working_set_up(dejabug, forge, monkeypat
     assert f"{SECRET_VARIABLE} is not set" in first
     assert f"Put a new one in {TOKEN_VARIABLE}" in first
     assert "no usable model" in first
-    assert "401" in dejabug("sync", status=1).stderr
+    assert ("token not found" if forge.kind == "gitcode" else "401") in dejabug("sync", status=1).stderr
 
     monkeypatch.setenv(SECRET_VARIABLE, forge.secret)
     monkeypatch.setenv(TOKEN_VARIABLE, forge.token)
@@ -115,6 +139,15 @@ def test_doctor_spots_a_token_that_may_not_comment(dejabug, forge):
     forge.scopes = "read:user, gist"
 
     assert "may not comment" in dejabug("doctor", status=1).stdout
+
+
+@on_github
+def test_doctor_spots_an_account_that_may_not_look_up_roles(dejabug, forge):
+    write_config(Environment.current(), forge)
+    assert "commands are ignored" not in dejabug("doctor").stdout
+    forge.may_push = False
+
+    assert "commands are ignored. Give it write access" in dejabug("doctor", status=1).stdout
 
 
 @on_github

@@ -12,6 +12,11 @@ def forge(request, clock, monkeypatch):
         yield fake
 
 
+@pytest.fixture
+def client(bot):
+    return bot.start(trained=False).context.forge(bot.repo)
+
+
 def pytest_collection_modifyitems(items):
     """Two forges on PostgreSQL are enough, as no client knows of the database."""
 

@@ -17,11 +17,6 @@ from tests.support.samples import ITS_ORIGINAL, PATH, SOLVED_CRASH
 pytestmark = on_sqlite
 
 
-@pytest.fixture
-def client(bot):
-    return bot.start(trained=False).context.forge(bot.repo)
-
-
 def parsed(forge, delivery):
     return KINDS[forge.kind].webhooks.parse(delivery.headers, delivery.body)
 

@@ -28,10 +28,15 @@ class FakeGitCode(StandIn):
         super().add_routes()
         self.repo_route("GET", "/issues/comments", self.list_all_comments)
         self.repo_route("GET", "/collaborators/<login>/permission", self.get_permission)
+        self.repo_route("GET", "/collaborators", self.list_members)
 
     def error(self, status, message):
+        # A bad token gets 404, and what is really missing can get 400.
+        status, message, sent = {401: (404, "404, token not found", 404), 404: (404, message, 400)}.get(
+            status, (status, message, status)
+        )
         reply = jsonify(error_code=status, error_code_name="FAILED", error_message=message, trace_id="0" * 32)
-        reply.status_code = 200 if self.errors_come_with_200 else status
+        reply.status_code = 200 if self.errors_come_with_200 else sent
         return reply
 
     def get_repo(self):
@@ -41,6 +46,13 @@ class FakeGitCode(StandIn):
         if login not in {*self.tracker.maintainers, BOT_LOGIN}:
             abort(self.error(404, "Not a member"))
         return {"permission": "admin"}
+
+    def list_members(self):
+        members = [
+            {"username": login, "permissions": {"admin": True, "push": None}}
+            for login in sorted(self.tracker.maintainers)
+        ]
+        return self.numbered_page([*members, {"username": "user-900", "permissions": {"admin": False, "pull": True}}])
 
     def list_issues(self):
         # Newest first, whatever order was asked for.
@@ -80,7 +92,11 @@ class FakeGitCode(StandIn):
             "created_at": moment(issue.created_at),
             "updated_at": moment(issue.updated_at),
             "finished_at": moment(issue.closed_at) or "",
-            "visibility_reason": "confidential" if issue.confidential else "public",
+            "visibility_reason": "confidential"
+            if issue.confidential
+            else "other"
+            if self.tracker.private
+            else "public",
         }
 
     def comment_json(self, comment):

@@ -8,7 +8,7 @@ from bot.cli.demo.github import StandInGitHub
 from bot.cli.demo.standin import Delivery
 
 LARGEST_PAGE = 50
-GITHUB_ONLY = ("state_reason", "author_association", "reactions", "repository_url")
+GITHUB_ONLY = ("state_reason", "author_association", "reactions", "repository_url", "minimized")
 
 
 class FakeGitea(StandInGitHub):
@@ -19,7 +19,6 @@ class FakeGitea(StandInGitHub):
 
     def add_routes(self):
         super().add_routes()
-        self.repo_route("GET", "/assignees", lambda: [{"login": x} for x in {*self.tracker.maintainers, self.login}])
         self.repo_route("GET", "/issues/<int:number>/labels", self.list_labels_on)
         self.repo_route("GET", "/issues/comments/<int:comment_id>/reactions", self.list_reactions)
 
@@ -35,6 +34,9 @@ class FakeGitea(StandInGitHub):
         if login != self.login:
             abort(self.error(403, "Only admins can query all permissions"))
         return {"permission": "write"}
+
+    def list_assignees(self):
+        return [{"login": login} for login in {*self.tracker.maintainers, self.login}]
 
     def list_issues(self):
         kinds = {"issues": [False], "pulls": [True]}.get(request.args.get("type"), [False, True])
@@ -69,7 +71,8 @@ class FakeGitea(StandInGitHub):
         return super().remove_label(number, by_id.get(name) or abort(self.error(422, "label does not exist")))
 
     def label_json(self, name):
-        return super().label_json(name) | {"id": crc32(name.encode())}
+        own = {"id": crc32(name.encode()), "is_archived": name in self.tracker.archived_labels}
+        return {key: value for key, value in super().label_json(name).items() if key != "archived_at"} | own
 
     def repo_json(self):
         return super().repo_json() | {"owner": {"visibility": self.owner_visibility}}

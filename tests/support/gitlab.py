@@ -45,6 +45,7 @@ class FakeGitLab(StandIn):
 
     def add_routes(self):
         self.route("GET", "/users", lambda: [{"id": user_id(request.args["username"])}])
+        self.repo_route("GET", "/members/all", self.list_members)
         self.repo_route("GET", "/members/all/<int:member>", self.get_member)
         self.repo_route("PUT", "/issues/<int:number>", self.change_labels)
         self.repo_route("GET", NOTES, self.list_thread)
@@ -64,9 +65,13 @@ class FakeGitLab(StandIn):
         visibility = "private" if self.tracker.private else "public"
         return self._project() | {"visibility": visibility, "issues_access_level": self.issues_access_level}
 
+    def list_members(self):
+        return self.numbered_page(
+            [{"username": login, "access_level": level} for login, level in self._roles().items()]
+        )
+
     def get_member(self, member):
-        roles = dict.fromkeys(self.guests, GUEST) | dict.fromkeys([*self.tracker.maintainers, self.login], DEVELOPER)
-        levels = [level for login, level in roles.items() if user_id(login) == member]
+        levels = [level for login, level in self._roles().items() if user_id(login) == member]
         return {"access_level": levels[0]} if levels else self.error(404, "404 Not found")
 
     def list_issues(self):
@@ -108,6 +113,9 @@ class FakeGitLab(StandIn):
             self.remove_label(number, name)
         return self.issue_json(issue)
 
+    def label_json(self, name):
+        return super().label_json(name) | {"archived": name in self.tracker.archived_labels}
+
     def label_names(self, body):
         return [name for name in body.get("add_labels", "").split(",") if name]
 
@@ -148,6 +156,9 @@ class FakeGitLab(StandIn):
         headers = {"X-Gitlab-Event": f"{kind.title()} Hook", "Idempotency-Key": str(uuid4())}
         return Delivery(headers | {"Content-Type": "application/json", "X-Gitlab-Token": self.secret}, body)
 
+    def _roles(self):
+        return dict.fromkeys(self.guests, GUEST) | dict.fromkeys([*self.tracker.maintainers, self.login], DEVELOPER)
+
     def _project(self):
         return {"id": self.tracker.id, "path_with_namespace": self.tracker.path}
 
@@ -174,7 +185,7 @@ class FakeGitLab(StandIn):
         }
 
     def _page_url(self, issue):
-        return f"https://gitlab.example.org/{self.tracker.path}/-/issues/{issue.number}"
+        return f"https://gitlab.example.org/{self.tracker.path}/-/work_items/{issue.number}"
 
     def _insist_on_an_escaped_path(self):
         if self.tracker.path in request.environ["REQUEST_URI"]:

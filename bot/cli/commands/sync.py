@@ -38,5 +38,7 @@ def command(repo: str | None, full: bool) -> None:
         read = f"{counted(len(report.issues_seen), 'issue')} and {counted(len(report.comments_seen), 'comment')}"
         purged = f", {report.purged:,} purged" if full else ""
         click.echo(f"Synced {name}: read {read}; {counted(len(report.changed), 'issue')} new or changed{purged}.")
+        if report.set_aside:
+            click.echo(f"Set aside {counted(report.set_aside, 'item')}. The Activity page says why.", err=True)
     if failures:
         raise UserError("\n".join([*failures, "What was read is kept. `dejabug doctor` checks the set-up."]))

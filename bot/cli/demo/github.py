@@ -20,20 +20,31 @@ class StandInGitHub(StandIn):
     deepest_issue_page_item = 10_000
     deepest_comment_page_item = 40_000
     scopes = "repo"
+    # False for an account that has only the Triage role.
+    may_push = True
+    # True where the maintainers are private members of their organisation.
+    hides_members = False
 
     def add_routes(self) -> None:
         super().add_routes()
         self.repo_route("GET", "/issues/comments", self.list_all_comments)
         self.repo_route("GET", "/collaborators/<login>/permission", self.get_permission)
         self.repo_route("POST", "/issues/comments/<int:comment_id>/reactions", self.add_reaction)
+        self.repo_route("GET", "/assignees", self.list_assignees)
         # On Enterprise Server it is /api/graphql, beside /api/v3.
         self.app.post(f"{self.api_prefix.removesuffix('/v3')}/graphql")(self.graphql)
 
     def get_repo(self) -> tuple[Json, dict[str, str]]:
-        return self.repo_json() | {"permissions": {"pull": True, "triage": True}}, {"X-OAuth-Scopes": self.scopes}
+        permissions = {"pull": True, "triage": True, "push": self.may_push}
+        return self.repo_json() | {"permissions": permissions}, {"X-OAuth-Scopes": self.scopes}
 
     def get_permission(self, login: str) -> Json:
+        if not self.may_push:
+            abort(self.error(403, "Must have push access to view collaborator permission."))
         return {"permission": "read", "role_name": "triage" if login in self.tracker.maintainers else "read"}
+
+    def list_assignees(self) -> Response:
+        return self.numbered_page([{"login": login} for login in sorted({*self.tracker.maintainers, self.login})])
 
     def add_reaction(self, comment_id: int) -> tuple[Json, int]:
         given, content = self.visible_comment(comment_id).bot_reactions, request.get_json()["content"]
@@ -81,7 +92,14 @@ class StandInGitHub(StandIn):
         return {"data": {"repository": found}}
 
     def label_names(self, body: Any) -> list[str]:
-        return list(body["labels"] if isinstance(body, dict) else body)
+        names = list(body["labels"] if isinstance(body, dict) else body)
+        if self.tracker.archived_labels.intersection(names):
+            abort(self.error(422, "Validation Failed"))
+        return names
+
+    def label_json(self, name: str) -> Json:
+        archived_at = _moment(self.tracker.now()) if name in self.tracker.archived_labels else None
+        return super().label_json(name) | {"archived_at": archived_at}
 
     def issue_json(self, issue: TrackerIssue) -> Json:
         return _post_json(issue) | {
@@ -94,6 +112,7 @@ class StandInGitHub(StandIn):
             "state_reason": "duplicate" if issue.duplicate_of else issue.state_reason,
             "closed_at": issue.closed_at and _moment(issue.closed_at),
             "comments": 0,
+            "author_association": self._shown_role("MEMBER" if issue.author in self.tracker.maintainers else "NONE"),
             **({"pull_request": {"html_url": self._page_url(issue)}} if issue.is_pull else {}),
         }
 
@@ -102,7 +121,8 @@ class StandInGitHub(StandIn):
             "id": comment.id,
             "issue_url": f"{self.api_url}/repos/{self.tracker.path}/issues/{comment.issue}",
             "html_url": f"{self._page_url(self.tracker.issues[comment.issue])}#issuecomment-{comment.id}",
-            "author_association": comment.role,
+            "author_association": self._shown_role(comment.role),
+            "minimized": {"reason": comment.hidden_as} if comment.hidden_as else None,
             "reactions": {"total_count": comment.reactions, "+1": comment.reactions, "-1": comment.thumbs_down},
         }
 
@@ -125,6 +145,9 @@ class StandInGitHub(StandIn):
 
     def repo_json(self) -> Json:
         return {"id": self.tracker.id, "full_name": self.tracker.path, "private": self.tracker.private}
+
+    def _shown_role(self, role: str) -> str:
+        return "CONTRIBUTOR" if role == "MEMBER" and self.hides_members else role
 
     def _page_url(self, issue: TrackerIssue) -> str:
         return f"https://forge.example.org/{self.tracker.path}/{'pull' if issue.is_pull else 'issues'}/{issue.number}"

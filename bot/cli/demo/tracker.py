@@ -20,6 +20,8 @@ class TrackerComment:
     role: str = "NONE"
     reactions: int = 0
     thumbs_down: int = 0
+    # Why a maintainer hid it, such as "spam".
+    hidden_as: str | None = None
     # By GitHub's names: "+1", "confused".
     bot_reactions: list[str] = field(default_factory=list)
 
@@ -49,6 +51,7 @@ class Tracker:
         self.issues: dict[int, TrackerIssue] = {}
         self.comments: dict[int, TrackerComment] = {}
         self.labels: set[str] = set()
+        self.archived_labels: set[str] = set()
         self.maintainers: set[str] = set()
         self._comment_ids = count(1000)
 

@@ -1,16 +1,20 @@
 """GitCode's API v5. Lists are read until a page is empty, and nothing relies on their order."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
+from functools import cache, partial
 from itertools import count
+from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError
-from bot.forges.http import JsonApi
-from bot.forges.interface import Access, Page, Votes
+from bot.forges.gitcode.api import GitCodeApi
+from bot.forges.interface import Access, Votes
+from bot.forges.members import MemberCache
+from bot.forges.pages import Page, parse_page, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 FORGE_ZONE = timezone(timedelta(hours=8))
@@ -20,7 +24,8 @@ DEVELOPER_LEVEL = 30
 
 class GitCode:
     def __init__(self, connection: ForgeConnection) -> None:
-        self._api = JsonApi(connection)
+        self._api = GitCodeApi(connection)
+        self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
 
     @checking_reply()
@@ -40,33 +45,33 @@ class GitCode:
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
-        return [LabelRecord.model_validate(label) for label in self._all(f"/repos/{repo}/labels")]
+        return valid_items(self._all(f"/repos/{repo}/labels"), LabelRecord.model_validate)
 
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         query = {"state": "all", "since": since and since.astimezone(FORGE_ZONE).isoformat(timespec="milliseconds")}
         items, next_cursor = self._history(f"/repos/{repo}/issues", query, cursor)
-        return Page([_issue(item) for item in items], next_cursor)
+        return parse_page(items, self._issue_parser(repo), itemgetter("number"), next_cursor)
 
     @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
         query = {"since": utc_timestamp(since)}
         items, next_cursor = self._history(f"/repos/{repo}/issues/comments", query, cursor)
-        parents = ((item, (item.get("target") or {}).get("issue")) for item in items)
-        # "nubmer" is GitCode's own spelling.
-        comments = [_comment(item, parent.get("number") or parent.get("nubmer")) for item, parent in parents if parent]
-        return Page(comments, next_cursor)
+        return parse_page(items, _listed_comment, _number_of_comment, next_cursor)
 
     @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
-        return _issue(self._api.request("GET", f"/repos/{repo}/issues/{number}"))
+        return self._issue_parser(repo)(self._api.request("GET", f"/repos/{repo}/issues/{number}"))
 
     @checking_reply()
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
-        return [_comment(item, number) for item in self._all(f"/repos/{repo}/issues/{number}/comments")]
+        return valid_items(self._all(f"/repos/{repo}/issues/{number}/comments"), lambda item: _comment(item, number))
 
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
         return {}
+
+    def is_member(self, repo: str, login: str) -> bool:
+        return self._members.includes(repo, login)
 
     @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
@@ -74,7 +79,7 @@ class GitCode:
             found = self._api.request("GET", f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission")
         except NotFoundError:
             return False
-        return found.get("permission") in TRIAGE_PERMISSIONS or int(found.get("access_level") or 0) >= DEVELOPER_LEVEL
+        return _is_developer(found)
 
     @checking_reply()
     def post_comment(self, repo: str, number: int, body: str) -> str:
@@ -96,10 +101,17 @@ class GitCode:
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         return Votes()
 
+    def _issue_parser(self, repo: str) -> Callable[[Any], IssueRecord]:
+        """Returns a parser that asks for the repository's visibility once, and only if an issue depends on it."""
+        return partial(_issue, cache(lambda: bool(self.access(repo).private)))
+
+    def _list_members(self, repo: str) -> list[str]:
+        return [member["username"] for member in self._all(f"/repos/{repo}/collaborators") if _is_developer(member)]
+
     def _history(self, path: str, query: dict[str, Any], cursor: str | None) -> tuple[list[Any], str | None]:
         page = int(cursor or 1)
         paging = {"sort": "created", "direction": "asc", "per_page": PAGE_SIZE, "page": page}
-        items = list(self._api.request("GET", path, query | paging, for_history=True))
+        items = self._api.request("GET", path, query | paging, for_history=True)
         return items, str(page + 1) if items else None
 
     def _all(self, path: str) -> list[Any]:
@@ -112,10 +124,29 @@ class GitCode:
         return items
 
 
-def _issue(item: dict[str, Any]) -> IssueRecord:
+def _is_developer(member: dict[str, Any]) -> bool:
+    """Whether the member is a developer or above. Each endpoint says so in a field of its own."""
+    granted = {member.get("permission"), *(name for name, has in (member.get("permissions") or {}).items() if has)}
+    return bool(granted & TRIAGE_PERMISSIONS) or int(member.get("access_level") or 0) >= DEVELOPER_LEVEL
+
+
+def _issue(is_repo_private: Callable[[], bool], item: dict[str, Any]) -> IssueRecord:
+    # "other" means members only, which every issue of a private repository is.
+    visibility = item.get("visibility_reason")
+    confidential = visibility == "confidential" or (visibility == "other" and not is_repo_private())
     # An issue that has labels can come with an empty list, so that says nothing.
-    confidential = item.get("visibility_reason") in ("confidential", "other")
     return IssueRecord.model_validate(item | {"labels": item.get("labels") or None, "confidential": confidential})
+
+
+def _listed_comment(item: dict[str, Any]) -> CommentRecord | None:
+    is_on_issue = (item.get("target") or {}).get("issue")
+    return _comment(item, _number_of_comment(item)) if is_on_issue else None
+
+
+def _number_of_comment(item: dict[str, Any]) -> Any:
+    # "nubmer" is GitCode's own spelling.
+    issue = item["target"]["issue"]
+    return issue.get("number") or issue.get("nubmer")
 
 
 def _comment(item: dict[str, Any], number: Any) -> CommentRecord:

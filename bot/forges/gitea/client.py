@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
+from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
@@ -12,7 +13,9 @@ from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, ut
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.gitea.payloads import Repository, comment_record, issue_record
 from bot.forges.http import JsonApi
-from bot.forges.interface import Access, Page, Votes
+from bot.forges.interface import Access, Votes
+from bot.forges.members import MemberCache
+from bot.forges.pages import Page, parse_page, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 TRIAGE_PERMISSIONS = {"owner", "admin", "write"}
@@ -21,6 +24,7 @@ TRIAGE_PERMISSIONS = {"owner", "admin", "write"}
 class Gitea:
     def __init__(self, connection: ForgeConnection) -> None:
         self._api = JsonApi(connection)
+        self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
 
     @checking_reply()
@@ -39,19 +43,18 @@ class Gitea:
         # The owner may be a person, or the token may lack the scope to read an organisation.
         with suppress(NotFoundError, RefusedError):
             labels += self._all(f"/orgs/{repo.partition('/')[0]}/labels")
-        return [LabelRecord.model_validate(label) for label in labels if not label.get("is_archived")]
+        return valid_items([label for label in labels if not label.get("is_archived")], LabelRecord.model_validate)
 
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         query = {"state": "all", "type": "issues", "since": utc_timestamp(since)}
         items, next_cursor = self._history(f"/repos/{repo}/issues", query, cursor)
-        return Page([issue_record(item) for item in items], next_cursor)
+        return parse_page(items, issue_record, itemgetter("number"), next_cursor)
 
     @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
         items, next_cursor = self._history(f"/repos/{repo}/issues/comments", {"since": utc_timestamp(since)}, cursor)
-        on_issues = (item for item in items if not item.get("pull_request_url"))
-        return Page([comment_record(item, item["issue_url"].rpartition("/")[2]) for item in on_issues], next_cursor)
+        return parse_page(items, _listed_comment, _number_of_comment, next_cursor)
 
     @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
@@ -61,7 +64,7 @@ class Gitea:
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
         """Reads the thread in one request, as this list has no pages."""
         items = self._api.request("GET", f"/repos/{repo}/issues/{number}/comments")
-        return [comment_record(item, number) for item in items]
+        return valid_items(items, lambda item: comment_record(item, number))
 
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
         return {}
@@ -71,6 +74,9 @@ class Gitea:
         reactions = self._api.request("GET", f"{_comment_path(repo, comment_id)}/reactions")
         return Votes.of(Counter(reaction["content"] for reaction in reactions or ()))
 
+    def is_member(self, repo: str, login: str) -> bool:
+        return self._members.includes(repo, login)
+
     @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
         try:
@@ -79,8 +85,7 @@ class Gitea:
             return False
         except RefusedError:
             # Only an administrator may ask about others. Those who can be assigned issues are the nearest thing.
-            assignable = self._api.request("GET", f"/repos/{repo}/assignees")
-            return login.casefold() in {user["login"].casefold() for user in assignable}
+            return login.casefold() in map(str.casefold, self._list_members(repo))
         return found.get("permission") in TRIAGE_PERMISSIONS
 
     @checking_reply()
@@ -105,9 +110,12 @@ class Gitea:
             if label["name"] == name:
                 self._api.request("DELETE", f"{path}/{int(label['id'])}")
 
+    def _list_members(self, repo: str) -> list[str]:
+        return [user["login"] for user in self._api.request("GET", f"/repos/{repo}/assignees")]
+
     def _history(self, path: str, query: dict[str, Any], cursor: str | None) -> tuple[list[Any], str | None]:
         page = int(cursor or 1)
-        items = list(self._api.request("GET", path, query | {"limit": PAGE_SIZE, "page": page}, for_history=True))
+        items = self._api.request("GET", path, query | {"limit": PAGE_SIZE, "page": page}, for_history=True)
         return items, str(page + 1) if items else None
 
     def _all(self, path: str) -> list[Any]:
@@ -122,3 +130,11 @@ class Gitea:
 
 def _comment_path(repo: str, comment_id: str) -> str:
     return f"/repos/{repo}/issues/comments/{quote(comment_id, safe='')}"
+
+
+def _listed_comment(item: dict[str, Any]) -> CommentRecord | None:
+    return None if item.get("pull_request_url") else comment_record(item, _number_of_comment(item))
+
+
+def _number_of_comment(item: dict[str, Any]) -> Any:
+    return item["issue_url"].rpartition("/")[2]

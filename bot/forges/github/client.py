@@ -4,6 +4,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
+from math import inf
+from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
@@ -11,17 +13,23 @@ from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, ut
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.github.account import Account, TokenAccount
 from bot.forges.github.app import AppAccount
+from bot.forges.github.payloads import comment_record, is_spam
 from bot.forges.github.transport import Reply, Transport
-from bot.forges.interface import Access, Page, Votes
+from bot.forges.interface import Access, Votes
+from bot.forges.members import MemberCache
+from bot.forges.pages import Page, parse_page, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 TRIAGE_ROLES = {"admin", "maintain", "write", "triage"}
+# A large organisation has thousands of members, and a workflow's token only 1,000 requests an hour.
+MOST_MEMBERS = 1000
 
 
 class GitHub:
     def __init__(self, connection: ForgeConnection) -> None:
         self._transport = Transport(connection)
         self._account: Account = (AppAccount if connection.app_id else TokenAccount)(connection, self._transport)
+        self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
 
     @checking_reply()
@@ -37,7 +45,8 @@ class GitHub:
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
-        return [LabelRecord.model_validate(label) for label in self._all(repo, f"/repos/{repo}/labels")]
+        labels = self._all(repo, f"/repos/{repo}/labels")
+        return valid_items([label for label in labels if not label.get("archived_at")], LabelRecord.model_validate)
 
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
@@ -45,8 +54,7 @@ class GitHub:
         query = {"state": "all", "sort": "created", "direction": "asc", "per_page": PAGE_SIZE} | _since(since)
         path = cursor or f"/repos/{repo}/issues"
         headers, items = self._request(repo, "GET", path, None if cursor else query, for_history=True)
-        issues = [IssueRecord.model_validate(item) for item in items if not item.get("pull_request")]
-        return Page(issues, self._transport.next_path(headers))
+        return parse_page(items, _issue, itemgetter("number"), self._transport.next_path(headers))
 
     @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
@@ -55,13 +63,8 @@ class GitHub:
         since, page = datetime.fromisoformat(moment) if moment else since, int(number or 1)
         query = {"sort": "updated", "direction": "asc", "per_page": PAGE_SIZE, "page": page} | _since(since)
         headers, items = self._request(repo, "GET", f"/repos/{repo}/issues/comments", query, for_history=True)
-        comments = [_comment(item) for item in items if "/pull/" not in item.get("html_url", "").rpartition(repo)[2]]
-        if not items or not self._transport.next_path(headers):
-            return Page(comments, None)
-        reached = datetime.fromisoformat(items[-1]["updated_at"]) - timedelta(seconds=1)
-        if since is None or reached > since:
-            return Page(comments, f"{reached.isoformat()} 1")
-        return Page(comments, f"{since.isoformat()} {page + 1}")
+        next_cursor = _comment_cursor(items, since, page) if items and self._transport.next_path(headers) else None
+        return parse_page(items, partial(_listed_comment, repo), _number_of_comment, next_cursor)
 
     @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
@@ -74,7 +77,7 @@ class GitHub:
     @checking_reply()
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
         items = self._all(repo, f"/repos/{repo}/issues/{number}/comments")
-        return [CommentRecord.model_validate(item | {"issue": number}) for item in items]
+        return valid_items(items, partial(_unless_spam, number))
 
     @checking_reply()
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
@@ -97,6 +100,9 @@ class GitHub:
             for number, target in marked.items()
             if target and target["repository"]["nameWithOwner"].lower() == repo.lower()
         }
+
+    def is_member(self, repo: str, login: str) -> bool:
+        return self._members.includes(repo, login)
 
     @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
@@ -151,10 +157,14 @@ class GitHub:
     def _get(self, repo: str, path: str) -> Any:
         return self._request(repo, "GET", path)[1]
 
-    def _all(self, repo: str, path: str) -> list[Any]:
+    def _list_members(self, repo: str) -> list[str]:
+        """Lists those who can be assigned issues. Unlike the collaborators, that takes no write access."""
+        return [user["login"] for user in self._all(repo, f"/repos/{repo}/assignees", MOST_MEMBERS)]
+
+    def _all(self, repo: str, path: str, most: float = inf) -> list[Any]:
         items: list[Any] = []
         next_path: str | None = f"{path}?per_page={PAGE_SIZE}"
-        while next_path:
+        while next_path and len(items) < most:
             headers, page = self._request(repo, "GET", next_path)
             items += page
             next_path = self._transport.next_path(headers)
@@ -169,5 +179,28 @@ def _comment_path(repo: str, comment_id: str) -> str:
     return f"/repos/{repo}/issues/comments/{quote(comment_id, safe='')}"
 
 
-def _comment(item: dict[str, Any]) -> CommentRecord:
-    return CommentRecord.model_validate(item | {"issue": item["issue_url"].rpartition("/")[2]})
+def _comment_cursor(items: list[Any], since: datetime | None, page: int) -> str:
+    """The date and the page number at which the list of comments goes on."""
+    dated = valid_items(items, lambda item: datetime.fromisoformat(item["updated_at"]))
+    reached = dated[-1] - timedelta(seconds=1) if dated else None
+    if reached and (since is None or reached > since):
+        return f"{reached.isoformat()} 1"
+    return f"{since.isoformat() if since else ''} {page + 1}"
+
+
+def _issue(item: dict[str, Any]) -> IssueRecord | None:
+    return None if item.get("pull_request") else IssueRecord.model_validate(item)
+
+
+def _listed_comment(repo: str, item: dict[str, Any]) -> CommentRecord | None:
+    is_on_pull_request = "/pull/" in item.get("html_url", "").rpartition(repo)[2]
+    return None if is_on_pull_request else comment_record(item, _number_of_comment(item))
+
+
+def _unless_spam(number: int, item: dict[str, Any]) -> CommentRecord | None:
+    record = comment_record(item, number)
+    return None if is_spam(item) and not record.has_marker else record
+
+
+def _number_of_comment(item: dict[str, Any]) -> Any:
+    return item["issue_url"].rpartition("/")[2]

@@ -4,7 +4,6 @@ Its objects are not used: reading a field that a list left out costs a hidden re
 """
 
 import json
-import threading
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,17 +12,19 @@ from github import Github
 from github.Requester import Requester
 
 from bot.forges.connection import TIMEOUT_SECONDS, ForgeConnection
+from bot.forges.deadline import SessionPool
 from bot.forges.errors import RefusedError, UnavailableError, error_for
 
 # Its headers, by lower-case names, and its JSON.
 Reply = tuple[dict[str, str], Any]
+RATE_LIMIT_TYPES = {"RATE_LIMITED", "RATE_LIMIT"}
 
 
 class Transport:
     def __init__(self, connection: ForgeConnection) -> None:
         self._connection = connection
         # Threads that share one `Github` can get each other's replies.
-        self._per_thread = threading.local()
+        self._requesters = SessionPool(self._new_requester, connection.clock)
 
     def request(
         self,
@@ -39,7 +40,9 @@ class Transport:
         request = f"{verb} {urlsplit(path).path}"
         authorization = {"Authorization": f"Bearer {token}"} if token else {}
         try:
-            status, headers, text = self._requester().requestJson(verb, path, query, authorization, body)
+            status, headers, text = self._requesters.run(
+                lambda requester: requester.requestJson(verb, path, query, authorization, body), for_history=for_history
+            )
         except requests.RequestException as error:
             cause = type(error).__name__
             raise UnavailableError(f"{request} got no reply from {self._connection.api_url} ({cause})") from None
@@ -50,15 +53,18 @@ class Transport:
             content = json.loads(text)
         except ValueError:
             content = None
+        message, error_types = _errors_in(content)
+        # GraphQL reports its rate limit with the status 200.
+        if error_types & RATE_LIMIT_TYPES:
+            status = 429
         if status < 300:
             return headers, content
-        message = str(content.get("message", "")) if isinstance(content, dict) else ""
         raise error_for(request, status, message, headers, self._connection.clock.now())
 
     @property
     def graphql_url(self) -> str:
         """On Enterprise Server it is beside the REST API, not under it."""
-        return self._requester().graphql_url
+        return self._new_requester().graphql_url
 
     def next_path(self, headers: dict[str, str]) -> str | None:
         """The `Link` header's next page, less its host: the token goes only to the configured address."""
@@ -68,16 +74,22 @@ class Transport:
                 return f"{url.path.removeprefix(urlsplit(self._connection.api_url).path)}?{url.query}"
         return None
 
-    def _requester(self) -> Requester:
-        if not hasattr(self._per_thread, "requester"):
-            self._per_thread.requester = Github(
-                base_url=self._connection.api_url,
-                timeout=TIMEOUT_SECONDS,
-                user_agent="dejabug",
-                # PyGithub's own retries would send a comment eleven times over a 502.
-                retry=None,
-                seconds_between_requests=None,
-                seconds_between_writes=None,
-            ).requester
-        requester: Requester = self._per_thread.requester
-        return requester
+    def _new_requester(self) -> Requester:
+        return Github(
+            base_url=self._connection.api_url,
+            timeout=TIMEOUT_SECONDS,
+            user_agent="dejabug",
+            # PyGithub's own retries would send a comment eleven times over a 502.
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+
+
+def _errors_in(content: Any) -> tuple[str, set[str]]:
+    """Returns a reply's message, joined with those under `errors`, and the GraphQL types of these."""
+    if not isinstance(content, dict):
+        return "", set()
+    errors = [error if isinstance(error, dict) else {"message": error} for error in content.get("errors") or ()]
+    messages = (str(part["message"]) for part in (content, *errors) if part.get("message"))
+    return ": ".join(messages), {str(error.get("type")) for error in errors}

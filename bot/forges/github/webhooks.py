@@ -7,8 +7,9 @@ from urllib.parse import parse_qs
 from pydantic import AliasPath, BaseModel, Field
 
 from bot.forges.events import Event, EventKind
+from bot.forges.github.payloads import comment_record
 from bot.forges.signatures import same_secret, sign
-from bot.issues.records import CommentRecord, IssueRecord, LabelRecord, Login
+from bot.issues.records import IssueRecord, LabelRecord, Login
 
 KINDS: dict[tuple[str, str], EventKind] = {
     ("issues", "opened"): "issue_opened",
@@ -25,6 +26,9 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("issue_comment", "deleted"): "comment_deleted",
     ("label", "created"): "label_saved",
     ("label", "edited"): "label_saved",
+    ("label", "unarchived"): "label_saved",
+    # An archived label stays on its issues, but cannot be added to any.
+    ("label", "archived"): "label_deleted",
     ("label", "deleted"): "label_deleted",
     ("repository", "renamed"): "repo_changed",
     ("repository", "transferred"): "repo_changed",
@@ -47,6 +51,7 @@ class _Payload(BaseModel):
     issue: dict[str, Any] = {}
     comment: dict[str, Any] = {}
     label: LabelRecord | None = None
+    label_archived_at: str | None = Field(None, validation_alias=AliasPath("label", "archived_at"))
     label_renamed_from: str | None = Field(None, validation_alias=AliasPath("changes", "name", "from"))
     moved_from: Any = Field(None, validation_alias=AliasPath("changes", "old_issue"))
 
@@ -75,10 +80,12 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
         return event
     if name == "label":
         event.label, event.label_renamed_from = LabelRecord.model_validate(payload.label), payload.label_renamed_from
+        if payload.label_archived_at and action == "edited":
+            event.kind = "label_deleted"
         return event
     event.issue = IssueRecord.model_validate(payload.issue)
     if name == "issue_comment":
-        event.comment = CommentRecord.model_validate(payload.comment | {"issue": event.issue.number})
+        event.comment = comment_record(payload.comment, event.issue.number)
     elif action == "labeled" and payload.label:
         event.labels_added = [payload.label.name]
     elif action == "unlabeled":

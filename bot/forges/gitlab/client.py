@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
+from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
@@ -11,7 +13,9 @@ from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, ut
 from bot.forges.errors import NotFoundError
 from bot.forges.gitlab.payloads import comment_record, is_public_note, issue_record
 from bot.forges.http import JsonApi
-from bot.forges.interface import Access, Page, Votes
+from bot.forges.interface import Access, Votes
+from bot.forges.members import MemberCache
+from bot.forges.pages import Page, parse_page, require_list, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 # The lowest role that may set labels.
@@ -24,6 +28,7 @@ OLDEST_FIRST = {"order_by": "created_at", "sort": "asc"}
 class GitLab:
     def __init__(self, connection: ForgeConnection) -> None:
         self._api = JsonApi(connection, token_header="PRIVATE-TOKEN")
+        self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
 
     @checking_reply()
@@ -39,20 +44,21 @@ class GitLab:
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
-        return [LabelRecord.model_validate(label) for label in self._all(f"{_project(repo)}/labels")]
+        labels = self._all(f"{_project(repo)}/labels")
+        return valid_items([label for label in labels if not label.get("archived")], LabelRecord.model_validate)
 
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         items, next_cursor = self._changed_issues(repo, since, cursor, PAGE_SIZE)
-        return Page([_issue(item) for item in items], next_cursor)
+        return parse_page(items, _issue, itemgetter("iid"), next_cursor)
 
     @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
         """Reads the threads of changed issues, as GitLab has no list of a project's notes."""
         items, next_cursor = self._changed_issues(repo, since, cursor, THREADS_A_PAGE)
-        discussed = (item for item in items if item.get("user_notes_count") != 0 and not item.get("confidential"))
-        notes = (note for item in discussed for note in self._notes(repo, item, for_history=True))
-        return Page([n for n in notes if not (since and n.updated_at and n.updated_at < since)], next_cursor)
+        discussed = valid_items(items, _number_and_url_if_discussed)
+        notes = [note for number, url in discussed for note in self._notes(repo, number, url, for_history=True)]
+        return parse_page(notes, partial(_comment, since=since), itemgetter("issue"), next_cursor)
 
     @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
@@ -60,7 +66,7 @@ class GitLab:
 
     @checking_reply()
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
-        return self._notes(repo, {"iid": number})
+        return valid_items(self._notes(repo, number), _comment)
 
     @checking_reply()
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
@@ -73,6 +79,9 @@ class GitLab:
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         awards = self._all(f"{_note_path(repo, number, comment_id)}/award_emoji")
         return Votes.of(Counter(award["name"] for award in awards))
+
+    def is_member(self, repo: str, login: str) -> bool:
+        return self._members.includes(repo, login)
 
     @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
@@ -109,11 +118,16 @@ class GitLab:
         query = OLDEST_FIRST | {"updated_after": utc_timestamp(since), "per_page": size}
         return self._page(f"{_project(repo)}/issues", query, cursor, for_history=True)
 
-    def _notes(self, repo: str, issue: dict[str, Any], *, for_history: bool = False) -> list[CommentRecord]:
-        number, url = int(issue["iid"]), issue.get("web_url")
+    def _notes(self, repo: str, number: int, url: str | None = None, *, for_history: bool = False) -> list[Any]:
+        """Reads an issue's public notes, and adds the issue's number and address to each."""
         notes = self._all(f"{_issue_path(repo, number)}/notes", OLDEST_FIRST, for_history=for_history)
-        linked = (note | {"url": url and f"{url}#note_{note['id']}"} for note in notes if is_public_note(note))
-        return [comment_record(note, number) for note in linked]
+        return valid_items(
+            notes, lambda note: note | {"issue": number, "issue_url": url} if is_public_note(note) else None
+        )
+
+    def _list_members(self, repo: str) -> list[str]:
+        members = self._all(f"{_project(repo)}/members/all")
+        return [member["username"] for member in members if member["access_level"] >= PLANNER_LEVEL]
 
     def _all(self, path: str, query: dict[str, Any] | None = None, *, for_history: bool = False) -> list[Any]:
         items: list[Any] = []
@@ -127,7 +141,7 @@ class GitLab:
         self, path: str, query: dict[str, Any], page: str | None, *, for_history: bool
     ) -> tuple[list[Any], str | None]:
         headers, items = self._api.exchange("GET", path, query | {"page": page or 1}, for_history=for_history)
-        return list(items), headers.get("X-Next-Page") or None
+        return require_list(items), headers.get("X-Next-Page") or None
 
 
 def _project(repo: str) -> str:
@@ -140,6 +154,17 @@ def _issue_path(repo: str, number: int) -> str:
 
 def _note_path(repo: str, number: int, note_id: str) -> str:
     return f"{_issue_path(repo, number)}/notes/{quote(note_id, safe='')}"
+
+
+def _number_and_url_if_discussed(issue: dict[str, Any]) -> tuple[int, str | None] | None:
+    has_public_notes = issue.get("user_notes_count") != 0 and not issue.get("confidential")
+    return (int(issue["iid"]), issue.get("web_url")) if has_public_notes else None
+
+
+def _comment(note: dict[str, Any], since: datetime | None = None) -> CommentRecord | None:
+    url = note["issue_url"] and f"{note['issue_url']}#note_{note['id']}"
+    record = comment_record(note | {"url": url}, note["issue"])
+    return None if since and record.updated_at and record.updated_at < since else record
 
 
 def _issue(item: dict[str, Any]) -> IssueRecord:
