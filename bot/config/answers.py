@@ -15,7 +15,7 @@ class SetAnswer(Section):
     reply_zh: str | None = Field(default=None, max_length=4000)
 
     def fits(self, error_type: str | None, message: str | None) -> bool:
-        """The type may be given without its module."""
+        """Whether the answer is for this error. Its type may be given without the module."""
         is_same_type = f".{error_type}".endswith(f".{self.type}")
         return is_same_type and self.message.casefold() in (message or "").casefold()
 
@@ -25,4 +25,4 @@ class _AnswersFile(RootModel[list[SetAnswer]]):
 
 
 def load_answers(path: Path | None) -> list[SetAnswer]:
-    return load_yaml(path, _AnswersFile).root if path else []
+    return load_yaml(path, _AnswersFile, prose_keys=("message", "reply", "reply_zh")).root if path else []

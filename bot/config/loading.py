@@ -1,5 +1,8 @@
 """Reads a YAML file of settings, and words each mistake with its line, its key and the nearest valid one."""
 
+import logging
+import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -7,13 +10,17 @@ import yaml
 from pydantic import BaseModel, RootModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from bot.base.decoding import as_text
 from bot.base.errors import UserError, did_you_mean
 from bot.config.schema import Config
 
+log = logging.getLogger(__name__)
 Keys = tuple[str, ...]
 Loaded = TypeVar("Loaded", bound=BaseModel)
 DEEPEST_KEY = 6
 LARGEST_FILE = 1_000_000
+# "See #12" and "Run it # twice" were meant as text, unlike a comment that is set apart:    # optional
+TEXT_TAKEN_AS_COMMENT = re.compile(r"[ \t]#|[ \t]{2,200}#\S")
 
 
 def load_config(path: Path) -> Config:
@@ -22,11 +29,12 @@ def load_config(path: Path) -> Config:
     return load_yaml(path, Config)
 
 
-def load_yaml(path: Path, schema: type[Loaded]) -> Loaded:
+def load_yaml(path: Path, schema: type[Loaded], prose_keys: Keys = ()) -> Loaded:
+    """Reads and validates the file. The values of `prose_keys` get a warning where a # cuts them short."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise UserError(f"{path} is larger than {LARGEST_FILE:,} bytes, the limit for settings.")
-        content = path.read_bytes()
+        content = as_text(path.read_bytes(), str(path)).read()
         settings = yaml.safe_load(content)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
@@ -34,12 +42,23 @@ def load_yaml(path: Path, schema: type[Loaded]) -> Loaded:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise UserError(f"{path}: not valid YAML in UTF-8: {error}") from None
+        raise UserError(f"{path}: not valid YAML: {error}") from None
     lines = _key_lines(yaml.compose(content, yaml.SafeLoader), (), path)
+    _warn_of_cut_values(content, prose_keys, path)
     try:
         return schema.model_validate(settings, context={"folder": path.parent})
     except ValidationError as error:
         raise UserError("\n".join(_describe(problem, schema, path, lines) for problem in error.errors())) from None
+
+
+def _warn_of_cut_values(content: str, keys: Keys, path: Path) -> None:
+    scalars = (token for token in yaml.scan(content, yaml.SafeLoader) if isinstance(token, yaml.ScalarToken))
+    for key, value in pairwise(scalars):
+        if key.value in keys and value.plain and TEXT_TAKEN_AS_COMMENT.match(content, value.end_mark.index):
+            log.warning(
+                f"{path}, line {value.end_mark.line + 1}: '{key.value}' is cut short at #, which starts a comment in "
+                "YAML. Put the text in quotes to keep all of it."
+            )
 
 
 def _key_lines(node: yaml.Node | None, above: Keys, path: Path) -> dict[Keys, int]:

@@ -29,7 +29,7 @@ CLAIMS = [
 MARKUP = re.compile(r"\[[^\[\]]{1,100}\]\(([^()\s]{1,300})\)|\*")
 CLAUSE_END = re.compile(r"[,;，；]")
 # "Duplicate of #12, maybe" doubts the claim. A longer remark is about something else.
-LONGEST_AFTERTHOUGHT = 20
+LONGEST_QUALIFIER = 20
 MENTIONS_DUPLICATE = re.compile(r"dup|重[复複]", re.I)
 DOUBT = re.compile(
     r"[?？]|n['’]t\b|\b(?:not|no longer|possibl[ye]|maybe|may|might|perhaps|could|if|whether|unless)\b"
@@ -40,7 +40,7 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 
 def claimed_original(text: str, repo_path: str) -> int | None:
-    """The issue that `text` says this one duplicates. Questions, denials, guesses and quotations do not count."""
+    """Finds the issue that `text` names as the original. Questions, denials, guesses and quotations do not count."""
     if not MENTIONS_DUPLICATE.search(text):
         return None
     lines = (MARKUP.sub(r"\1", line) for line in text.splitlines() if not line.lstrip().startswith(">"))
@@ -55,12 +55,12 @@ def claimed_original(text: str, repo_path: str) -> int | None:
 def _is_doubted(claim: re.Match[str]) -> bool:
     sentence = claim.string
     clause_end = CLAUSE_END.search(sentence, claim.end())
-    has_remark = clause_end and len(sentence[clause_end.end() :].encode()) > LONGEST_AFTERTHOUGHT
+    has_remark = clause_end and len(sentence[clause_end.end() :].encode()) > LONGEST_QUALIFIER
     return bool(DOUBT.search(sentence[: clause_end.start()] if clause_end and has_remark else sentence))
 
 
 def original_of(issue: Issue, comments: Iterable[Comment], repo_path: str) -> int | None:
-    """The forge's own link, else the last claim by a maintainer or the reporter, once the issue is closed."""
+    """Finds the original: the forge's own link or, on a closed issue, a maintainer's or the reporter's last claim."""
     if issue.duplicate_of is not None or not issue.is_closed:
         return issue.duplicate_of
     trusted = (c for c in comments if c.by_maintainer or (c.author and c.author == issue.author))

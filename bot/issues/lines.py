@@ -1,4 +1,4 @@
-"""The lines of a UTF-8 file, gzipped or not."""
+"""Reads the lines of a text file, gzipped or not, within size limits."""
 
 import gzip
 import io
@@ -7,11 +7,16 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from bot.base.decoding import as_text
 from bot.base.errors import UserError
 
 GZIP_MAGIC = b"\x1f\x8b"
+ZIP_MAGIC = b"PK\x03\x04"
 # Uncompressed. 150,000 issues with their comments take about a quarter of it.
 LARGEST_FILE = 2 * 2**30
+# gh prints all issues on one line.
+LONGEST_LINE = 2**29
+CHUNK = 2**20
 
 
 def shown_name(name: str) -> str:
@@ -19,24 +24,41 @@ def shown_name(name: str) -> str:
 
 
 def read_lines(name: str) -> Iterator[str]:
-    """`-` is standard input."""
-    shown, number = shown_name(name), 0
+    """Yields each line with its ending. `-` is standard input."""
+    shown = shown_name(name)
+    try:
+        text = as_text(_content(name, shown), shown)
+    except MemoryError:
+        raise UserError(f"{shown} is too large for this machine's memory. Split it.") from None
+    # Files that were joined end to end have a byte order mark each.
+    yield from (line.removeprefix("\ufeff") for line in text)
+
+
+def _content(name: str, shown: str) -> bytes:
     with sys.stdin.buffer if name == "-" else Path(name).open("rb") as source:
         raw = source if source.seekable() else io.BytesIO(source.read(LARGEST_FILE + 1))
-        is_gzip = raw.read(len(GZIP_MAGIC)) == GZIP_MAGIC
+        magic = raw.read(len(ZIP_MAGIC))
+        if magic == ZIP_MAGIC:
+            raise UserError(f"{shown} is a zip file or a workbook. Unpack it, or save the sheet as CSV.")
         raw.seek(0)
-        content = gzip.GzipFile(fileobj=raw) if is_gzip else raw
+        content = gzip.GzipFile(fileobj=raw) if magic.startswith(GZIP_MAGIC) else raw
         try:
-            # Seeking holds nothing in memory, so a file that is too large is refused before any of it is parsed.
-            content.seek(LARGEST_FILE)
-            if content.read(1):
-                raise UserError(f"{shown} holds more than {LARGEST_FILE:,} bytes, which is the limit. Split it.")
+            size = _checked_size(iter(lambda: content.read(CHUNK), b""), shown)
             content.seek(0)
-            # A spreadsheet on a Mac may end its lines with CR alone.
-            for line in (line for piece in content for line in piece.splitlines(keepends=True)):
-                number += 1
-                yield line.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise UserError(f"{shown}, line {number}: this is not UTF-8. Save the file as UTF-8.") from None
+            return content.read(size)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise UserError(f"{shown} is a damaged gzip file: {error}") from None
+
+
+def _checked_size(chunks: Iterator[bytes], shown: str) -> int:
+    """Measures the content, and refuses what is past a limit before any of it is held in memory."""
+    size = line_start = 0
+    for chunk in chunks:
+        if after_break := max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1:
+            line_start = size + after_break
+        size += len(chunk)
+        if size > LARGEST_FILE:
+            raise UserError(f"{shown} holds more than {LARGEST_FILE:,} bytes, which is the limit. Split it.")
+        if size - line_start > LONGEST_LINE:
+            raise UserError(f"{shown} has a line of more than {LONGEST_LINE:,} bytes, which is the limit. Split it.")
+    return size

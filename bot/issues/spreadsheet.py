@@ -35,8 +35,17 @@ HEADINGS = {
     "url": ("html url", "url", "link", "链接"),
     "confidential": ("confidential",),
 }
-CLOSED_STATES = {"closed", "done", "resolved", "fixed", "completed", "rejected", "已关闭", "已完成", "已拒绝"}
-OPEN_STATES = {"open", "opened", "reopened", "开启", "进行中"}
+# Done        Won't Fix        Closed - Fixed        Cannot Reproduce        已解决
+CLOSED_STATE = re.compile(
+    r"(?:closed?|done|resolved|fixed|completed?|rejected|declined|cancell?ed|duplicated?|invalid|obsolete|released"
+    r"|verified|won\W?t ?(?:fix|do)|not[ _]planned|not a bug|(?:cannot|can\W?t) reproduce|works ?for ?me)\b"
+    r"|已?(?:关闭|完成|解决|修复|拒绝|取消|验收|结束)|重复|不予|无法[复重]现"
+)
+OPEN_STATE = re.compile(r"(?:re-?)?open|开启|进行中|重新打开")
+LABEL_SEPARATOR = re.compile(r"[,;，；、|\n]")
+# ["bug", "area:cli"]        ['bug']        [bug, area:cli]        but not "[ui] crash", nor "[ui]"
+LABEL_LIST = re.compile(r"""\[\s*+(?:|["'].*|[^\[\],]*+,[^\[\]]*+)\]""", re.S)
+QUOTED_LABEL = re.compile(r"""'([^']*+)'|["]([^"]*+)["]""")
 DELIMITERS = ",;\t|"
 MOST_LINES_ABOVE_HEADINGS = 20
 # 12        #12        PROJ-12        12.0        1,234
@@ -44,7 +53,7 @@ ISSUE_NUMBER = re.compile(r"(?:#|[A-Za-z]\w*-)?(?:(?P<plain>\d+)(?:[.,]0{1,2})?|
 
 
 def csv_values(lines: Iterator[str], shown: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each row as an issue's fields, with the line that it starts on. A title above the headings is passed over."""
+    """Yields each row's first line number and its issue's fields. A title above the headings is skipped."""
     csv.field_size_limit(LONGEST_TEXT)
     for above, line in enumerate(islice(lines, MOST_LINES_ABOVE_HEADINGS)):
         for delimiter in DELIMITERS:
@@ -76,12 +85,21 @@ def _columns(headings: list[str]) -> dict[str, list[int]]:
 def _rows(rows: Any, columns: dict[str, list[int]], above: int, shown: str) -> Iterator[tuple[int, dict[str, Any]]]:
     width = len(next(rows))
     line = above + rows.line_num + 1
+    first_seen: dict[str, tuple[int, list[str]]] = {}
     try:
         for row in rows:
             if any(cell.strip() for cell in row[width:]):
                 raise csv.Error("the row has more cells than there are headings")
             if any(cell.strip() for cell in row):
-                yield line, _fields(row, columns)
+                fields = _fields(row, columns)
+                # WEB-12 and API-12, in an export of two projects
+                first_line, first_row = first_seen.setdefault(number := fields.get("number", ""), (line, row))
+                if number and first_row != row:
+                    raise UserError(
+                        f"{shown}, lines {first_line} and {line}: two rows share the number {number}. "
+                        "Give each project a file and a --repo of its own."
+                    )
+                yield line, fields
             line = above + rows.line_num + 1
     except csv.Error as error:
         raise UserError(f"{shown}, line {line}: not valid CSV ({error}).") from None
@@ -94,10 +112,24 @@ def _fields(row: list[str], columns: dict[str, list[int]]) -> dict[str, Any]:
         if number := ISSUE_NUMBER.fullmatch(fields.get(field, "")):
             fields[field] = unicodedata.normalize("NFKC", number["plain"] or re.sub(r"\D", "", number["grouped"]))
     if "labels" in cells:
-        # bug, area:cli        ["bug", "area:cli"]        or, from Jira, one column for each
-        names = (name.strip(" []'\"") for cell in cells["labels"] for name in re.split(r"[,;，|\n]", cell))
-        fields["labels"] = [name for name in names if name]
-    # Trackers let people name their own states. Of one that we do not know, the closing date tells.
-    state = unicodedata.normalize("NFKC", fields.get("state", "")).casefold().rstrip(".")
-    is_closed = state in CLOSED_STATES or (state not in OPEN_STATES and fields.get("closed_at"))
-    return fields | {"state": "closed" if is_closed else "open", "body": fields.get("body", "").replace("\r\n", "\n")}
+        # Jira has one column for each label.
+        fields["labels"] = [name for cell in cells["labels"] for name in _label_names(cell) if name]
+    if "body" in fields:
+        fields["body"] = fields["body"].replace("\r\n", "\n")
+    return fields | {"state": _state(fields.get("state", ""), has_closing_date=bool(fields.get("closed_at")))}
+
+
+def _label_names(cell: str) -> list[str]:
+    if LABEL_LIST.fullmatch(cell):
+        cell = cell[1:-1].strip()
+        if cell.startswith(("'", '"')):
+            return [single or double for single, double in QUOTED_LABEL.findall(cell)]
+    return [name.strip() for name in LABEL_SEPARATOR.split(cell)]
+
+
+def _state(name: str, *, has_closing_date: bool) -> str | None:
+    """Maps a tracker's own name for a state to open or closed. For an unknown name, the closing date decides."""
+    name = unicodedata.normalize("NFKC", name).casefold()
+    if CLOSED_STATE.match(name) or (has_closing_date and not OPEN_STATE.match(name)):
+        return "closed"
+    return "open" if name else None

@@ -1,4 +1,4 @@
-"""One issue saved as plain text, often copied straight off a web page."""
+"""Reads one issue saved as plain text, often copied straight off a web page."""
 
 import re
 
@@ -36,7 +36,7 @@ def _is_title(line: str) -> bool:
 
 
 def _frames_follow(lines: list[str]) -> bool:
-    """Java, JavaScript, .NET and Ruby print the error first, and its frames right below."""
+    """Whether the first line is a trace's error, as Java, JavaScript, .NET and Ruby print it above the frames."""
     return len(lines) > 1 and re.match(r"\s+(?:at|from) \S", lines[1]) is not None
 
 

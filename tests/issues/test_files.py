@@ -100,7 +100,6 @@ def test_ghs_comments(read):
         (lines(PLAIN, "text"), "line 2: this should be a JSON object"),
         (json.dumps([OTHER, {"title": "t"}], indent=1), "line 10: 'number' is missing"),
         (json.dumps([PLAIN])[:-1], "array is not closed"),
-        (lines(OTHER).encode() + lines(PLAIN).encode("gbk"), "line 2: this is not UTF-8"),
         (gzip.compress(lines(PLAIN).encode(), mtime=0)[:-9], "damaged gzip"),
         ('{"a":' * 100_000, "nested too deeply"),
     ],
