@@ -10,7 +10,7 @@ from bot.base.errors import UserError, did_you_mean
 from bot.base.logs import keep_out_of_logs
 from bot.config import Config, load_config
 from bot.store import repos
-from bot.store.database import Database, database_url
+from bot.store.database import Database, database_exists, database_url, make_private_home
 from bot.store.repos import Repo
 from bot.store.request_ledger import RequestLedger
 
@@ -28,7 +28,25 @@ class Workspace:
 
     @cached_property
     def database(self) -> Database:
-        return Database(database_url(self.environment))
+        """Opens the database, and creates it if there is none."""
+        url = database_url(self.environment)
+        make_private_home(self.environment)
+        return Database(url)
+
+    def require_database(self) -> Database:
+        """Opens the database, but never creates one: the command may have been run in the wrong folder."""
+        if not database_exists(self.environment):
+            raise UserError(
+                f"There is no database in {self.environment.home.absolute()}. Run this in the bot's "
+                "folder, or set DEJABUG_HOME or DATABASE_URL. `dejabug sync`, `import` or `migrate` makes a new one."
+            )
+        return self.database
+
+    @property
+    def home_is_deliberate(self) -> bool:
+        """Whether the state folder was named in full, or the config shows that this is the bot's folder."""
+        config = self.environment.config_path
+        return self.environment.home.is_absolute() or (config.exists() and not config.is_absolute())
 
     def forge(self, name: str, clock: Clock) -> "Forge":
         # PyGithub is slow to import, and most commands never meet a forge.
@@ -38,11 +56,13 @@ class Workspace:
         return connect(self.config.forges[name], clock, RequestLedger(self.database, name))
 
     def stored_names(self) -> list[str]:
+        if not database_exists(self.environment):
+            return []
         with self.database.reading() as db:
             return repos.names(db)
 
     def full_name(self, typed: str) -> str:
-        """A name that is neither configured nor stored stands for a new repository."""
+        """Resolves a typed name against the config and the store. An unknown name is a new repository's."""
         if not typed.strip():
             raise UserError("--repo needs a name, such as octo/widgets.")
         return (

@@ -28,7 +28,7 @@ def is_backup(first_line: str) -> bool:
 
 
 def write_backup(database: Database, out: TextIO) -> int:
-    """Returns the number of rows. It is one snapshot, so the service can keep running."""
+    """Writes a backup, and returns its number of rows. It is one snapshot, so the service can keep running."""
     count = 0
     with database.snapshot() as db:
         out.write(json.dumps({HEADER_KEY: migrating.current_revision(db)}) + "\n")
@@ -41,7 +41,7 @@ def write_backup(database: Database, out: TextIO) -> int:
 
 
 def restore_backup(database: Database, lines: Iterator[str], shown: str) -> int:
-    """All or nothing, and only into a database that holds no issue and no teammate's token."""
+    """Restores all rows or none, into a database that holds no issue and no teammate's token."""
     entries = _entries(lines, shown)
     revision = next(entries)[HEADER_KEY]
     with database.writing(lock="migrations") as db:

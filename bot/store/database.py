@@ -1,7 +1,7 @@
 """Opens the database, brings its tables up to date, and hands out transactions."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
@@ -12,13 +12,14 @@ from bot.base.errors import UserError
 from bot.base.logs import keep_out_of_logs
 from bot.store import migrating
 
+SQLITE_FILE = "dejabug.sqlite"
+JOBS_FILE = "jobs.sqlite"
 SQLITE_PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
 
 
 def database_url(environment: Environment) -> URL:
-    environment.home.mkdir(parents=True, exist_ok=True)
     if not environment.database_url:
-        return URL.create("sqlite", database=str(environment.home / "dejabug.sqlite"))
+        return URL.create("sqlite", database=str(environment.home / SQLITE_FILE))
     try:
         url = make_url(environment.database_url)
     except (ArgumentError, ValueError):
@@ -27,6 +28,30 @@ def database_url(environment: Environment) -> URL:
         raise UserError("DATABASE_URL should read postgresql://USER:PASSWORD@HOST/NAME. Unset it to use SQLite.")
     keep_out_of_logs(url.password)
     return url.set(drivername="postgresql+psycopg")
+
+
+def database_exists(environment: Environment) -> bool:
+    """Whether there is a database to open. A state folder that cannot be read is an error, and not an empty one."""
+    with suppress(FileNotFoundError):
+        return bool(environment.database_url or (environment.home / SQLITE_FILE).stat())
+    return False
+
+
+def make_private_home(environment: Environment) -> None:
+    """Creates the state folder and its SQLite files where they are missing, and closes them to other users."""
+    home = environment.home
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for name in () if environment.database_url else (SQLITE_FILE, JOBS_FILE):
+        # SQLite gives a journal the permissions of its database.
+        if not (home / name).exists():
+            (home / name).touch(mode=0o600)
+    entries = list(home.iterdir())
+    own = [entry for entry in entries if entry.name.startswith((SQLITE_FILE, JOBS_FILE))]
+    # A folder that holds other files too, such as a checkout, is not ours to close.
+    for path in [*own, home] if own == entries else own:
+        # A mounted volume may belong to someone else, and a journal may go at any moment.
+        with suppress(OSError):
+            path.chmod(0o700 if path == home else 0o600)
 
 
 class Database:
@@ -45,7 +70,7 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
-        """Every query sees the database as it was at the first."""
+        """Opens a read transaction, in which every query sees the same state."""
         with self.engine.connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
@@ -55,7 +80,7 @@ class Database:
 
     @contextmanager
     def writing(self, *, lock: str | None = None) -> Iterator[Connection]:
-        """Transactions that name the same `lock` take turns. On SQLite, all do."""
+        """Opens a write transaction. Those that name the same `lock` run one at a time; on SQLite, all do."""
         with self.engine.begin() as connection:
             if self.is_sqlite:
                 # Taking the write lock late fails at once when another writer got in between.

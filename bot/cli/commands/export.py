@@ -1,10 +1,11 @@
 import gzip
+import io
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
+from bot.base.atomic_file import replacing
 from bot.base.errors import UserError
 from bot.base.text import counted
 from bot.cli.workspace import Workspace
@@ -27,11 +28,8 @@ def command(file: str) -> None:
         return
     if not Path(file).parent.is_dir():
         raise UserError(f"There is no folder {Path(file).parent}.")
-    # Yesterday's backup is replaced only by a whole one.
-    with TemporaryDirectory(dir=Path(file).parent) as folder:
-        draft = Path(folder, "backup")
-        draft.touch(mode=0o600)
-        with (gzip.open if file.endswith(".gz") else open)(draft, "wt", encoding="utf-8") as out:
+    with replacing(Path(file)) as raw:
+        packed = gzip.GzipFile(filename="", fileobj=raw, mode="wb") if file.endswith(".gz") else raw
+        with io.TextIOWrapper(packed, encoding="utf-8") as out:
             count = write_backup(workspace.database, out)
-        draft.replace(file)
     click.echo(f"Wrote {counted(count, 'row')} to {file}.")

@@ -21,7 +21,9 @@ def command(ctx: click.Context) -> None:
 @click.argument("name")
 def add(name: str) -> None:
     """Print a new token for NAME. The activity page shows that name."""
-    click.echo(add_token(Workspace().database, name, Clock().now()))
+    workspace = Workspace()
+    database = workspace.database if workspace.home_is_deliberate else workspace.require_database()
+    click.echo(add_token(database, name, Clock().now()))
     click.echo(f"That is the token of {name}. It is stored hashed, and cannot be shown again.", err=True)
 
 
@@ -29,7 +31,7 @@ def add(name: str) -> None:
 def list_tokens() -> None:
     """List the tokens that are valid."""
     table = Table("Name", "Made (UTC)", "Expires", box=None, pad_edge=False)
-    with Workspace().database.reading() as db:
+    with Workspace().require_database().reading() as db:
         for token in access.valid_tokens(db, Clock().now()):
             expires = f"{token.expires_at:%Y-%m-%d %H:%M}" if token.expires_at else "never"
             table.add_row(printable(token.name), f"{token.created_at:%Y-%m-%d %H:%M}", expires)
@@ -40,5 +42,5 @@ def list_tokens() -> None:
 @click.argument("name")
 def revoke(name: str) -> None:
     """Revoke NAME's token, and end the sign-ins made with it."""
-    revoke_token(Workspace().database, name, Clock().now())
+    revoke_token(Workspace().require_database(), name, Clock().now())
     click.echo(f"Revoked the token of {name}.")
