@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -12,6 +13,7 @@ from pydantic import ValidationError
 from bot.base.errors import UserError
 from bot.issues.dates import DateOrder
 from bot.issues.lines import read_lines, shown_name
+from bot.issues.mirrors import mirror_accounts
 from bot.issues.records import LONGEST_TEXT, IssueRecord, describe
 from bot.issues.spreadsheet import csv_values
 from bot.issues.text_report import read_report
@@ -23,7 +25,7 @@ BETWEEN_ISSUES = re.compile(r"[\s\[\],]*")
 
 
 def read_issues(name: str, *, text_too: bool = False) -> list[IssueRecord]:
-    """`-` is standard input."""
+    """Reads a file's issues. `-` is standard input. With `text_too`, plain text is read as one issue."""
     lines, shown = read_lines(name), shown_name(name)
     if text_too and not name.lower().removesuffix(".gz").endswith(ISSUE_FILE_SUFFIXES):
         text = "".join(lines)
@@ -38,7 +40,7 @@ def read_issues(name: str, *, text_too: bool = False) -> list[IssueRecord]:
 
 
 def issues_in(lines: Iterator[str], shown: str, dates: DateOrder | None = None) -> list[IssueRecord]:
-    """Pull requests are left out."""
+    """Parses the lines of a JSON or CSV file. Pull requests are left out."""
     issues = []
     for line, value in _values(lines, shown):
         if isinstance(value, dict) and value.get("pull_request"):
@@ -47,11 +49,15 @@ def issues_in(lines: Iterator[str], shown: str, dates: DateOrder | None = None) 
             issues.append(IssueRecord.model_validate(value, context=dates))
         except ValidationError as error:
             raise UserError(f"{shown}, line {line}: {describe(error)}.") from None
+    mirrors = mirror_accounts(Counter(issue.mirrored_by for issue in issues))
+    for issue in issues:
+        if issue.comments:
+            issue.comments = [comment.with_checked_author(mirrors | {issue.mirrored_by}) for comment in issue.comments]
     return issues
 
 
 def _values(lines: Iterator[str], shown: str) -> Iterator[tuple[int, Any]]:
-    """Each value with its line. JSON Lines are taken one by one, as such files can be huge."""
+    """Yields each value with its line number. JSON Lines are taken one by one, as such files can be huge."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     number, first = next(filled, (1, "[]"))
     if not first.lstrip().startswith(("{", "[")):
@@ -64,7 +70,7 @@ def _values(lines: Iterator[str], shown: str) -> Iterator[tuple[int, Any]]:
 
 
 def _values_in(text: str, line: int, shown: str) -> Iterator[tuple[int, Any]]:
-    """Arrays are stepped through, not parsed whole: `gh api --paginate` prints several, end to end."""
+    """Yields the items of one or more JSON arrays: `gh api --paginate` prints several, end to end."""
     decoder, first_line, counted, end, depth = json.JSONDecoder(), line, 0, 0, 0
     while gap := BETWEEN_ISSUES.match(text, end):
         depth += gap[0].count("[") - gap[0].count("]")

@@ -4,6 +4,7 @@ The aliases cover dejabug's own files, GitHub's REST API and those shaped like i
 """
 
 import re
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
@@ -20,8 +21,9 @@ from pydantic import (
     model_validator,
 )
 
-from bot.issues.dates import read_date
+from bot.issues.dates import DIGITS_ONLY, read_date
 from bot.issues.mirrors import split_reporter
+from classifier.issues import MAINTAINER_ROLES
 
 # Opens each of the bot's comments, so that it knows them again and never learns from them.
 MARKER = "<!-- dejabug -->"
@@ -29,6 +31,7 @@ LARGEST_NUMBER = 2**31 - 1
 # GitLab allows the longest texts, about a million characters, and the longest label names, 255.
 LONGEST_TEXT = 4_000_000
 LONGEST_NAME = 500
+MAY_BE_EMPTY = ("title", "body", "mirrored_by")
 # NUL and half a surrogate pair are legal in JSON, but databases refuse them.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -38,14 +41,15 @@ def _storable(value: Any) -> Any:
 
 
 def _named(value: Any) -> Any:
-    """A user or a label comes as its name, or as an object that holds the name."""
+    """Takes the name of a user or a label, which comes bare or inside an object."""
     if isinstance(value, dict):
         value = next((value[key] for key in ("login", "username", "title", "name") if value.get(key)), None)
     return _storable(value)
 
 
 def _spelled_date(value: Any, info: ValidationInfo) -> Any:
-    return read_date(value, info.context) if isinstance(value, str) else value
+    is_spelled = isinstance(value, str) or (isinstance(value, int) and DIGITS_ONLY.fullmatch(str(value)))
+    return read_date(str(value), info.context) if is_spelled else value
 
 
 def _utc(moment: datetime) -> datetime | None:
@@ -58,13 +62,17 @@ def _utc(moment: datetime) -> datetime | None:
 
 
 def _reaction_count(value: Any) -> Any:
-    """Only approving reactions count."""
+    """Counts the approving reactions."""
     if isinstance(value, dict):
         return sum(count for kind in ("+1", "heart", "hooray", "rocket") if isinstance(count := value.get(kind), int))
     if isinstance(value, list):
         groups = [_ReactionGroup.model_validate(group) for group in value]
         return sum(group.count for group in groups if group.content in ("THUMBS_UP", "HEART", "HOORAY", "ROCKET"))
     return value
+
+
+def _open_or_closed(state: str) -> str:
+    return "closed" if state.strip().lower() == "closed" else "open"
 
 
 def _either(*names: str | AliasPath, default: Any = None) -> Any:
@@ -93,7 +101,7 @@ class Record(BaseModel):
     def _blank_means_missing(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        return {key: item for key, item in value.items() if item is not None and (item != "" or key == "title")}
+        return {key: item for key, item in value.items() if item is not None and (item != "" or key in MAY_BE_EMPTY)}
 
 
 class Post(Record):
@@ -105,13 +113,16 @@ class Post(Record):
     url: Text | None = _either("html_url", "url")
     # The account that posted it, where that is a mirror and not the author.
     mirrored_by: Text | None = None
+    # Only a "Created by:" line names the author, and the forge does not vouch for the account that wrote it.
+    author_is_claimed: bool = False
 
     @model_validator(mode="after")
     def _credit_the_reporter(self) -> Self:
-        if self.mirrored_by is None:
-            reporter, self.body = split_reporter(self.body)
-            if reporter:
-                self.author, self.mirrored_by = reporter, self.author or ""
+        reporter, body = split_reporter(self.body)
+        if reporter and self.mirrored_by is None:
+            account = self.author or ""
+            self.author_is_claimed = not (account.endswith("[bot]") or self.author_association in MAINTAINER_ROLES)
+            self.author, self.mirrored_by, self.body = reporter, account, body
         if self.mirrored_by is not None:
             self.author_association = None
         return self
@@ -133,13 +144,20 @@ class CommentRecord(Post):
     def has_marker(self) -> bool:
         return self.body.lstrip().startswith(MARKER)
 
+    def with_checked_author(self, mirrors: Collection[str | None]) -> Self:
+        """Credits the comment to the account that posted it, if that named another author but is no mirror."""
+        if not self.author_is_claimed:
+            return self
+        author = self.author if self.mirrored_by in mirrors else self.mirrored_by or None
+        return self.model_copy(update={"author": author, "author_is_claimed": False})
+
 
 class IssueRecord(Post):
     """`labels` and `comments` are None where the source does not say, and what is stored then stays."""
 
     number: Number
     title: Text
-    state: Annotated[str, AfterValidator(lambda state: "closed" if state.lower() == "closed" else "open")] = "open"
+    state: Annotated[str, AfterValidator(_open_or_closed)] = "open"
     state_reason: Annotated[Text, AfterValidator(str.lower)] | None = _either("state_reason", "stateReason")
     closed_at: Moment | None = _either("closed_at", "closedAt", "finished_at")
     duplicate_of: Number | None = None
@@ -154,7 +172,8 @@ class IssueRecord(Post):
     @model_validator(mode="after")
     def _settle_privacy_and_author(self) -> Self:
         # A mirror's account is often a bot, but the reporter is not.
-        self.by_bot = self.by_bot and self.mirrored_by is None
+        if self.mirrored_by is not None:
+            self.by_bot = False
         if self.confidential:
             self.title, self.body, self.author, self.labels, self.comments = "", "", None, None, None
         return self
@@ -166,6 +185,7 @@ class LabelRecord(Record):
 
 
 def describe(error: ValidationError) -> str:
+    """Words a record's first fault for an error message."""
     problem = error.errors()[0]
     field = ".".join(map(str, problem["loc"]))
     if problem["type"] == "missing":

@@ -1,14 +1,18 @@
-"""Which issues each of the bot's comments names or quotes, so that it can be redone when they must not be shown."""
+"""Records which issues each of the bot's comments names or quotes, and has it rewritten when they change or go."""
 
+import re
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from bot.store.actions import PURGED, Action, purge
 from bot.store.repos import Repo
-from bot.store.tables import actions, citations, repos, suggestions
+from bot.store.tables import actions, citations, comments, issues, repos, suggestions
 
 NO_ID = ""
+# `KeyError`        A comment gives its evidence as code.
+CODE_SPAN = re.compile(r"`([^`\n]++)`")
+WORD = re.compile(r"\w++")
 
 
 class Citation(NamedTuple):
@@ -47,15 +51,48 @@ def purge_repo(db: Connection, source: Repo, home: Repo) -> None:
     _purge(db, _citing(source) & (actions.c.repo_id == home.id))
 
 
+def follow_title(db: Connection, repo: Repo, number: int, old: str, new: str) -> None:
+    """Brings the comments that show an issue's title up to date. Words that were taken out count as deleted text."""
+    citing = _citing(repo, citations.c.number == number)
+    if _words(old) <= _words(new):
+        _answer_again(db, citing)
+    else:
+        _purge(db, citing)
+
+
+def purge_lost_evidence(db: Connection, repo: Repo, number: int, old_text: str) -> None:
+    """Purges the comments whose evidence stood in `old_text`, and stands nowhere in the stored issue any more."""
+    citing = db.execute(select(actions).where(_citing(repo, citations.c.number == number), actions.c.content != PURGED))
+    evidence = {row.id: _words(" ".join(CODE_SPAN.findall(row.content))) for row in citing}
+    if not evidence:
+        return
+    issue = db.execute(select(issues.c.title, issues.c.body).filter_by(repo_id=repo.id, number=number)).first() or ()
+    thread = db.scalars(select(comments.c.body).filter_by(repo_id=repo.id, number=number))
+    old, new = old_text.casefold(), "\n".join([*issue, *thread]).casefold()
+    removed = _words(old) - _words(new)
+    # Evidence can be a part of a word too, as in Chinese.
+    lost = {word for word in set().union(*evidence.values()) if word in removed or (word in old and word not in new)}
+    if outdated := [action_id for action_id, words in evidence.items() if words & lost]:
+        _purge(db, actions.c.id.in_(outdated))
+
+
+def _words(text: str) -> set[str]:
+    return set(WORD.findall(text.casefold()))
+
+
 def _citing(repo: Repo, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
     return actions.c.id.in_(select(citations.c.action_id).where(citations.c.repo_id == repo.id, *conditions))
 
 
 def _purge(db: Connection, citing: ColumnElement[bool]) -> None:
     """Empties those comments, and has the issues that got them answered again."""
+    _answer_again(db, citing)
+    purge(db, citing)
+
+
+def _answer_again(db: Connection, citing: ColumnElement[bool]) -> None:
     # Not for one that was never meant to be sent: an old issue would get its first comment.
     is_meant = actions.c.status.not_in(("shadow", "dropped"))
     for row in db.execute(select(actions).where(citing, is_meant, actions.c.content != PURGED)).all():
         again = update(suggestions).filter_by(repo_id=row.repo_id, number=row.number)
         db.execute(again.values(wanted_at=suggestions.c.answered_at))
-    purge(db, citing)

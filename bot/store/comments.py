@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, or_, select, update
 
+from bot.issues.mirrors import mirror_accounts
 from bot.issues.records import CommentRecord
 from bot.store import citations
 from bot.store.repos import Repo
@@ -16,28 +17,30 @@ COPIED = ("body", "author", "author_association", "created_at", "updated_at", "r
 
 def save(db: Connection, repo: Repo, records: Sequence[CommentRecord]) -> set[int]:
     """Adds or updates comments from the forge, and returns the issues whose threads changed."""
+    visible = select(issues.c.number, issues.c.mirrored_by).filter_by(repo_id=repo.id, withheld=None)
     on_issues = issues.c.number.in_({record.issue for record in records})
-    visible = set(db.scalars(select(issues.c.number).filter_by(repo_id=repo.id, withheld=None).where(on_issues)))
-    threads = _stored_threads(db, repo, visible)
-    own_ids = select(replies.c.forge_id).filter_by(repo_id=repo.id).where(replies.c.number.in_(visible))
+    mirror_of = {row.number: row.mirrored_by for row in db.execute(visible.where(on_issues))}
+    own_ids = select(replies.c.forge_id).filter_by(repo_id=repo.id).where(replies.c.number.in_(mirror_of))
     own = set(db.scalars(own_ids)) - {None}
+    needs_mirrors = any(r.author_is_claimed and r.mirrored_by != mirror_of.get(r.issue) for r in records)
+    mirrors = _mirror_accounts(db, repo) if needs_mirrors else set()
+    stored = _StoredComments(db, repo, records)
     new_rows, changed = [], set()
-    for record in {record.id: record for record in records}.values():
-        if record.issue is None or record.issue not in visible or record.has_marker or record.id in own:
+    for record in {record.id or index: record for index, record in enumerate(records)}.values():
+        if record.issue is None or record.issue not in mirror_of or record.has_marker or record.id in own:
             continue
-        values = _values(record)
-        row = _stored_twin(record, threads[record.issue])
+        number, record = record.issue, record.with_checked_author(mirrors | {mirror_of[record.issue]})
+        row = stored.take(record)
         if row is None:
-            new_rows.append(values | {"repo_id": repo.id, "number": record.issue})
-        elif _is_news(record, row):
-            db.execute(update(comments).where(comments.c.id == row.id).values(values))
-            threads[record.issue].remove(row)
+            new_rows.append(_values(record) | {"repo_id": repo.id, "number": number})
+        elif _is_update(record, row):
+            db.execute(update(comments).where(comments.c.id == row.id).values(_values(record)))
             # Editing is how people take a secret or a bad link out.
-            if row.body not in record.body:
-                citations.purge_comment(db, repo, record.issue, record.id)
+            if row.body not in record.body or (row.mirrored and row.author != record.author):
+                _retract(db, repo, row, record.id)
         else:
             continue
-        changed.add(record.issue)
+        changed.add(number)
     if new_rows:
         db.execute(insert(comments), new_rows)
     return changed
@@ -47,24 +50,31 @@ def replace_threads(db: Connection, repo: Repo, threads: Mapping[int, Sequence[C
     """Stores whole threads, as files give them, and returns the issues whose threads changed."""
     stored = _stored_threads(db, repo, threads)
     new_rows: list[dict[str, Any]] = []
+    lost: list[Row[Any]] = []
     changed = set()
     for number, thread in threads.items():
         deleted = {row.forge_id for row in stored[number] if row.deleted}
         wanted = [_values(record) for record in thread if not record.has_marker and record.id not in deleted]
         if [values["body"] for values in wanted] != [row.body for row in stored[number] if not row.deleted]:
             changed.add(number)
+            kept = {values["body"] for values in wanted}
+            lost += (row for row in stored[number] if not row.deleted and row.body not in kept)
         new_rows += (values | {"repo_id": repo.id, "number": number} for values in wanted)
     if threads:
         db.execute(delete(comments).filter_by(repo_id=repo.id, deleted=False).where(comments.c.number.in_(threads)))
     if new_rows:
         db.execute(insert(comments), new_rows)
+    for row in lost:
+        _retract(db, repo, row, row.forge_id)
     return changed
 
 
 def purge(db: Connection, repo: Repo, number: int, record: CommentRecord) -> None:
-    """The row stays, emptied, so that a late webhook cannot bring the text back."""
-    if row := _stored_twin(record, _stored_threads(db, repo, [number])[number]):
+    """Deletes a comment's text. An empty row stays, so that a late webhook cannot bring the text back."""
+    record = record.model_copy(update={"issue": number})
+    if row := _StoredComments(db, repo, [record]).take(record):
         db.execute(delete(comments).where(comments.c.id == row.id))
+        citations.purge_lost_evidence(db, repo, number, row.body)
     emptied = _values(CommentRecord(id=record.id)) | {"deleted": True}
     db.execute(insert(comments).values(repo_id=repo.id, number=number, **emptied))
     citations.purge_comment(db, repo, number, record.id)
@@ -76,7 +86,7 @@ def find(db: Connection, repo: Repo, number: int, forge_id: str) -> Row[Any] | N
 
 
 def forge_ids(db: Connection, repo: Repo) -> dict[str, int]:
-    """The issue of each stored comment that came from the forge."""
+    """Maps the forge's id of each stored comment to its issue."""
     query = select(comments.c.forge_id, comments.c.number).filter_by(repo_id=repo.id, deleted=False)
     return {row.forge_id: row.number for row in db.execute(query) if row.forge_id}
 
@@ -89,15 +99,46 @@ def _stored_threads(db: Connection, repo: Repo, numbers: Collection[int]) -> def
     return threads
 
 
-def _stored_twin(record: CommentRecord, thread: list[Row[Any]]) -> Row[Any] | None:
-    """An imported comment may have no id, and is then known by its text or its date."""
-    by_id = (row for row in thread if row.forge_id == record.id)
-    imported = (row for row in thread if row.forge_id is None)
-    alike = (r for r in imported if r.body == record.body or (r.created_at and r.created_at == record.created_at))
-    return next(by_id, None) or next(alike, None)
+class _StoredComments:
+    """Finds the stored rows of a few comments, without reading the rest of their threads."""
+
+    def __init__(self, db: Connection, repo: Repo, records: Sequence[CommentRecord]) -> None:
+        numbers, ids = {record.issue for record in records}, {record.id for record in records} - {None}
+        on_issues = select(comments).filter_by(repo_id=repo.id).where(comments.c.number.in_(numbers))
+        with_ids = db.execute(on_issues.where(comments.c.forge_id.in_(ids)))
+        self._by_id = {(row.number, row.forge_id): row for row in with_ids}
+        # An imported comment may have no id, and is then known by its text or its date.
+        is_alike = or_(
+            comments.c.body.in_({record.body for record in records}),
+            comments.c.created_at.in_({record.created_at for record in records} - {None}),
+        )
+        self._imported: defaultdict[int | None, list[Row[Any]]] = defaultdict(list)
+        for row in db.execute(on_issues.filter_by(forge_id=None).where(is_alike).order_by(comments.c.id)):
+            self._imported[row.number].append(row)
+
+    def take(self, record: CommentRecord) -> Row[Any] | None:
+        """Returns the comment's row, which no other comment can then have."""
+        if row := self._by_id.get((record.issue, record.id)):
+            return row
+        imported = self._imported[record.issue]
+        for index, row in enumerate(imported):
+            if row.body == record.body or (row.created_at and row.created_at == record.created_at):
+                return imported.pop(index)
+        return None
 
 
-def _is_news(record: CommentRecord, row: Row[Any]) -> bool:
+def _mirror_accounts(db: Connection, repo: Repo) -> set[str]:
+    query = select(issues.c.mirrored_by, func.count()).filter_by(repo_id=repo.id, withheld=None)
+    return mirror_accounts(dict(db.execute(query.group_by(issues.c.mirrored_by)).all()))
+
+
+def _retract(db: Connection, repo: Repo, old: Row[Any], forge_id: str | None) -> None:
+    """Purges the bot's comments that quote a comment's old text, or took evidence from it."""
+    citations.purge_comment(db, repo, old.number, forge_id)
+    citations.purge_lost_evidence(db, repo, old.number, old.body)
+
+
+def _is_update(record: CommentRecord, row: Row[Any]) -> bool:
     if row.deleted or (record.updated_at and row.updated_at and record.updated_at < row.updated_at):
         return False
     return any(getattr(row, key) != value for key, value in _values(record).items())

@@ -1,4 +1,4 @@
-"""Writes issues, from whichever source. Older news never replaces newer."""
+"""Writes issues, from whichever source. An older version never replaces a newer one."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -21,8 +21,7 @@ def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]
     """Stores up to a few hundred issues, and returns the numbers of those that are new or changed."""
     revision = repos.next_revision(db, repo)
     latest = {record.number: record for record in records}
-    found = db.execute(select(issues).where(issues.c.repo_id == repo.id, issues.c.number.in_(latest)))
-    stored = {row.number: row for row in found}
+    stored = rows(db, repo, latest)
     current, new_rows, changed = [], [], set()
     for number, record in latest.items():
         row = stored.get(number)
@@ -37,8 +36,12 @@ def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]
             new_rows.append(values | {"repo_id": repo.id, "number": number, "revision": revision})
         elif differing := {key: value for key, value in values.items() if getattr(row, key) != value}:
             db.execute(update(issues).where(issues.c.id == row.id).values(differing))
-            if differing.keys() != {"updated_at"}:
+            if differing.keys() - {"updated_at", "mirrored_by"}:
                 changed.add(number)
+            if "title" in differing:
+                citations.follow_title(db, repo, number, row.title, record.title)
+            if "body" in differing:
+                citations.purge_lost_evidence(db, repo, number, row.body)
     if new_rows:
         db.execute(insert(issues), new_rows)
     changed |= labels.mirror(db, repo, {r.number: r.labels for r in current if r.labels is not None})
@@ -47,26 +50,32 @@ def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]
     return changed | {row["number"] for row in new_rows}
 
 
+def rows(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Row[Any]]:
+    """Reads the stored rows of a few hundred issues, withheld ones included."""
+    found = db.execute(select(issues).where(issues.c.repo_id == repo.id, issues.c.number.in_(numbers)))
+    return {row.number: row for row in found}
+
+
 def last_update(db: Connection, repo: Repo, number: int) -> datetime | None:
     moment: datetime | None = db.scalar(select(issues.c.updated_at).filter_by(repo_id=repo.id, number=number))
     return moment
 
 
 def back_in_sight(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> list[int]:
-    """Those of them that were withheld and are so no more. Their threads were purged, and need reading again."""
+    """Lists the withheld issues that the forge shows again. Their threads were purged, and need reading again."""
     public = [record.number for record in records if not record.confidential]
     query = select(issues.c.number).filter_by(repo_id=repo.id).where(issues.c.withheld != "deleted")
     return list(db.scalars(query.where(issues.c.number.in_(public))))
 
 
-def annotate(db: Connection, repo: Repo, number: int, **told: int | str | None) -> None:
-    """Keeps what a maintainer told the bot about the issue: `confirmed_original` or `marked_fix`."""
+def annotate(db: Connection, repo: Repo, number: int, **marks: int | str | None) -> None:
+    """Stores what a maintainer told the bot about the issue: `confirmed_original` or `marked_fix`."""
     chosen = update(issues).filter_by(repo_id=repo.id, number=number)
-    db.execute(chosen.values(revision=repos.next_revision(db, repo), **told))
+    db.execute(chosen.values(revision=repos.next_revision(db, repo), **marks))
 
 
 def mark_changed(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
-    """Has every loaded model read these issues again."""
+    """Raises the issues' revision, so that every loaded model reads them again."""
     if numbers:
         chosen = update(issues).where(issues.c.repo_id == repo.id, issues.c.number.in_(numbers))
         db.execute(chosen.values(revision=repos.next_revision(db, repo)))
@@ -78,6 +87,7 @@ def withhold(db: Connection, repo: Repo, number: int, why: Withheld, **kept: Any
         "title": "",
         "body": "",
         "author": None,
+        "mirrored_by": None,
         "url": None,
         "duplicate_of": None,
         "by_bot": False,
@@ -103,6 +113,10 @@ def _is_stale(record: IssueRecord, row: Row[Any]) -> bool:
 def _values(record: IssueRecord, row: Row[Any] | None) -> dict[str, Any]:
     values = {key: getattr(record, key) for key in COPIED}
     values |= {key: getattr(record, key) or getattr(row, key, None) for key in KEPT_WHEN_UNKNOWN}
+    values["mirrored_by"] = record.mirrored_by
+    # Some webhooks do not say which account filed the issue.
+    if row and row.mirrored_by and record.mirrored_by == "":
+        del values["mirrored_by"]
     # Webhooks do not name the original, so a link that a sync found stays while the issue is closed.
     from_forge_and_closed = record.updated_at and record.state == "closed"
     kept_link = row.duplicate_of if row and from_forge_and_closed else None

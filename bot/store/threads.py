@@ -45,7 +45,7 @@ def by_number(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int,
 
 
 def changed_since(db: Connection, repo: Repo, revision: int) -> list[int]:
-    """Withheld issues included."""
+    """Lists the issues that changed after that revision, withheld ones included."""
     query = select(issues.c.number).where(issues.c.repo_id == repo.id, issues.c.revision > revision)
     return list(db.scalars(query))
 
@@ -55,7 +55,7 @@ def numbers(db: Connection, repo: Repo) -> set[int]:
 
 
 def outlines(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Issue]:
-    """A few issues, without their threads, their labels, or the links that were made in comments."""
+    """Reads a few issues, without their threads, their labels, or the links that were made in comments."""
     return {row.number: Issue(**row._mapping) for row in _rows(db, _ISSUES, repo, list(numbers)).all()}
 
 
@@ -77,7 +77,7 @@ def _rows(db: Connection, query: Select[*tuple[Any, ...]], repo: Repo, numbers: 
 
 @cache
 def _narrowed(query: Select[*tuple[Any, ...]], *, by_number: bool) -> Select[*tuple[Any, ...]]:
-    """Building a statement takes longer than running it, and every triage runs these."""
+    """Limits a query to one repository. It is cached, as building a statement takes longer than running it."""
     number = query.selected_columns.number
     query = query.where(number.table.c.repo_id == bindparam("repo"))
     return query.where(number.in_(bindparam("numbers", expanding=True))) if by_number else query
@@ -101,7 +101,7 @@ def _read(db: Connection, repo: Repo, numbers: list[int] | None) -> list[Issue]:
 
 
 def _in_posting_order(thread: list[Comment]) -> tuple[Comment, ...]:
-    """A forge sends comments in any order; a file's order is kept."""
+    """Sorts a forge's comments by date. A file's order is kept."""
     if all(comment.id and comment.created_at for comment in thread):
         thread.sort(key=lambda comment: (comment.created_at, len(comment.id or ""), comment.id))
     return tuple(thread)

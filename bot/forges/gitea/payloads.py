@@ -30,4 +30,4 @@ def comment_record(item: dict[str, Any], number: Any) -> CommentRecord:
 
 def _migrated_author(item: dict[str, Any]) -> dict[str, Any]:
     """Credits a migrated post to its original author, and marks it as mirrored: here that name may be another's."""
-    return {"author": item["original_author"], "mirrored_by": "migration"} if item.get("original_author") else {}
+    return {"author": item["original_author"], "mirrored_by": "(migration)"} if item.get("original_author") else {}

@@ -42,6 +42,8 @@ issues = Table(
     Column("body", Text, nullable=False),
     Column("author", Text),
     Column("author_association", Text),
+    # The account that posted it, where that is a mirror and not the author.
+    Column("mirrored_by", Text),
     Column("by_bot", Boolean, nullable=False),
     Column("state", Text, nullable=False),
     Column("state_reason", Text),
@@ -77,10 +79,11 @@ comments = Table(
     Column("updated_at", Moment),
     Column("reactions", Integer, nullable=False),
     Column("url", Text),
-    # Its author is known only from a "Created by:" line, which anyone can type.
+    # It was posted in another's name, as with a "Created by:" line, and so gives no command.
     Column("mirrored", Boolean, nullable=False),
     Column("deleted", Boolean, nullable=False),
     Index(None, "repo_id", "number"),
+    Index(None, "repo_id", "number", "forge_id"),
     Index(None, "repo_id", "created_at"),
 )
 
