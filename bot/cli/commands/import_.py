@@ -24,7 +24,8 @@ def command(files: tuple[str, ...], repo: str | None, dates: DateOrder | None) -
     """Store past issues from files, or restore a backup.
 
     FILE is JSON Lines, GitHub's REST JSON, the output of `gh issue list --json` or a CSV export, gzipped or not.
-    Importing again updates the issues. If any line is bad, nothing is stored.
+    Importing again updates the fields that FILE holds, unless what is stored may be newer. If any line is bad, nothing
+    is stored.
     """
     workspace = Workspace()
     records: list[IssueRecord] = []
@@ -38,11 +39,27 @@ def command(files: tuple[str, ...], repo: str | None, dates: DateOrder | None) -
             count = restore_backup(workspace.database, lines, shown_name(file))
             click.echo(f"Restored {counted(count, 'row')}. `dejabug train` or `dejabug serve` rebuilds the models.")
             return
-        records += issues_in(lines, shown_name(file), dates)
+        in_file = issues_in(lines, shown_name(file), dates)
+        _refuse_shared_numbers(in_file, shown_name(file))
+        records += in_file
     if not records:
         raise UserError(f"There are no issues in {', '.join(map(shown_name, files))}.")
     name = workspace.full_name(repo or "")
     with progress_bars() as progress:
-        changed = import_issues(workspace.database, workspace.repo(name), records, progress)
-    click.echo(f"Read {counted(len(records), 'issue')} into {name}; {changed:,} new or changed.")
+        report = import_issues(workspace.database, workspace.repo(name), records, progress)
+    click.echo(f"Read {counted(len(records), 'issue')} into {name}; {report.changed:,} new or changed.")
+    if report.outdated:
+        kept = counted(report.outdated, "issue")
+        click.echo(f"The stored text and state of {kept} were kept, as the file has no later 'updated_at'.", err=True)
     click.echo(f"Next: dejabug train --repo {name}", err=True)
+
+
+def _refuse_shared_numbers(records: list[IssueRecord], shown: str) -> None:
+    """Refuses a file that mixes repositories, as a search does. One issue may be in it twice."""
+    addresses: dict[int, str] = {}
+    for record in records:
+        if record.url and (first := addresses.setdefault(record.number, record.url)) != record.url:
+            raise UserError(
+                f"{shown}: two issues share the number {record.number}, {first!r} and {record.url!r}. "
+                "Give each repository a file and a --repo of its own."
+            )
