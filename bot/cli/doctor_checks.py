@@ -1,4 +1,4 @@
-"""The checks behind `dejabug doctor`. They only read: nothing is posted."""
+"""The checks behind `dejabug doctor`. They only read from the forge: nothing is posted."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from bot.forges.interface import Access, Forge
 from bot.models.retrain import usable_model
 from bot.models.settings import classifier_settings
 from bot.store import events, model_parts, repos
+from bot.sync.renames import follow_rename
 from bot.triage.triager import may_feed
 from classifier.model import Model
 from classifier.patterns import matches_any
@@ -41,6 +42,7 @@ def run_checks(workspace: Workspace) -> Iterator[Finding]:
         token = _token(name, settings, forge)
         yield token
         for repo in synced:
+            follow_rename(workspace.database, forge, repo, config.synced_repos)
             if token.level == "ok":
                 yield from _permissions(workspace, repo, forge)
             yield from _stored_state(workspace, repo)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from bot.base.repo_names import forge_of, path_of
-from bot.store.tables import repos
+from bot.store import repo_renaming
+from bot.store.tables import issues, metadata, repos
 
 # Built once, as every triage runs it.
 _BY_NAME = select(repos).where(repos.c.name == bindparam("name"))
@@ -52,14 +53,26 @@ def find(db: Connection, name: str) -> Repo | None:
 
 
 def ensure(db: Connection, name: str) -> Repo:
-    """A new name takes over the history that was imported as bare OWNER/NAME, or kept under the name it had before."""
+    """Finds or creates the repository. A new name takes over the history of its former name, or of bare OWNER/NAME."""
     if repo := find(db, name):
         return repo
     if former := next((repo for repo in everything(db) if repo.is_now_called(name)), None):
-        change(db, former, name=name, moved_to=None)
+        repo_renaming.rename(db, former.name, name)
     else:
         db.execute(insert(repos).values(name=name, sync_state={}, revision=0, caught_up_revision=0))
     return ensure(db, name)
+
+
+def is_empty(db: Connection, repo: Repo) -> bool:
+    """Whether it was never synced and holds no issue, as when a command has only looked it up."""
+    return not repo.synced_at and db.scalar(select(issues.c.id).filter_by(repo_id=repo.id).limit(1)) is None
+
+
+def remove_empty(db: Connection, repo: Repo) -> None:
+    for table in reversed(metadata.sorted_tables):
+        if "repo_id" in table.c:
+            db.execute(delete(table).filter_by(repo_id=repo.id))
+    db.execute(delete(repos).filter_by(id=repo.id))
 
 
 def change(db: Connection, repo: Repo, **values: Any) -> None:

@@ -4,7 +4,8 @@ import pytest
 
 from bot.cli.demo.tracker import Tracker
 from bot.forges.errors import RefusedError
-from bot.store import threads
+from bot.store import feedback, threads
+from tests.support.bot import REPO
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_forges, on_github, on_sqlite
 from tests.support.samples import ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, PATH, SOLVED_CRASH
@@ -72,6 +73,53 @@ def test_a_new_repository_at_the_old_name_is_ignored(bot, forge, clock, move_is_
     bot.work()
 
     assert not bot.stores("a newcomer's issue")
+
+
+@on_github
+@pytest.mark.parametrize("before", ["a sync", "nothing", "another command"])
+def test_a_rejected_duplicate_stays_rejected_under_the_new_name_in_the_config(bot, forge, workspace, before):
+    new_name = "forge:example/rockpool"
+    issue = bot.start().file(SOLVED_CRASH)
+    bot.context.maintainer(bot.repo, MAINTAINER).reject_duplicate(issue.number, ITS_ORIGINAL)
+    other = bot.file(OPEN_CRASH)
+    forge.tracker.rename("example/rockpool")
+    if before == "a sync":
+        bot.sync()
+    elif before == "another command":
+        workspace.repo(new_name)
+
+    bot.start(trained=False, repos={new_name: None})
+    bot.people.edit(issue, body=f"{issue.body}\nIt happens every time.")
+    bot.work()
+
+    assert f"#{ITS_ORIGINAL}" not in bot.said(issue)
+    assert f"#{OPEN_ORIGINAL}" in bot.said(other)
+    assert workspace.stored_names() == [new_name]
+    assert not bot.stores(REPO)
+
+
+def test_a_renaming_reaches_the_feedback_of_other_repositories(workspace, clock):
+    upstream, home = workspace.repo("octo/core"), workspace.repo("forge:octo/plugin")
+    with workspace.database.writing() as db:
+        for subject in ("octo/core#7", "octo/core-docs#7"):
+            feedback.give(db, home, 1, "fix", subject, "rejected", feedback.Actor(MAINTAINER, clock.now()))
+
+    assert workspace.repo("forge:octo/core").id == upstream.id
+    with workspace.database.reading() as db:
+        assert {subject for _, subject in feedback.on_issue(db, home, 1)} == {"forge:octo/core#7", "octo/core-docs#7"}
+
+
+@on_github
+def test_a_duplicate_link_by_the_old_address_outlives_a_move(bot, forge):
+    issue = bot.start().file(NEW_CRASH)
+    bot.people.comment(issue, MAINTAINER, f"Duplicate of {bot.stored(ITS_ORIGINAL).url}")
+    bot.people.close(issue)
+    bot.work()
+
+    forge.tracker.rename("example/rockpool")
+    bot.sync(full=True)
+
+    assert bot.stored(issue.number).duplicate_of == ITS_ORIGINAL
 
 
 def test_a_redirect_to_another_host_is_not_followed(bot, forge):
