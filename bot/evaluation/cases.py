@@ -9,7 +9,7 @@ from bot.comment import Composer, Steering
 from bot.config import RepoConfig
 from bot.config.schema import LabelMode
 from bot.models.settings import classifier_settings
-from bot.store import labels, threads
+from bot.store import labels, repo_settings, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.triage.skip_rules import reason_to_skip
@@ -59,7 +59,7 @@ def evaluate(
     database: Database, repo: Repo, config: RepoConfig, last: int | None = None, progress: Progress = no_progress
 ) -> Evaluation:
     with database.reading() as db:
-        issues = threads.everything(db, repo)
+        config, issues = repo_settings.current(db, repo, config), threads.everything(db, repo)
         start = len(issues) - _how_many_to_replay(repo, len(issues), last)
         by_bots = {issue.number for issue in issues[start:] if threads.filed_by_bot(db, repo, issue.number)}
         switches, existing = labels.switches(db, repo), labels.existing(db, repo)

@@ -1,15 +1,22 @@
-"""A maintainer switches a label, retrains, or chooses the live model."""
+"""A maintainer switches a label, sets the precision target, retrains, or chooses the live model."""
 
 from bot.config.schema import LabelMode
 from bot.feedback.maintainer import Maintainer
-from bot.models.retrain import roll_back
+from bot.models.rollback import roll_back
 from bot.models.training_requests import request_training
-from bot.store import labels
+from bot.store import labels, repo_settings
 
 
 def switch_label(by: Maintainer, name: str, mode: LabelMode) -> None:
     with by.audited(None, f"switched the label {name} to {mode}") as db:
         labels.switch(db, by.repo, name, mode)
+
+
+def set_precision_target(by: Maintainer, target: float | None) -> None:
+    """Sets the target that labels' thresholds are derived from. With None, the config's counts again."""
+    wording = "the config's" if target is None else f"{target:.0%}"
+    with by.audited(None, f"set the precision target to {wording}") as db:
+        repo_settings.set_precision_target(db, by.repo, target)
 
 
 def start_training(by: Maintainer) -> None:
@@ -19,6 +26,5 @@ def start_training(by: Maintainer) -> None:
 
 
 def make_live(by: Maintainer, version: int) -> None:
-    roll_back(by.database, by.repo, by.config, version)
-    with by.audited(None, f"made model {version} live"):
-        pass
+    with by.audited(None, f"made model {version} live") as db:
+        roll_back(db, by.repo, by.config, version, by.now)

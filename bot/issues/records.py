@@ -180,6 +180,7 @@ class IssueRecord(Post):
 
 
 class LabelRecord(Record):
+    id: Key | None = None
     name: Key
     color: Annotated[Text, AfterValidator(lambda color: color.removeprefix("#"))] | None = None
 

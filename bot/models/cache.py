@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from bot.config import Config
 from bot.models.retrain import usable_model
 from bot.models.settings import classifier_settings
-from bot.store import model_parts, models, threads
+from bot.store import label_renames, model_parts, models, threads
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
 from classifier.issues import in_filing_order
+from classifier.labels.renaming import with_label_renamed
 from classifier.model import Model
 
 log = logging.getLogger(__name__)
@@ -70,6 +71,8 @@ class LiveModels:
         with self._database.reading() as db:
             changed = threads.changed_since(db, repo, loaded.revision)
             current = threads.by_number(db, repo, changed)
+            for old, new in label_renames.since(db, repo, loaded.revision):
+                loaded.model.labels = with_label_renamed(loaded.model.labels, old, new)
         settings = classifier_settings(self._config.repo(repo.name))
         for number in set(changed) - current.keys():
             loaded.model.remove(number)

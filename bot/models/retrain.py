@@ -2,19 +2,21 @@
 
 import hashlib
 from dataclasses import asdict, dataclass
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
 
 from bot.base.clock import Clock
 from bot.base.errors import UserError
 from bot.config import RepoConfig
-from bot.models import recipes
+from bot.models import label_totals, recipes
+from bot.models.label_totals import LabelTotals
 from bot.models.settings import classifier_settings
-from bot.store import model_parts, models, pins, repos, threads, trainings
+from bot.store import model_parts, models, pins, repo_settings, repos, threads, trainings
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
-from classifier.model import MODEL_FORMAT, Model, train
+from classifier.model import MODEL_FORMAT, train
 from classifier.settings import Progress, no_progress
 from classifier.trial import Comparison, Recipe, Trial, try_recipes
 
@@ -27,7 +29,7 @@ class Outcome:
     issue_count: int
     promoted: bool
     summary: str
-    figures: dict[str, Any]
+    labels: LabelTotals
 
 
 def model_format(config: RepoConfig) -> str:
@@ -42,6 +44,11 @@ def usable_model(database: Database, repo: Repo, config: RepoConfig) -> StoredMo
     return stored if stored and stored.format == model_format(config) else None
 
 
+def is_training(db: Connection, repo: Repo, now: datetime) -> bool:
+    last = trainings.latest(db, repo)
+    return last is not None and last.is_under_way(now)
+
+
 def retrain(
     database: Database,
     repo: Repo,
@@ -53,6 +60,9 @@ def retrain(
 ) -> Outcome:
     """Models change in one transaction at the very end, so a training that fails or is killed changes nothing."""
     with database.writing() as db:
+        # A training counts as begun when it is asked for, so a rollback while it was queued stands too.
+        if not is_training(db, repo, clock.now()):
+            models.release_hold(db, repo)
         trainings.begin(db, repo, "running", "Reading the stored issues", clock.now())
     try:
         outcome = _retrain(database, repo, config, clock, _also_stored(progress, database, repo, clock), force)
@@ -66,22 +76,6 @@ def retrain(
     return outcome
 
 
-def roll_back(database: Database, repo: Repo, config: RepoConfig, version: int | None) -> StoredModel:
-    """With no `version`, to the last one before the live one that was ever promoted."""
-    with database.writing() as db:
-        versions, live = models.versions(db, repo), models.live(db, repo)
-        earlier = (m for m in versions if live and m.id < live.id and m.figures.get("promoted", True))
-        chosen = next(earlier if version is None else (m for m in versions if m.id == version), None)
-        if chosen is None:
-            raise UserError(f"{repo.name} has no {'earlier model' if version is None else f'model {version}'}.")
-        if chosen.format != model_format(config):
-            raise UserError(
-                f"Model {chosen.id} is from another version of dejabug, or other settings, and cannot be used."
-            )
-        models.make_live(db, repo, chosen.id)
-    return chosen
-
-
 def _retrain(
     database: Database, repo: Repo, config: RepoConfig, clock: Clock, progress: Progress, force: bool
 ) -> Outcome:
@@ -89,7 +83,7 @@ def _retrain(
     with database.reading() as db:
         # The revision is read first: whatever changes while we train is then applied again on loading.
         repo = repos.find(db, repo.name) or repo
-        issues = threads.everything(db, repo)
+        config, issues = repo_settings.current(db, repo, config), threads.everything(db, repo)
         live_recipe = models.recipe(db, live) if live else {}
     settings, recipe = classifier_settings(config), recipes.describe(issues, config)
     trial = None
@@ -97,29 +91,22 @@ def _retrain(
         trial = try_recipes(recipes.restore(live_recipe, issues), Recipe(issues, settings), progress)
     promoted = force or not (trial and (trial.labels.is_clearly_worse or trial.duplicates.is_clearly_worse))
     model = train(issues, settings, progress)
-    figures = _label_figures(model, config) | {"promoted": promoted, "trial": trial and asdict(trial)}
+    figures = label_totals.as_figures(model.labels, config.label_policy) | {"trial": trial and asdict(trial)}
     summary = _summary(trial, has_rival=bool(live_recipe), promoted=promoted, force=force)
     described = {"format": model_format(config), "issue_count": len(issues), "trained_at": clock.now()}
     key = model_parts.write(database, model.to_bytes(), clock)
     with database.writing() as db:
+        repos.lock(db, repo)
+        if (chosen := models.live(db, repo)) and chosen.held and chosen.format == model_format(config):
+            promoted, summary = False, f"Not promoted: a maintainer made model {chosen.version} live meanwhile."
+        models.release_hold(db, repo)
+        figures["promoted"] = promoted
         version = models.add(
             db, repo, promote=promoted, content_key=key, recipe=recipe, summary=summary, figures=figures, **described
         )
         pins.refingerprint(db, repo, model.crashes(), model_format(config))
     model_parts.prune(database, clock)
-    return Outcome(version, len(issues), promoted, summary, figures)
-
-
-def _label_figures(model: Model, config: RepoConfig) -> dict[str, Any]:
-    """Counts on the held-out issues from which the labels' thresholds were set."""
-    reports = model.labels.report(config.label_policy)
-    return {
-        "labels": len(reports),
-        "labels_suggestible": sum(report.threshold is not None for report in reports),
-        "labels_held_out": sum(report.held_out for report in reports),
-        "labels_shown": sum(report.shown for report in reports),
-        "labels_right": sum(report.right for report in reports),
-    }
+    return Outcome(version, len(issues), promoted, summary, LabelTotals.of(model.labels, config.label_policy))
 
 
 def _summary(trial: Trial | None, *, has_rival: bool, promoted: bool, force: bool) -> str:

@@ -17,28 +17,21 @@ def existing(db: Connection, repo: Repo) -> set[str] | None:
 
 def replace_all(db: Connection, repo: Repo, records: Sequence[LabelRecord]) -> None:
     db.execute(delete(labels).filter_by(repo_id=repo.id))
-    if rows := {record.name: record.model_dump() | {"repo_id": repo.id} for record in records}:
+    if rows := {record.name: _row(repo, record) for record in records}:
         db.execute(insert(labels), list(rows.values()))
 
 
 def save(db: Connection, repo: Repo, record: LabelRecord) -> None:
     remove(db, repo, record.name)
-    db.execute(insert(labels).values(repo_id=repo.id, **record.model_dump()))
+    db.execute(insert(labels).values(_row(repo, record)))
+
+
+def _row(repo: Repo, record: LabelRecord) -> dict[str, str | int | None]:
+    return {"repo_id": repo.id, "name": record.name, "color": record.color, "forge_id": record.id}
 
 
 def remove(db: Connection, repo: Repo, name: str) -> None:
     db.execute(delete(labels).filter_by(repo_id=repo.id, name=name))
-
-
-def rename(db: Connection, repo: Repo, old: str, new: str) -> list[int]:
-    """Returns the issues that carry it."""
-    remove(db, repo, old)
-    if mode := switches(db, repo).get(old):
-        switch(db, repo, new, mode)
-    already_renamed = select(issue_labels.c.number).filter_by(repo_id=repo.id, name=new)
-    carrying = update(issue_labels).filter_by(repo_id=repo.id, name=old)
-    renamed = carrying.where(issue_labels.c.number.not_in(already_renamed)).values(name=new)
-    return list(db.scalars(renamed.returning(issue_labels.c.number)))
 
 
 def mirror(db: Connection, repo: Repo, on_forge: Mapping[int, Collection[str]]) -> set[int]:

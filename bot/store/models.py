@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from bot.store import repos
 from bot.store.repos import Repo
@@ -16,12 +16,15 @@ KEPT = 5
 @dataclass(frozen=True)
 class StoredModel:
     id: int
+    version: int
+    previous_version: int | None
     format: str
     # The repository's revision when training read it.
     revision: int
     issue_count: int
     trained_at: datetime
     live: bool
+    held: bool
     summary: str
     figures: dict[str, Any]
     content_key: str
@@ -46,20 +49,31 @@ def recipe(db: Connection, model: StoredModel) -> dict[str, Any]:
 
 
 def add(db: Connection, repo: Repo, *, promote: bool, **values: Any) -> int:
-    """Returns its id. The newest few are kept, and the live one however old."""
-    row = insert(models).values(repo_id=repo.id, revision=repo.revision, live=False, **values)
-    model_id: int = db.execute(row.returning(models.c.id)).scalar_one()
-    if promote:
-        make_live(db, repo, model_id)
-    newest = select(models.c.id).filter_by(repo_id=repo.id).order_by(models.c.id.desc()).limit(KEPT)
-    db.execute(delete(models).filter_by(repo_id=repo.id, live=False).where(models.c.id.not_in(newest)))
-    return model_id
-
-
-def make_live(db: Connection, repo: Repo, model_id: int) -> None:
+    """Stores a model and returns its version. The newest few are kept, as are the live one and the one before it."""
     repos.lock(db, repo)
-    db.execute(update(models).filter_by(repo_id=repo.id, live=True).values(live=False))
-    db.execute(update(models).filter_by(repo_id=repo.id, id=model_id).values(live=True))
+    version: int = (db.scalar(select(func.max(models.c.version)).filter_by(repo_id=repo.id)) or 0) + 1
+    db.execute(insert(models).values(repo_id=repo.id, version=version, revision=repo.revision, live=False, **values))
+    if promote:
+        make_live(db, repo, version)
+    current = live(db, repo)
+    fallback = current and current.previous_version
+    for model in versions(db, repo)[KEPT:]:
+        if not model.live and model.version != fallback:
+            discard(db, model)
+    return version
+
+
+def make_live(db: Connection, repo: Repo, version: int, *, held: bool = False) -> None:
+    """Going forward notes the model that is replaced. Going back does not, so rollbacks never return to it."""
+    repos.lock(db, repo)
+    replaced = live(db, repo)
+    noted = {"previous_version": replaced.version} if replaced and replaced.version < version else {}
+    db.execute(update(models).filter_by(repo_id=repo.id, live=True).values(live=False, held=False))
+    db.execute(update(models).filter_by(repo_id=repo.id, version=version).values(live=True, held=held, **noted))
+
+
+def release_hold(db: Connection, repo: Repo) -> None:
+    db.execute(update(models).filter_by(repo_id=repo.id, held=True).values(held=False))
 
 
 def discard(db: Connection, model: StoredModel) -> None:

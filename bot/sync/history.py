@@ -21,7 +21,7 @@ from bot.forges.errors import ForgeError, NotFoundError, RefusedError
 from bot.forges.interface import Forge
 from bot.forges.pages import Page
 from bot.issues.records import CommentRecord, IssueRecord, Post
-from bot.store import comments, issues, labels, replies, repos, set_aside, threads
+from bot.store import comments, issues, label_renames, labels, replies, repos, set_aside, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.sync.lookups import Lookups
@@ -95,6 +95,7 @@ class Sync:
         existing = with_retries(self._clock, partial(self._forge.labels, self._repo.path))
         with self._database.writing() as db:
             repos.lock(db, self._repo)
+            label_renames.detect(db, self._repo, existing)
             labels.replace_all(db, self._repo, existing)
 
     def _read_pages(

@@ -11,7 +11,7 @@ from bot.comment import Composer, Draft, Steering
 from bot.config import Config
 from bot.models.cache import LiveModels
 from bot.models.settings import classifier_settings
-from bot.store import feedback, labels, pins, repos, threads
+from bot.store import feedback, labels, pins, repo_settings, repos, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.triage.overruling import overrule_labels, overrule_matches
@@ -46,7 +46,7 @@ class Triager:
             repo, home = self._home(repo_name)
             with self._database.reading() as db:
                 upstream = self._feeding(repo, [repos.find(db, name) for name in config.all_upstream])
-                pinning = self.pin_sources(db, repo)
+                config, pinning = repo_settings.current(db, repo, config), self.pin_sources(db, repo)
                 existing, switches = labels.existing(db, repo), labels.switches(db, repo)
                 verdicts = feedback.on_issue(db, repo, issue.number) if is_stored else {}
                 had = labels.states(db, repo, issue.number) if is_stored else {}

@@ -51,7 +51,7 @@ def answer_next(context: Context, repo: Repo) -> bool:
 
 
 def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
-    config, number, now = context.config.repo(repo.name), request.number, context.clock.now()
+    config, number, now = context.settings(repo), request.number, context.clock.now()
     with context.database.reading() as db:
         issue = threads.by_number(db, repo, [number]).get(number)
         by_bot, had_labels = threads.filed_by_bot(db, repo, number), labels.states(db, repo, number)

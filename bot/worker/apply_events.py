@@ -13,7 +13,7 @@ from bot.forges.errors import ForgeError
 from bot.forges.events import Event
 from bot.issues.command_syntax import PREFIX
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
-from bot.store import commands, comments, events, issues, labels, replies, repos, suggestions, threads
+from bot.store import commands, comments, events, issues, label_renames, labels, replies, repos, suggestions, threads
 from bot.store.events import StoredEvent
 from bot.store.feedback import Actor
 from bot.store.repos import Repo
@@ -172,5 +172,5 @@ def _apply_to_label(db: Connection, repo: Repo, event: Event, label: LabelRecord
         labels.remove(db, repo, label.name)
         return
     if event.label_renamed_from:
-        issues.mark_changed(db, repo, labels.rename(db, repo, event.label_renamed_from, label.name))
+        label_renames.apply(db, repo, event.label_renamed_from, label.name)
     labels.save(db, repo, label)

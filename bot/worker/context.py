@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from bot.actions.context import ActionContext
 from bot.base.environment import Environment
+from bot.config import RepoConfig
 from bot.feedback.maintainer import Maintainer
+from bot.store import repo_settings
 from bot.store.repos import Repo
 from bot.triage.triager import Triager
 
@@ -13,6 +15,11 @@ from bot.triage.triager import Triager
 class Context(ActionContext):
     environment: Environment
     triager: Triager
+
+    def settings(self, repo: Repo) -> RepoConfig:
+        """Returns the repository's settings as they stand, with the dashboard's changes."""
+        with self.database.reading() as db:
+            return repo_settings.current(db, repo, self.config.repo(repo.name))
 
     def maintainer(self, repo: Repo, name: str) -> Maintainer:
         return Maintainer(self.database, self.queue, self.config.repo(repo.name), repo, name, self.clock.now())

@@ -1,11 +1,16 @@
 import csv
 import io
 import re
+from urllib.parse import parse_qs, urlsplit
 
+from bot.config import RepoConfig
+from bot.evaluation.cases import evaluate
+from bot.web.dashboard.pages import labels as labels_page
+from classifier.labels.insights import LabelInsight, Suspect
 from tests.dashboard.visitor import text_of
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
-from tests.support.samples import SOLVED_CRASH, TRACKER
+from tests.support.samples import SOLVED_CRASH, TRACKER, VAGUE
 
 pytestmark = on_github
 
@@ -30,7 +35,7 @@ def test_a_label_shows_the_models_figures_and_its_volume(bot, visitor):
 
 
 @on_sqlite
-def test_another_target_is_only_a_preview(visitor):
+def test_another_target_can_be_previewed(visitor):
     def shown(**arguments):
         return sum(int(row["shown"]) for row in exported(visitor, **arguments).values())
 
@@ -55,14 +60,72 @@ def test_a_switch_changes_what_the_bot_does(bot, visitor):
     ]
 
 
+def test_the_target_that_the_page_sets_wins_over_the_config(bot, visitor):
+    previewed = exported(visitor, precision=0.95)
+    dropped = {name for name, row in exported(visitor).items() if row["threshold"] and not previewed[name]["threshold"]}
+    assert dropped
+
+    assert "target is 95%" in visitor.do("/labels/target", precision=0.95)
+    bot.start({"labels": {"precision": 0.8}})
+
+    assert exported(visitor) == previewed
+    assert "This is a preview" not in visitor.text("/labels")
+    assert "for a target of 95%" in visitor.text("/label", name="bug")
+    assert all(visitor.post("/labels/target", precision=bad).status_code == 400 for bad in (0, 1, "nan", "high"))
+    assert "target is 80%" in visitor.undo()
+
+
 @on_sqlite
-def test_an_issue_that_looks_mislabelled_is_listed_until_it_is_mended(bot, visitor):
-    issue = bot.file(SOLVED_CRASH, labels=["area:cache"])
-    visitor.do("/models/retrain")
+def test_the_stored_target_counts_in_triage_training_and_evaluation(bot, visitor, dejabug):
+    assert "`area:cache`" in bot.said(bot.file(SOLVED_CRASH))
 
-    def suspects():
-        return visitor.text("/label", name="bug").partition("look mislabelled")[2]
+    visitor.do("/labels/target", precision=0.999)
 
-    assert f"#{issue.number} {issue.title} Lacks the label" in suspects()
-    visitor.decide("accept-label", {"number": issue.number, "labels": ["bug"]})
-    assert issue.title not in suspects()
+    assert "`area:cache`" not in bot.said(bot.file(SOLVED_CRASH))
+    assert "can be suggested at 100%" in dejabug("train").stdout
+    assert evaluate(bot.database, bot.repo, RepoConfig(), last=20).config.labels.precision == 0.999
+
+
+@on_sqlite
+def test_apply_is_refused_for_a_label_that_is_never_suggested(bot, visitor):
+    bot.start({"labels": {"deny": ["bug"]}})
+    reasons = {"duplicate": "a workflow label", "bug": "on the deny list", "unheard of": "the forge has no such label"}
+
+    for name, reason in reasons.items():
+        assert reason in visitor.do("/labels/switch", name=name, mode="apply")
+
+    assert {row["mode"] for row in exported(visitor).values()} == {"suggest"}
+    assert re.search(r'value="apply"[^>]* disabled', visitor.html("/label", name="duplicate"))
+
+
+def test_issues_that_look_mislabelled_are_corrected_or_dismissed(bot, visitor, monkeypatch):
+    lacking, carrying, right = (bot.file(VAGUE, labels=labels) for labels in (["question"], ["bug"], ["bug"]))
+    doubted = tuple(Suspect(it.number, "bug" in it.labels, 0.5) for it in (lacking, carrying, right))
+    monkeypatch.setattr(labels_page, "insight_into", lambda *_: LabelInsight(suspects=doubted))
+
+    def listed():
+        return list(map(int, re.findall(r"#(\d+)", visitor.text("/label", name="bug").partition("mislabelled")[2])))
+
+    def state():
+        return [("bug" in it.labels, it.number in listed()) for it in (lacking, carrying, right)]
+
+    before = state()
+    assert before == [(False, True), (True, True), (True, True)]
+    for issue, verb in ((lacking, "add"), (carrying, "remove"), (right, "dismiss")):
+        visitor.do("/label/review", name="bug", number=issue.number, do=verb)
+        visitor.undo()
+        assert state() == before
+
+    for issue, verb in ((lacking, "add"), (carrying, "remove"), (right, "dismiss")):
+        visitor.do("/label/review", name="bug", number=issue.number, do=verb)
+    assert state() == [(True, False), (False, False), (True, False)]
+    assert bot.stored(carrying.number).labels == ()
+
+
+@on_sqlite
+def test_the_way_back_keeps_the_search_and_the_preview(visitor):
+    detail = visitor.href("/labels?q=cache&precision=0.9&page=1", "/label?")
+    back = visitor.href(detail, 'class="up"')
+
+    assert "for a target of 90%" in visitor.text(detail)
+    assert parse_qs(urlsplit(back).query) == {"q": ["cache"], "precision": ["0.9"], "page": ["1"], "repo": [REPO]}

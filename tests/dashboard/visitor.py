@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections import defaultdict
 
 import requests
 
@@ -65,7 +66,20 @@ class Visitor:
         reply = self.post(path, back="/models", **fields)
         assert reply.status_code == 303, reply.text
         self.bot.work()
-        return text_of(self.html("/models").partition('role="status">')[2])
+        self.notice = self.html("/models").partition('role="status">')[2]
+        return text_of(self.notice)
+
+    def undo(self):
+        """Presses the Undo button of the last notice."""
+        fields = defaultdict(list)
+        for name, value in re.findall(r'name="(?!csrf|back)(\w+)" value="([^"]*)"', self.notice):
+            fields[name].append(html.unescape(value))
+        return self.do(html.unescape(re.search(r'action="([^"]*)"', self.notice)[1]), **fields)
+
+    def href(self, path, mark):
+        """The address of the page's first link whose tag holds `mark`."""
+        tag = next(tag for tag in re.findall(r"<a [^>]*>", self.html(path)) if mark in tag)
+        return html.unescape(re.search(r'href="([^"]*)"', tag)[1])
 
     def decide(self, verb, *seen, **fields):
         return self.do("/inbox", do=verb, issue=list(map(json.dumps, seen)), **fields)

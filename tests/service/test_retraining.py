@@ -25,7 +25,7 @@ def relabel(workspace, labels_of):
 
 def live(workspace):
     with workspace.database.reading() as db:
-        return models.live(db, workspace.repo("sample")).id
+        return models.live(db, workspace.repo("sample")).version
 
 
 def test_a_clearly_worse_candidate_stays_out_unless_forced_and_can_be_rolled_back(workspace, dejabug):

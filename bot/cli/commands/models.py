@@ -5,7 +5,7 @@ from bot.base.clock import Clock
 from bot.base.printable import printable
 from bot.cli.output.terminal import output
 from bot.cli.workspace import Workspace
-from bot.models.retrain import roll_back
+from bot.models.rollback import roll_back
 from bot.store import feedback, models
 
 
@@ -22,7 +22,7 @@ def command(ctx: click.Context, repo: str | None) -> None:
     for stored in map(workspace.stored_repo, [repo] if repo else workspace.stored_names()):
         with workspace.database.reading() as db:
             for model in models.versions(db, stored):
-                version, trained = f"{model.id}{' (live)' * model.live}", f"{model.trained_at:%Y-%m-%d %H:%M}"
+                version, trained = f"{model.version}{' (live)' * model.live}", f"{model.trained_at:%Y-%m-%d %H:%M}"
                 table.add_row(printable(stored.name), version, trained, f"{model.issue_count:,}", model.summary)
     output.print(table if table.rows else "There is no model yet. `dejabug train` builds one.")
 
@@ -38,7 +38,8 @@ def rollback(repo_before: str | None, version: int | None, repo: str | None) -> 
     if len(names) != 1:
         raise click.UsageError("Say which repository, with --repo.")
     stored = workspace.stored_repo(names[0])
-    model = roll_back(workspace.database, stored, workspace.config.repo(stored.name), version)
+    config, now = workspace.config.repo(stored.name), Clock().now()
     with workspace.database.writing() as db:
-        feedback.add_audit_entry(db, stored, None, "command line", f"made model {model.id} live", Clock().now())
-    click.echo(f"Model {model.id} of {stored.name}, trained on {model.trained_at:%Y-%m-%d}, is live.")
+        model = roll_back(db, stored, config, version, now)
+        feedback.add_audit_entry(db, stored, None, "command line", f"made model {model.version} live", now)
+    click.echo(f"Model {model.version} of {stored.name}, trained on {model.trained_at:%Y-%m-%d}, is live.")

@@ -24,9 +24,9 @@ def command(repo: str | None, force: bool) -> None:
         config = workspace.config.repo(stored.name)
         with progress_bars() as progress:
             outcome = retrain(workspace.database, stored, config, Clock(), progress, force=force)
-        suggestible = f"{outcome.figures['labels_suggestible']} of {counted(outcome.figures['labels'], 'label')}"
+        suggestible = f"{outcome.labels.suggestible} of {counted(outcome.labels.labels, 'label')}"
         click.echo(
             f"Trained model {outcome.version} of {stored.name} on {counted(outcome.issue_count, 'issue')}; "
-            f"{suggestible} can be suggested at {config.labels.precision:.0%} precision."
+            f"{suggestible} can be suggested at {outcome.labels.target:.0%} precision."
         )
-        click.echo(outcome.summary + ("" if outcome.promoted else " --force promotes it all the same."))
+        click.echo(outcome.summary + ("" if outcome.promoted or force else " --force promotes it all the same."))

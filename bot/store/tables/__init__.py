@@ -2,9 +2,10 @@
 
 from bot.store.tables.access import access_tokens, sign_in_failures, sign_ins
 from bot.store.tables.base import metadata
-from bot.store.tables.history import comments, issue_labels, issues, labels, repos
+from bot.store.tables.crashes import crash_indexes, crash_placements, crash_reports
+from bot.store.tables.history import comments, issue_labels, issues, label_renames, labels, repos
 from bot.store.tables.learning import model_parts, models, trainings
-from bot.store.tables.maintainers import audit, feedback, label_switches, pins
+from bot.store.tables.maintainers import audit, feedback, label_dismissals, label_switches, pins, precision_targets
 from bot.store.tables.operations import forge_errors, forge_requests, workers
 from bot.store.tables.work import actions, citations, commands, events, replies, set_aside, suggestions
 
@@ -15,18 +16,24 @@ __all__ = [
     "citations",
     "commands",
     "comments",
+    "crash_indexes",
+    "crash_placements",
+    "crash_reports",
     "events",
     "feedback",
     "forge_errors",
     "forge_requests",
     "issue_labels",
     "issues",
+    "label_dismissals",
+    "label_renames",
     "label_switches",
     "labels",
     "metadata",
     "model_parts",
     "models",
     "pins",
+    "precision_targets",
     "replies",
     "repos",
     "set_aside",

@@ -93,6 +93,18 @@ labels = Table(
     repo_id(primary_key=True),
     Column("name", Text, primary_key=True),
     Column("color", Text),
+    # Outlives a renaming.
+    Column("forge_id", Text),
+)
+
+label_renames = Table(
+    "label_renames",
+    metadata,
+    repo_id(primary_key=True),
+    # A model that was trained before this revision knows the label by its old name.
+    Column("revision", Integer, primary_key=True),
+    Column("old", Text, nullable=False),
+    Column("new", Text, nullable=False),
 )
 
 issue_labels = Table(

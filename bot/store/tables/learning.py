@@ -10,6 +10,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    false,
 )
 
 from bot.store.tables.base import Moment, metadata, repo_id
@@ -30,6 +31,12 @@ models = Table(
     # The settings and labels that it was made from, so that a candidate can be tried against them.
     Column("recipe", JSON, nullable=False),
     Column("content_key", Text, nullable=False),
+    # The number that people see. Each repository counts its own.
+    Column("version", Integer, nullable=False, server_default="0"),
+    # The model that this one replaced, to which a rollback returns.
+    Column("previous_version", Integer),
+    # A maintainer made it live during the training that is under way, which must not replace it.
+    Column("held", Boolean, nullable=False, server_default=false()),
     Index(None, "repo_id", "live"),
     # Processes tell models apart by id, so SQLite must not hand out an old one again.
     sqlite_autoincrement=True,

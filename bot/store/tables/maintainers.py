@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     Column,
+    Float,
     Index,
     Integer,
     Table,
@@ -28,12 +29,14 @@ pins = Table(
     Column("id", Integer, primary_key=True),
     repo_id(),
     Column("fingerprint", Text, nullable=False),
-    # A report of the crash, from which the fingerprint is worked out again when the models' format changes.
+    # The crash's first report, and how fingerprints were made, when the answer was pinned.
     Column("number", Integer, nullable=False),
     Column("model_format", Text, nullable=False),
     Column("reply", Text, nullable=False),
     Column("actor", Text, nullable=False),
     Column("pinned_at", Moment, nullable=False),
+    # A pin that was replaced or unpinned is kept for Undo.
+    Column("removed_at", Moment),
     Index(None, "repo_id", "fingerprint"),
 )
 
@@ -43,6 +46,22 @@ label_switches = Table(
     repo_id(primary_key=True),
     Column("name", Text, primary_key=True),
     Column("mode", Text, nullable=False),
+)
+
+# Issues that look mislabelled to the model, but that a maintainer found right.
+label_dismissals = Table(
+    "label_dismissals",
+    metadata,
+    repo_id(primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+)
+
+precision_targets = Table(
+    "precision_targets",
+    metadata,
+    repo_id(primary_key=True),
+    Column("target", Float, nullable=False),
 )
 
 # What people did through the bot.

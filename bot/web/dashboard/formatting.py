@@ -8,7 +8,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from bot.base.repo_names import path_of
+from bot.base.repo_names import forge_of, path_of
 from bot.base.text import counted, web_address
 
 # Raw HTML comes out as text. An image would call on another host, and a heading would break the page's outline.
@@ -61,6 +61,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "chance": chance,
     "color_class": color_class,
     "counted": counted,
+    "forge": forge_of,
     "markdown": markdown,
     "number": "{:,}".format,
     "path": path_of,

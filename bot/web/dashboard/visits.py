@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import parse_qsl, quote, urlencode
 
 from flask import Flask, abort, current_app, g, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response as AnyResponse
@@ -29,9 +29,9 @@ class Visit:
     repo: Repo
     actor: str
 
-    @property
+    @cached_property
     def config(self) -> RepoConfig:
-        return self.context.config.repo(self.repo.name)
+        return self.context.settings(self.repo)
 
     @cached_property
     def now(self) -> datetime:
@@ -44,7 +44,7 @@ class Visit:
 
 def install(app: Flask, context: Context) -> None:
     app.extensions["dejabug"] = context
-    app.jinja_env.globals.update(link=link, here=here)
+    app.jinja_env.globals.update(link=link, here=here, detail_link=detail_link, list_link=list_link)
     app.after_request(notices.clear_if_taken)
 
 
@@ -67,6 +67,19 @@ def current_visit() -> Visit:
 
 def link(endpoint: str, **values: Any) -> str:
     return url_for(endpoint, repo=current_visit().repo.name, **values)
+
+
+def detail_link(endpoint: str, **values: Any) -> str:
+    """Links to one item of a list, and carries the list's page, search and preview along for `list_link`."""
+    own_state = urlencode({name: value for name, value in request.args.items() if name != "repo"})
+    state = own_state if (request.endpoint or "").endswith(".page") else request.args.get("list")
+    return link(endpoint, list=state or None, **values)
+
+
+def list_link(endpoint: str) -> str:
+    """Links back to the list, as it was when the reader left it."""
+    state = dict(parse_qsl(request.args.get("list", ""))) | {"repo": current_visit().repo.name}
+    return f"{url_for(endpoint)}?{urlencode(state)}"
 
 
 def here(**changes: object) -> str:

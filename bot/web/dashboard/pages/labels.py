@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import get_args
+from typing import Literal
 
 from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
+from pydantic import BaseModel, Field
 
+from bot.base.errors import UserError
 from bot.config.schema import LabelMode
-from bot.feedback import tuning
-from bot.issues.records import LONGEST_NAME
-from bot.store import labels, threads
+from bot.feedback import relabelling, tuning
+from bot.issues.records import Key, Number
+from bot.models.label_totals import TARGETS, LabelTotals
+from bot.store import label_dismissals, labels, repo_settings, threads
 from bot.store.listings import labels as usage
 from bot.store.listings import overview
 from bot.web.dashboard.formatting import color_class
+from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.spreadsheet import csv_download
@@ -23,8 +27,23 @@ from classifier.labels import LabelModel, LabelReport, insight_into, telling_wor
 
 routes = Blueprint("labels", __name__)
 PAGE_SIZE = 30
-TARGETS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-MODES: tuple[LabelMode, ...] = get_args(LabelMode)
+
+
+class Switch(BaseModel):
+    name: Key = Field(min_length=1)
+    mode: LabelMode
+
+
+class Target(BaseModel):
+    # None returns to the config's.
+    precision: float | None = Field(None, gt=0, lt=1)
+
+
+class Review(BaseModel):
+    name: Key
+    number: Number
+    do: Literal["add", "remove", "dismiss"]
+    undo: bool = False
 
 
 @routes.get("/labels")
@@ -41,13 +60,14 @@ def page() -> str:
         for name, moment in usage.filings(db, visit.repo, [r.name for r in paging.of(matching)], months.first):
             filed[name].append(moment)
         outcomes = overview.outcomes_by_label(db, visit.repo)
+        is_target_stored = repo_settings.precision_target(db, visit.repo) is not None
     in_use = [report for report in reports if switches.get(report.name) != "off"]
     return render_page(
         "labels.html",
         rows=[(report, months.tally(filed[report.name])) for report in paging.of(matching)],
         paging=paging,
-        overall=_overall(in_use),
-        suggestible=sum(report.threshold is not None for report in in_use),
+        overall=LabelTotals.summed(in_use, target),
+        is_target_stored=is_target_stored,
         known=len(reports),
         target=target,
         targets=_targets(visit),
@@ -72,10 +92,12 @@ def detail() -> str:
         issues = threads.by_number(db, repo, {*insight.examples, *(suspect.number for suspect in insight.suspects)})
         colors, switches = overview.label_colors(db, repo), labels.switches(db, repo)
         outcomes = overview.outcomes_by_label(db, repo)[name]
-    suspects = [(suspect, issues[suspect.number]) for suspect in insight.suspects if suspect.number in issues]
+        undecided = issues.keys() - label_dismissals.numbers(db, repo, name)
+    suspects = [(suspect, issues[suspect.number]) for suspect in insight.suspects if suspect.number in undecided]
     return render_page(
         "label.html",
-        report=own[visit.config.labels.precision],
+        report=own[_target(visit)],
+        target=_target(visit),
         by_target=own,
         months=months,
         volume=volume,
@@ -91,14 +113,40 @@ def detail() -> str:
 
 @routes.post("/labels/switch")
 def switch() -> ResponseReturnValue:
-    name, mode = request.form.get("name", ""), next((m for m in MODES if m == request.form.get("mode")), None)
-    if mode is None or not 0 < len(name) <= LONGEST_NAME:
-        abort(400, "The form is damaged.")
-    visit = current_visit()
+    visit, form = current_visit(), read_form(Switch)
+    if form.mode == "apply" and (reason := _why_never_applied(visit, form.name)):
+        raise UserError(f"The bot cannot apply {form.name}, as it does not suggest it: {reason}.")
     with visit.context.database.reading() as db:
-        before = visit.config.labels.mode_of(name, labels.switches(db, visit.repo))
-    tuning.switch_label(visit.maintainer, name, mode)
-    return go_back(f"Switched {name} to {mode}.", undo=Undo("labels.switch", {"name": name, "mode": before}))
+        before = visit.config.labels.mode_of(form.name, labels.switches(db, visit.repo))
+    tuning.switch_label(visit.maintainer, form.name, form.mode)
+    can_return = before != "apply" or not _why_never_applied(visit, form.name)
+    undo = Undo("labels.switch", {"name": form.name, "mode": before}) if can_return else None
+    return go_back(f"Switched {form.name} to {form.mode}.", undo=undo)
+
+
+@routes.post("/labels/target")
+def set_target() -> ResponseReturnValue:
+    visit, target = current_visit(), read_form(Target).precision
+    with visit.context.database.reading() as db:
+        before = repo_settings.precision_target(db, visit.repo)
+    tuning.set_precision_target(visit.maintainer, target)
+    undo = Undo("labels.set_target", {"precision": str(before)} if before else {})
+    return go_back(f"The precision target is {visit.context.settings(visit.repo).labels.precision:.0%}.", undo=undo)
+
+
+@routes.post("/label/review")
+def review() -> ResponseReturnValue:
+    """Corrects or dismisses an issue that looks mislabelled."""
+    by, form = current_visit().maintainer, read_form(Review)
+    if form.do == "dismiss":
+        relabelling.dismiss(by, form.number, form.name, dismissed=not form.undo)
+    else:
+        should_have = (form.do == "add") != form.undo
+        relabelling.correct(by, form.number, form.name, should_have=should_have, dismissed=not form.undo)
+    if form.undo:
+        return go_back(f"Undid that for #{form.number}.")
+    outcome = {"add": "The label will be added to", "remove": "The label will be removed from", "dismiss": "Dismissed"}
+    return go_back(f"{outcome[form.do]} #{form.number}.", undo=Undo("labels.review", form.model_dump() | {"undo": 1}))
 
 
 @routes.get("/labels.csv")
@@ -123,6 +171,15 @@ def colors_css() -> Response:
     return Response("\n".join(rules), mimetype="text/css")
 
 
+def _why_never_applied(visit: Visit, name: str) -> str | None:
+    with visit.context.database.reading() as db:
+        existing = labels.existing(db, visit.repo)
+    if existing is not None and name not in existing:
+        return "the forge has no such label"
+    reasons = {report.name: report.reason for report in _label_model(visit).report(visit.config.label_policy)}
+    return reasons.get(name, "no issue had it when the model was trained")
+
+
 def _label_model(visit: Visit) -> LabelModel:
     """It never changes once trained, so it can be read without holding up triage."""
     with visit.context.triager.model(visit.repo.name) as model:
@@ -130,18 +187,14 @@ def _label_model(visit: Visit) -> LabelModel:
 
 
 def _targets(visit: Visit) -> list[float]:
-    return sorted({*TARGETS, visit.config.labels.precision})
+    return sorted({*TARGETS, visit.config.labels.precision, _target(visit)})
 
 
 def _target(visit: Visit) -> float:
+    """Returns the target that is previewed, or else the current one."""
     asked = request.args.get("precision", 0.0, float)
     return asked if 0 < asked < 1 else visit.config.labels.precision
 
 
 def _reports(visit: Visit, model: LabelModel, target: float) -> tuple[LabelReport, ...]:
     return model.report(replace(visit.config.label_policy, precision=target))
-
-
-def _overall(reports: list[LabelReport]) -> LabelReport:
-    sums = {key: sum(getattr(report, key) for report in reports) for key in ("examples", "held_out", "shown", "right")}
-    return LabelReport("", threshold=None, reason=None, **sums)

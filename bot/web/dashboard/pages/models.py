@@ -1,12 +1,19 @@
 """Models: each version with its figures, retraining and rolling back."""
 
+from datetime import datetime
+
+from cron_descriptor import FormatError, Options, get_description
+from croniter import croniter
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from bot.feedback import tuning
+from bot.models import label_totals
+from bot.models.label_totals import LabelTotals
 from bot.models.retrain import model_format
 from bot.store import models, trainings
-from bot.web.dashboard.visits import current_visit, go_back, render_page
+from bot.store.models import StoredModel
+from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
 
 routes = Blueprint("models", __name__)
 
@@ -16,8 +23,16 @@ def page() -> str:
     visit = current_visit()
     with visit.context.database.reading() as db:
         versions, training = models.versions(db, visit.repo), trainings.latest(db, visit.repo)
-    usable = model_format(visit.config)
-    return render_page("models.html", versions=versions, training=training, usable=usable, kept=models.KEPT)
+    schedule = visit.context.config.retrain
+    return render_page(
+        "models.html",
+        versions=[(model, _totals(visit, model)) for model in versions],
+        training=training,
+        usable=model_format(visit.config),
+        kept=models.KEPT,
+        schedule=schedule and _in_words(schedule),
+        next_training=schedule and croniter(schedule, visit.now).get_next(datetime),
+    )
 
 
 @routes.post("/models/retrain")
@@ -31,3 +46,22 @@ def make_live() -> ResponseReturnValue:
     version = request.form.get("version", 0, int)
     tuning.make_live(current_visit().maintainer, version)
     return go_back(f"Model {version} is live.")
+
+
+def _totals(visit: Visit, stored: StoredModel) -> LabelTotals | None:
+    """Returns the model's totals at the current target, or at the nearest where that would take loading it."""
+    policy = visit.config.label_policy
+    totals = label_totals.nearest(stored.figures, policy.precision)
+    if totals and totals.target != policy.precision and stored.live and stored.format == model_format(visit.config):
+        with visit.context.triager.model(visit.repo.name) as model:
+            return LabelTotals.of(model.labels, policy)
+    return totals
+
+
+def _in_words(cron: str) -> str | None:
+    """Describes a cron line. Returns None for the rare forms that only the scheduler understands."""
+    try:
+        words = get_description(cron, Options(locale_code="en_US", use_24hour_time_format=True, verbose=True))
+    except FormatError:
+        return None
+    return words[0].lower() + words[1:]

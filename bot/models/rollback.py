@@ -1,0 +1,28 @@
+"""Makes a stored model live by a maintainer's choice."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from bot.base.errors import UserError
+from bot.config import RepoConfig
+from bot.models.retrain import is_training, model_format
+from bot.store import models, repos
+from bot.store.models import StoredModel
+from bot.store.repos import Repo
+
+
+def roll_back(db: Connection, repo: Repo, config: RepoConfig, version: int | None, now: datetime) -> StoredModel:
+    """Makes that version live, or else the one that the live model replaced. A training under way won't undo it."""
+    repos.lock(db, repo)
+    live = models.live(db, repo)
+    wanted = live.previous_version if live and version is None else version
+    chosen = next((model for model in models.versions(db, repo) if model.version == wanted), None)
+    if chosen is None:
+        raise UserError(f"{repo.name} has no {'earlier model' if version is None else f'model {version}'}.")
+    if chosen.format != model_format(config):
+        raise UserError(
+            f"Model {chosen.version} is from another version of dejabug, or other settings, and cannot be used."
+        )
+    models.make_live(db, repo, chosen.version, held=is_training(db, repo, now))
+    return chosen

@@ -1,0 +1,49 @@
+"""A repository's settings as they stand: its config, with what has changed in the dashboard and on the forge."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from bot.config import RepoConfig
+from bot.store import label_renames
+from bot.store.label_renames import Rename
+from bot.store.repos import Repo
+from bot.store.tables import precision_targets
+from classifier.patterns import matches_any
+
+# Built once, as every triage runs it.
+_TARGET = select(precision_targets.c.target).filter_by(repo_id=bindparam("repo"))
+
+
+def current(db: Connection, repo: Repo, configured: RepoConfig) -> RepoConfig:
+    """Applies the stored precision target, and makes label patterns match the labels that were renamed since."""
+    target, renames = precision_target(db, repo), label_renames.since(db, repo, 0)
+    if target is None and not renames:
+        return configured
+    labels, skip = configured.labels, configured.skip
+    changes = {name: _with_new_names(getattr(labels, name), renames) for name in ("allow", "deny", "apply")}
+    families = tuple(_with_new_names(family, renames) for family in labels.families)
+    labels = labels.model_copy(update={**changes, "families": families, "precision": target or labels.precision})
+    skip = skip.model_copy(update={"labels": _with_new_names(skip.labels, renames)})
+    return configured.model_copy(update={"labels": labels, "skip": skip})
+
+
+def precision_target(db: Connection, repo: Repo) -> float | None:
+    """Returns the target that was set in the dashboard, if any."""
+    target: float | None = db.scalar(_TARGET, {"repo": repo.id})
+    return target
+
+
+def set_precision_target(db: Connection, repo: Repo, target: float | None) -> None:
+    """Stores the target. With None, the config's counts again."""
+    db.execute(delete(precision_targets).filter_by(repo_id=repo.id))
+    if target is not None:
+        db.execute(insert(precision_targets).values(repo_id=repo.id, target=target))
+
+
+def _with_new_names(patterns: tuple[str, ...], renames: Sequence[Rename]) -> tuple[str, ...]:
+    for old, new in renames:
+        if matches_any(old, patterns) and not matches_any(new, patterns):
+            # As a pattern, a name with a star in it would match other labels too.
+            patterns += (new.replace("*", "?"),)
+    return patterns

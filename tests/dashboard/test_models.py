@@ -1,0 +1,93 @@
+"""Model versions, their figures, and rolling back."""
+
+import re
+
+import pytest
+
+from bot.config import RepoConfig
+from bot.models import retrain as training
+from bot.store import models, trainings
+from classifier.model import Model
+from tests.support import samples
+from tests.support.marks import on_github, on_sqlite
+
+pytestmark = on_github
+
+
+@pytest.fixture
+def train(bot, monkeypatch):
+    """Trains at once, with the sample model as the result. `meanwhile` runs in the middle."""
+
+    def run(meanwhile=lambda: None):
+        monkeypatch.setattr(training, "train", lambda *_: (meanwhile(), Model.from_bytes(samples.trained_model()))[1])
+        return training.retrain(bot.database, bot.repo, RepoConfig(), bot.clock)
+
+    return run
+
+
+def live(bot):
+    with bot.database.reading() as db:
+        return models.live(db, bot.repo).version
+
+
+def test_each_repository_numbers_its_own_models(bot, visitor, workspace, dejabug):
+    for repo in (workspace.repo("another"), workspace.repo("another"), bot.repo):
+        bot.install_sample_model(repo)
+
+    assert re.findall(r"Model \d+", visitor.text("/models")) == ["Model 2", "Model 1"]
+    assert dejabug("models").stdout.count("2 (live)") == 2
+    assert "Model 1 of another" in dejabug("models", "rollback", 1, "--repo", "another").stdout
+    assert live(bot) == 2
+
+
+@on_sqlite
+def test_a_rollback_returns_to_what_was_live_before_and_never_to_what_was_left(bot, dejabug):
+    bot.start().install_sample_model(bot.repo)
+    dejabug("models", "rollback")
+    bot.install_sample_model(bot.repo)
+    assert live(bot) == 3
+
+    dejabug("models", "rollback")
+
+    assert live(bot) == 1
+    assert "no earlier model" in dejabug("models", "rollback", status=1).stderr
+
+
+def test_a_rollback_during_a_training_stands(bot, visitor, train):
+    train()
+
+    outcome = train(meanwhile=lambda: visitor.post("/models/live", version=1))
+
+    assert (live(bot), outcome.promoted) == (1, False)
+    assert "a maintainer made model 1 live meanwhile" in visitor.text("/models")
+    assert train().version == live(bot) == 4
+
+
+@on_sqlite
+def test_a_rollback_stands_against_a_queued_training_but_not_against_a_later_one(bot, visitor, train, clock):
+    train()
+    with bot.database.writing() as db:
+        trainings.begin(db, bot.repo, "queued", "Waiting for a worker", clock.now())
+    visitor.post("/models/live", version=1)
+    assert not train().promoted
+
+    visitor.post("/models/live", version=2)
+    assert train().promoted
+
+
+@on_sqlite
+@pytest.mark.parametrize("target", [0.95, 0.65], ids=["stored", "worked out"])
+def test_the_figures_are_those_of_the_labels_page_at_the_current_target(visitor, train, target):
+    train()
+
+    visitor.do("/labels/target", precision=target)
+
+    right, shown = re.search(r"(\d+) right of (\d+) suggested", visitor.text("/labels")).groups()
+    assert re.search(rf"at a target of {target:.0%} Label precision \S+ {right} of {shown},", visitor.text("/models"))
+
+
+@on_sqlite
+def test_the_schedule_is_given_in_words(bot, visitor):
+    for schedule, words in (("nightly", "at 03:00, every day"), ("30 4 * * 1", "Monday"), ("@daily", "at 00:00.")):
+        bot.start(retrain=schedule)
+        assert words in visitor.text("/models")
