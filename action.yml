@@ -19,21 +19,21 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
       with:
         python-version: "3.11"
         update-environment: false
 
-    - name: Install dejabug
+    - name: Install the pinned dependencies
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/dejabug-venv"
-        "$RUNNER_TEMP/dejabug-venv/bin/pip" install --quiet --no-compile "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/dejabug-venv/bin/pip" install --quiet --no-compile --no-deps -r "$GITHUB_ACTION_PATH/requirements.txt"
 
-    # A cache is never overwritten, so each run saves its own and starts from the newest.
-    - uses: actions/cache/restore@v4
+    # A cache is never overwritten, so each is saved under a new key, and a run starts from the newest.
+    - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/dejabug-state
         key: dejabug-state-${{ github.run_id }}-${{ github.run_attempt }}
@@ -50,11 +50,14 @@ runs:
         LOGIN: ${{ inputs.login }}
         CONFIG: ${{ inputs.config }}
       run: |
-        "$RUNNER_TEMP/dejabug-venv/bin/dejabug" action --login "$LOGIN" ${CONFIG:+--config "$CONFIG"}
+        # -P keeps a package named "bot" in the workflow's checkout from being run instead.
+        export PYTHONPATH="$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/dejabug-venv/bin/python" -P -m bot action --login "$LOGIN" ${CONFIG:+--config "$CONFIG"}
 
     # After a failure too, so that a long first sync goes on where it stopped.
-    - if: always()
-      uses: actions/cache/save@v4
+    # GitHub lets runs on issues and comments only read the cache.
+    - if: always() && github.event_name != 'issues' && github.event_name != 'issue_comment'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/dejabug-state
         key: dejabug-state-${{ github.run_id }}-${{ github.run_attempt }}

@@ -3,10 +3,10 @@ name: Triage
 
 on:
   issues:
-    types: [opened, edited, deleted, transferred]
+    types: [opened, edited]
   issue_comment:
     types: [created]
-  # Reads the whole tracker again, retrains, and keeps the cache from expiring.
+  # Reads the whole tracker again, retrains, and saves the cache, which the runs above may only read.
   schedule:
     - cron: "23 3 * * *"
   workflow_dispatch:
@@ -22,9 +22,10 @@ jobs:
       github.event_name != 'issue_comment'
       || (!github.event.issue.pull_request && contains(github.event.comment.body, '/dejabug'))
     runs-on: ubuntu-latest
-    # One issue's runs take turns. With one group for all, GitHub would cancel the runs that wait.
+    # One issue's runs take turns. Without `queue: max`, GitHub cancels all but the last of those that wait.
     concurrency:
       group: dejabug-${{ github.event.issue.number || 'upkeep' }}
+      queue: max
     steps:
       # PLACEHOLDER: put the repository that holds your copy of dejabug, and a commit or tag of it.
       - uses: YOUR-ACCOUNT/dejabug@YOUR-COMMIT

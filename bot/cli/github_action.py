@@ -1,17 +1,19 @@
 """One run of a GitHub Actions workflow: the service's steps, in one process, for one event.
 
-The state comes from a cache, which may be lost, stale, or in use by other runs at the same moment. So a run answers
-only its own issue, and where the state does not know that issue, the forge is believed.
+The state comes from a cache, which runs on issues and comments may read but not write. So a run answers only its own
+issue, and rebuilds from the forge what the runs before it did: their comments, and the commands that they obeyed.
 """
 
 from dataclasses import replace
 from uuid import uuid4
 
 from pydantic import ValidationError
+from sqlalchemy import Connection
 
 from bot.base import repo_names
 from bot.base.clock import Clock
 from bot.base.errors import UserError
+from bot.cli.command_replay import replay_commands
 from bot.cli.service import create_context
 from bot.cli.workspace import Workspace
 from bot.config import Config, ForgeConfig
@@ -21,7 +23,8 @@ from bot.forges.github import webhooks
 from bot.forges.github.workflow_client import WorkflowGitHub
 from bot.issues.records import describe
 from bot.models.retrain import retrain, usable_model
-from bot.store import actions, replies, suggestions
+from bot.store import actions, commands, replies, suggestions
+from bot.store.repos import Repo
 from bot.store.request_ledger import RequestLedger
 from bot.sync.history import Sync
 from bot.worker.context import Context
@@ -44,13 +47,14 @@ class WorkflowRun:
         self._number = self._event.issue.number if self._event and self._event.issue else None
 
     def carry_out(self, workspace: Workspace) -> str:
-        """Returns what came of it, in words that hold nothing of the issue's text."""
+        """Handles the event, and returns a summary that holds none of the issue's text."""
         name = self._configure(workspace)
         context = self._context(workspace, name)
-        started = self._clock.now()
         for source in context.config.synced_repos:
             self._learn(context, source)
+        started = self._clock.now()
         if self._event:
+            self._allow_own_command(context, name, self._event)
             Intake(context).take(repo_names.forge_of(name), str(uuid4()), self._event)
             self._ask_for_answer(context, name, self._event)
             self._queue.drain(context)
@@ -77,7 +81,7 @@ class WorkflowRun:
         if not (name := repo_names.resolve(self._path, on_github)):
             raise UserError(f"{self._path} is not under 'repos' in {workspace.environment.config_path}.")
         settings = config.repos[name]
-        if self._has_forgotten_the_issue(workspace, name):
+        if self._lacks_earlier_answer(workspace, name):
             # A person may have taken off a label that an earlier run put on.
             settings = settings.model_copy(update={"labels": settings.labels.model_copy(update={"apply": ()})})
         forge = repo_names.forge_of(name)
@@ -90,12 +94,12 @@ class WorkflowRun:
             raise UserError(f"{forge.token_variable} is not set. Pass the workflow's token in it.")
         return forge.model_copy(update={"api_url": forge.api_url or self._api_url, "login": forge.login or self._login})
 
-    def _has_forgotten_the_issue(self, workspace: Workspace, name: str) -> bool:
+    def _lacks_earlier_answer(self, workspace: Workspace, name: str) -> bool:
         if not (self._event and self._event.issue) or self._event.kind == "issue_opened":
             return False
         repo = workspace.repo(name)
         with workspace.database.reading() as db:
-            return suggestions.find(db, repo, self._event.issue.number) is None
+            return not _was_answered(db, repo, self._event.issue.number)
 
     def _context(self, workspace: Workspace, name: str) -> Context:
         context, forge = create_context(workspace, self._queue, self._clock), repo_names.forge_of(name)
@@ -104,23 +108,36 @@ class WorkflowRun:
         return replace(context, forges=context.forges | {forge: WorkflowGitHub(connection, self._number)})
 
     def _learn(self, context: Context, name: str) -> None:
-        """A scheduled run reads everything, as the run that heard of a deletion may not have left its state."""
+        """Syncs, and trains if that is due. A scheduled run reads everything, and so finds what was deleted."""
         repo, config = context.repo(name), context.config.repo(name)
         Sync(context.database, context.forge(repo), repo, self._clock).run(full=self._is_scheduled)
+        if name in context.config.repos:
+            replay_commands(context, context.repo(name))
         repo = context.repo(name)
         if not usable_model(context.database, repo, config) or needs_training(context, repo):
             retrain(context.database, repo, config, self._clock)
 
-    def _ask_for_answer(self, context: Context, name: str, event: Event) -> None:
-        """Beyond what the service would: a job that is run again, and an edit to an issue that the state has lost.
+    def _allow_own_command(self, context: Context, name: str, event: Event) -> None:
+        """Lets the event's command run, although a replay has marked it as handled."""
+        if event.comment and event.comment.id:
+            with context.database.writing() as db:
+                commands.forget(db, context.repo(name), event.comment.id)
 
-        Such an issue is answered only if it has the bot's comment. If it has none, a person may have deleted it.
+    def _ask_for_answer(self, context: Context, name: str, event: Event) -> None:
+        """Asks for an answer where the service would not: on a second attempt, and on an edit to an unknown issue.
+
+        The latter is answered only if it has the bot's comment. If it has none, a person may have deleted it.
         """
         if event.issue is None:
             return
         repo, number = context.repo(name), event.issue.number
         with context.database.writing() as db:
-            is_lost = suggestions.find(db, repo, number) is None and replies.find(db, repo, number) is not None
+            is_lost = not _was_answered(db, repo, number) and replies.find(db, repo, number) is not None
             if event.kind == "issue_opened" or (event.kind == "issue_changed" and is_lost):
                 suggestions.want(db, repo, number, self._clock.now(), backlog=False)
         context.queue.enqueue("actions", name)
+
+
+def _was_answered(db: Connection, repo: Repo, number: int) -> bool:
+    last = suggestions.find(db, repo, number)
+    return bool(last and last.answered_at)

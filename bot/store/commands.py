@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from bot.issues.command_syntax import PREFIX
 from bot.store.repos import Repo
@@ -30,3 +30,7 @@ def unhandled(db: Connection, repo: Repo) -> list[tuple[int, str]]:
 
 def finish(db: Connection, repo: Repo, comment_id: str) -> None:
     db.execute(update(commands).filter_by(repo_id=repo.id, comment_id=comment_id).values(handled=True))
+
+
+def forget(db: Connection, repo: Repo, comment_id: str) -> None:
+    db.execute(delete(commands).filter_by(repo_id=repo.id, comment_id=comment_id))

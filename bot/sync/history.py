@@ -14,6 +14,7 @@ from itertools import chain
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from bot.base.clock import Clock
@@ -164,10 +165,17 @@ class Sync:
             changed = comments.save(db, self._repo, records)
             issues.mark_changed(db, self._repo, changed)
             for comment in own:
-                replies.record(db, self._repo, comment.issue or 0, comment.id)
+                self._record_own_comment(db, comment)
         self._report.changed |= changed
         self._report.comments_seen |= {comment.id for comment in records}
         self._progress(f"Comments of {self._repo.name}", len(self._report.comments_seen), 0)
+
+    def _record_own_comment(self, db: Connection, comment: CommentRecord) -> None:
+        """Records the comment with its date, so that the hourly cap counts it even if this store did not send it."""
+        number = comment.issue or 0
+        replies.record(db, self._repo, number, comment.id)
+        if (reply := replies.find(db, self._repo, number)) and not reply.sent_at:
+            replies.change(db, self._repo, number, sent_at=comment.created_at)
 
     def _save_cursor(self, items: Sequence[Post], cursor: str | None) -> None:
         changes = [self._state.newest_change, *(item.updated_at for item in items)]

@@ -12,7 +12,7 @@ from bot.issues.records import MARKER
 from tests.support.forges import MAINTAINER, People
 from tests.support.github_app import FakeWorkflowGitHub
 from tests.support.marks import on_forges
-from tests.support.samples import ITS_ORIGINAL, OPEN_CRASH, OPEN_ORIGINAL, PATH, SOLVED_CRASH
+from tests.support.samples import ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, PATH, SOLVED_CRASH
 
 pytestmark = on_forges(FakeWorkflowGitHub)
 POST_COMMENT = "POST .*/comments"
@@ -39,6 +39,15 @@ class Workflow:
         file = self._folder / "event.json"
         file.write_bytes(payload)
         return self._dejabug("action", "--event-name", name, "--event-file", file, *self._options, status=status).output
+
+    def run_with_read_only_cache(self, event=None):
+        """As on GitHub, what the run learns is thrown away."""
+        cache = self._folder / "cache"
+        shutil.copytree(self.state, cache)
+        output = self.run(event)
+        self.lose_cache()
+        cache.rename(self.state)
+        return output
 
     def lose_cache(self):
         shutil.rmtree(self.state)
@@ -187,3 +196,54 @@ def test_wrong_withdraws_the_comment_even_after_the_cache_was_lost(workflow, for
     workflow.run()
 
     assert "no longer applies" in workflow.said(issue)
+
+
+def test_wrong_stands_through_an_edit_until_retriage_though_no_run_saves_its_state(workflow):
+    workflow.run_on("workflow_dispatch")
+    issue = workflow.people.open(SOLVED_CRASH)
+    workflow.run_with_read_only_cache()
+    workflow.people.comment(issue, MAINTAINER, "/dejabug wrong")
+    workflow.run_with_read_only_cache()
+
+    workflow.people.comment(issue, "user-900", "/dejabug retriage")
+    workflow.people.edit(issue, body=f"{issue.body}\nIt happens every time.")
+    workflow.run_with_read_only_cache()
+    assert "no longer applies" in workflow.said(issue)
+
+    workflow.people.comment(issue, MAINTAINER, "/dejabug retriage")
+    workflow.run_with_read_only_cache()
+    assert f"#{ITS_ORIGINAL}" in workflow.said(issue)
+
+
+def test_earlier_commands_keep_their_decisions_and_repeat_no_action(workflow, forge):
+    workflow.run_on("workflow_dispatch")
+    issue = workflow.people.open(NEW_CRASH, labels=[])
+    workflow.people.comment(issue, MAINTAINER, f"/dejabug label bug\n/dejabug duplicate #{OPEN_ORIGINAL}")
+    command = workflow.events[-1]
+    # A scheduled run that comes first must not take the command from its own run.
+    workflow.run_on("schedule")
+    assert (issue.labels, workflow.said(issue)) == ([], "")
+    workflow.run_with_read_only_cache(command)
+    assert issue.labels == ["bug"]
+
+    workflow.people.unlabel(issue, "bug")
+    workflow.people.edit(issue, body=SOLVED_CRASH.body)
+    workflow.lose_cache()
+    workflow.run()
+
+    assert issue.labels == []
+    assert workflow.said(issue).index(f"#{OPEN_ORIGINAL}") < f"{workflow.said(issue)}#{ITS_ORIGINAL}".index(
+        f"#{ITS_ORIGINAL}"
+    )
+
+
+def test_the_hourly_cap_counts_the_comments_of_runs_that_saved_no_state(workflow):
+    workflow.configure(max_comments_per_hour=1)
+    workflow.run_on("workflow_dispatch")
+    issues = []
+
+    for record in (SOLVED_CRASH, OPEN_CRASH):
+        issues.append(workflow.people.open(record))
+        workflow.run_with_read_only_cache()
+
+    assert [bool(workflow.said(issue)) for issue in issues] == [True, False]

@@ -13,7 +13,15 @@ CHECKOUT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
 # ${{ inputs.token }}
 EXPRESSION = re.compile(r"\$\{\{ (\S+) \}\}")
-PACKAGED = ("bot", "classifier", "data", "pyproject.toml", "README.md", "LICENSE")
+SOURCE = ("bot", "classifier", "data", "requirements.txt")
+# always() && github.event_name != 'issues'
+EXCLUDED_EVENT = re.compile(r"github\.event_name != '(\w+)'")
+READ_ONLY_CACHE = ("issues", "issue_comment")
+
+
+def copy_source(folder):
+    for name in SOURCE:
+        (shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy)(CHECKOUT / name, folder / name)
 
 
 class Runner:
@@ -22,8 +30,7 @@ class Runner:
         self.temp, self.workspace, self.action = folder / "temp", folder / "work space", folder / "action"
         for made in (self.temp, self.workspace, self.action):
             made.mkdir()
-        for name in PACKAGED:
-            (shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy)(CHECKOUT / name, self.action / name)
+        copy_source(self.action)
         self._runs = 0
 
     def run(self, event, **inputs):
@@ -38,10 +45,15 @@ class Runner:
         }
         for name, declared in ACTION["inputs"].items():
             values[f"inputs.{name}"] = inputs.get(name) or _filled(declared["default"], values)
+        event_name = event.headers["X-GitHub-Event"]
+        # Each job starts on a new machine.
+        shutil.rmtree(self.temp / "dejabug-state", ignore_errors=True)
         for step in ACTION["runs"]["steps"]:
+            if event_name in EXCLUDED_EVENT.findall(step.get("if", "")):
+                continue
             given = {key: _filled(value, values) for key, value in (step.get("env") or step.get("with")).items()}
             if "uses" in step:
-                self._act_out(step["uses"].partition("@")[0], given)
+                self._act_out(step["uses"].partition("@")[0], given, event_name)
             # Installing takes long, and is the same each time.
             elif self._runs == 1 or not step["name"].startswith("Install"):
                 variables = os.environ | self._variables(event) | given
@@ -58,9 +70,10 @@ class Runner:
             "GITHUB_EVENT_PATH": str(self.folder / "event.json"),
         }
 
-    def _act_out(self, action, given):
+    def _act_out(self, action, given, event_name):
         if action == "actions/cache/save":
             assert given["key"] not in self.caches
+            assert event_name not in READ_ONLY_CACHE
             shutil.move(given["path"], self.folder / given["key"])
             self.caches.append(given["key"])
         elif action == "actions/cache/restore":
