@@ -26,6 +26,7 @@ SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[1]
 CLUES = (
     'Traceback (most recent call last): File "a.py", line 1, in f a.py:1: in f 0 0x7f00p frame #0: f @ 0x1 #0 0x1 '
     'Binary file "a" at a.B.c(B.java:1) at f (a.js:1:1) a.go:1 panicked at System.X a.rb:1:in `f\' #0 {main}\n'
+    "At: #00 pc Thread 0 Crashed f@1:2\n"
 )
 REPEATED = {
     "one enormous line": 'File "a.py", line 1, in f g(x) ',
@@ -45,6 +46,14 @@ REPEATED = {
     "exceptions": "a.KeyError: x ",
     "panics": "thread 'a' panicked at '",
     "log lines": '[rank1]: 2024-03-01 09:15:00   File "a.py", line 1, in f\n',
+    "Android frames": "#00 pc 0001a2c4 /a.so (f(",
+    "Apple frames": "0 A 0x1023a41c8 f ",
+    "at signs": "f@a.b@1:",
+    "report fields": 'Error type: KeyError\nError message: x\n  File "a.py", line 1, in f\n```\n',
+    "lone frames": 'File "a.py", line 1, in f\n```\nx\n',
+    "failed checks": "A_ASSERT(x Assertion `y\n#0 0x1 in f ()\n",
+    "notices": 'File "a.py", line 1, in f\nOSError: command worker see a.c:1: error: x failed\n',
+    "newest first": 'KeyError: 1\n  File "a.py", line 1, in f\nTraceback (most recent call last):\n',
     "every sample": "\n".join(SAMPLES),
 }
 
@@ -69,7 +78,7 @@ def report_bodies(path: Path) -> bool:
 
 
 def report_growth(name: str, piece: str) -> bool:
-    """A machine's speed drifts, so the sizes take turns, each for about as long, and are compared within a run."""
+    """Time the piece at each size. A machine's speed drifts, so sizes take turns and are compared within a run."""
     texts = [(CLUES + piece * (size // len(piece) + 1))[:size] for size in SIZES]
     runs = [[milliseconds(text, SIZES[-1] // len(text) // 2 or 1) for text in texts] for _ in range(RUNS)]
     times = [statistics.median(column) for column in zip(*runs, strict=True)]

@@ -27,7 +27,7 @@ def read(text: str, rules: FrameRules = _NO_ADDED_RULES, title: str = "") -> Rea
     in_title = bare_errors(title)
     formats = formats_in(text)
     restored = repair.restore_lines(text) if formats else text
-    found = find_traces(restored, formats_in(restored)) if formats else []
+    found = find_traces(restored, formats if restored == text else formats_in(restored))
     if not found:
         return Reading(bare_errors=tuple(dict.fromkeys(in_title + bare_errors(text))), prose=text)
     traces = tuple(each.trace for each in found)

@@ -25,6 +25,10 @@ _FAILURE_HELPER = re.compile(
     | ^(?:fail|die|invariant|(?:span\ )?bug|(?:create|make|new)\ error)$""",
     re.VERBOSE,
 )
+# Names that are a helper's only at the very end of a native stack: kiln_fail, but also on_connect_fail
+_LAST_NATIVE_HELPER = re.compile(
+    r"(?:^|_|::)(?:fail(?:ed|ure)?|die|halt|bail|bug|error|oops|(?:dump|print)_(?:stack|trace))$|::~?Log(?:Message|Fatal)"
+)
 
 
 def culprit_of(trace: Trace, frames: list[PlacedFrame]) -> PlacedFrame | None:
@@ -51,12 +55,17 @@ def _without_failure_helpers(trace: Trace, frames: list[PlacedFrame]) -> list[Pl
         return frames
     end = len(frames)
     for place in reversed(range(max(1, end - DEEPEST_FAILURE_HELPER), end)):
-        if _is_failure_helper(frames[place]):
+        is_last_helper = trace.language == "native" and _LAST_NATIVE_HELPER.search(frames[place].function)
+        if _is_failure_helper(frames[place]) or (is_last_helper and not _has_suspect(frames[place + 1 : end])):
             end = place
         # Native and Go stacks are printed from inside the helper, so they also hold all that it called.
         elif trace.language not in ("native", "go") and frames[place].origin in ("own", "library"):
             break
     return frames[:end] if any(placed.function for placed in frames[:end]) else frames
+
+
+def _has_suspect(frames: list[PlacedFrame]) -> bool:
+    return any(placed.origin in ("own", "library") for placed in frames)
 
 
 def _is_failure_helper(placed: PlacedFrame) -> bool:

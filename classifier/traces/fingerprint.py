@@ -91,7 +91,7 @@ def _passes_on(outer: Trace, inner: Trace, members: Sequence[Trace]) -> bool:
 def _only_quotes(outer: Trace, inner: Trace) -> bool:
     """Whether the outer message only introduces the inner trace, or repeats its error with hardly a word more."""
     message, quoted = outer.message or "", message_shape(inner)
-    if inner.link == "cause" and inner.type and (not message.strip("\"'( ") or message.endswith(":")):
+    if inner.link == "cause" and inner.type and (not message.strip("\"'( ") or message.endswith((":", ","))):
         return True
     before, found, after = message_shape(outer).partition(quoted) if quoted else ("", "", "")
     names_inner = _type_key(inner) in before or len(quoted.split()) > MOST_ADDED_WORDS

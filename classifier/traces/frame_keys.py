@@ -28,6 +28,8 @@ _BUILD_STAMP = re.compile(
 # React Native's bundle: index.android.bundle   |   index.bundle/&platform=ios
 _BUNDLE_ADDRESS = re.compile(r"(?:\.android|\.ios)?\.bundle(?:/?[?&].*)?$")
 
+# -[Kiln fire:]   |   __20+[Kiln(Tests) shared]_block_invoke
+_OBJC_METHOD = re.compile(r"[-+]\[(?P<owner>[\w.]+)(?:\(\w*\))? (?P<selector>[\w:.]+)\]")
 _GENERICS = re.compile(r"(?<=[\w:])<[^<>]*>|\[[^\[\]]*\]")
 _MOST_NESTED_GENERICS = 6
 # What compilers add: ::hd882173939e2d158, ::v0.11.0, .isra.3, lambda$load$0, func1, d__12, closure.2284
@@ -65,6 +67,8 @@ def function_key(language: Language, function: str) -> str:
         name = re.split(r"[.#]|->|::", _QUALIFIER.sub("", function))[-1]
         # Markdown eats underscores, and anything in angle brackets.
         return "" if name.startswith(("<", "{", "?")) else name.strip("_")
+    if method := _OBJC_METHOD.search(function):
+        return f"{method['owner']}::{method['selector']}"
     name = _COMPILER_SUFFIX.sub("", function)
     if language == "dotnet":
         return re.sub(r"`\d+", "", name)

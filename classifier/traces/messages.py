@@ -18,8 +18,10 @@ _PREAMBLE = re.compile(
 )
 # A line that the next one completes: "Missing keys:", or "2 validation errors for Settings"
 _UNFINISHED = re.compile(r"[:,]$|\d (?:validation|schema) errors?(?: (?:for|in|found|detected)\b.{0,200})?$")
+# A validator's verdict above a list of faults: "The plan is invalid", and then "- no peak"
+_ABOVE_FAULTS = re.compile(r"(?i:invalid|validat|schema)[^\n]{0,200}+\n[-*•✖] ")
 # The name of a field, whose fault is on the next line: "shelves.0.height"   |   "shelves -> 0 -> height"
-_LABEL = re.compile(r"[\w.-]++(?: -> [\w.-]++)*+")
+_LABEL = re.compile(r"\S++(?: -> \S++)*+")
 _QUOTED_BRACKET = re.compile(r"""[`'"][()\[\]{}][`'"]""")
 # A printed value on a line of its own: {'id': 1}   |   struct<id: int64>
 _VALUE = re.compile(r"\{|\w+<\w")
@@ -80,7 +82,7 @@ def shape_of(message: str) -> str:
 def _first_line(message: str) -> str:
     """The first line, joined with those that complete it."""
     line, *others = message.split("\n", MOST_MESSAGE_WORDS)
-    is_unfinished = bool(_UNFINISHED.search(line))
+    is_unfinished = bool(_UNFINISHED.search(line) or _ABOVE_FAULTS.search(message, 0, len(line) + 3))
     for place, following in enumerate(takewhile(bool, others)):
         if not (is_unfinished or _has_open_bracket(line) or _VALUE.match(following)):
             break

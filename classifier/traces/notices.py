@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from classifier.traces.messages import shape_of
 from classifier.traces.model import Trace
 
+LONGEST_NOTICE = 600
+FURTHEST_LOGGED_ERROR = 3000
+
 # Raised because the user gave up, or because another process crashed
 _AFTERMATH_TYPES = (
     *("KeyboardInterrupt", "SystemExit", "BrokenPipeError", "CalledProcessError", "ChildFailedError"),
@@ -47,10 +50,10 @@ _REST = r"(?P<reason>[^\n]{1,300})"
 # Each list starts with its most telling pattern.
 _BUILD_REASONS = (
     # a.cu:4:10: fatal error: ...   |   a.cpp(71): error C2039: ...   |   A.java:3: error: ...
-    re.compile(rf"[\d)] ?: (?:fatal |catastrophic )?error(?: [A-Z]+\d+)? ?: {_REST}"),
+    re.compile(rf"[:(,]\d+\)? ?: (?:fatal |catastrophic )?error(?: [A-Z]+\d+)? ?: {_REST}"),
     re.compile(rf"error\[E\d+\]: {_REST}"),
     re.compile(r"(?P<reason>undefined reference to \S+|cannot find -l[\w+.-]+|unresolved external symbol .{1,200})"),
-    re.compile(rf"(?:nvcc fatal *|(?:cc|\+\+|cc1plus|clang|ld): (?:fatal )?error): {_REST}"),
+    re.compile(rf"(?:(?:nvcc|ptxas) fatal *|error LNK\d+|(?:cc|\+\+|cc1plus|clang|ld): (?:fatal )?error): {_REST}"),
     re.compile(rf"CMake Error(?: at \S+ \(\w+\))?:\s+{_REST}"),
     re.compile(rf"\.(?:pyx|pxd):\d+:\d+: {_REST}"),
     re.compile(r": (?P<reason>[\w+.-]+: (?:command )?not found)"),
@@ -62,20 +65,27 @@ _DEVICE_REASONS = (
     re.compile(r"(?:fault kernel_name|[Kk]ernel name|op_?[Nn]ame) ?[=:] ?(?P<reason>[A-Za-z]+)"),
     # EZ1001: [PID: 81] 2025-01-02-10:00:00.120.300 the shapes differ. Codes of nines say "inner error" and no more.
     re.compile(rf"E(?<!\wE)[A-Z\d](?!999)\d{{4}}: (?:\[PID: ?\d+\] )?(?:[\d:.-]{{19,}} )?{_REST}"),
+    re.compile(r"reason=\[(?P<reason>[^\]\n]{1,100})\]"),
     re.compile(rf"Last error:\s+{_REST}"),
 )
+# Validators that name the field only after the message: Failed validating 'type' in schema['properties']['peak']:
+_REFUSED_FIELDS = (re.compile(r"(?:Failed validating '\w+' in|full_key:) (?P<reason>\S{1,300})"),)
 # An error that the child logged without a trace
 _LOGGED_ERROR = re.compile(r"(?<![\w.])(?P<reason>[\w.]*[a-z](?:Error|Exception): [^\n]{1,300})|: error: (?P<usage>.+)")
 # exitcode  : -9 (pid: 4102)   |   exits with return code = -11   |   exited on signal 9 (Killed)
-_EXIT = re.compile(r"(?:exitcode *:|return code =|exited on signal|exit codes of the workers are) (?P<code>\S+)")
+_EXIT = re.compile(
+    r"(?:exitcode *:|return code =|exited on signal|exit codes of the workers are|died with|non-zero exit status)"
+    r" (?P<code>\S+)"
+)
 _FOLDERS = re.compile(r"(?<![\w./-])[\w./-]*/(?=[\w.-]+: No such)")
-_LOGGED_ERROR_REACH = 3000
 
 
 def is_notice(trace: Trace) -> bool:
     """Whether the error only says that something else failed."""
-    message = (trace.message or "")[:600]
-    return (trace.type or "").endswith(_AFTERMATH_TYPES) or bool(_POINTS_ELSEWHERE.search(message))
+    message = (trace.message or "")[:LONGEST_NOTICE]
+    # A device's error may point to its log too, but no other trace of it follows.
+    points_elsewhere = _POINTS_ELSEWHERE.search(message) and not _DEVICE_ERROR.search(message)
+    return (trace.type or "").endswith(_AFTERMATH_TYPES) or bool(points_elsewhere)
 
 
 def printed_reason(trace: Trace, text: str, start: int) -> str | None:
@@ -84,14 +94,16 @@ def printed_reason(trace: Trace, text: str, start: int) -> str | None:
 
 
 def _reasons(trace: Trace, text: str, start: int) -> Iterator[str | None]:
-    error = f"{trace.type}: {trace.message or ''}"[:600]
+    error = f"{trace.type}: {trace.message or ''}"[:LONGEST_NOTICE]
     if _DEVICE_ERROR.search(error):
         yield _first_reason(_DEVICE_REASONS, text)
+    if "Validation" in (trace.type or ""):
+        yield _first_reason(_REFUSED_FIELDS, text[start:])
     is_about_child = is_notice(trace) and trace.type != "KeyboardInterrupt"
     if is_about_child or _FAILED_BUILD.search(error):
         yield _first_reason(_BUILD_REASONS, text)
     if is_about_child:
-        yield _logged_error(text[max(0, start - _LOGGED_ERROR_REACH) : start])
+        yield _logged_error(text[max(0, start - FURTHEST_LOGGED_ERROR) : start])
         # A launcher lists the children that it stopped itself before the one that failed first.
         if ending := _EXIT.search(text, max(0, text.find("Root Cause"))):
             yield f"exit code {ending['code']}"
@@ -103,7 +115,8 @@ def _first_reason(patterns: tuple[re.Pattern[str], ...], text: str) -> str | Non
 
 
 def _logged_error(above: str) -> str | None:
-    for match in _LOGGED_ERROR.finditer(above.rpartition("```")[2]):
+    """The first error in the text that is not a notice too."""
+    for match in _LOGGED_ERROR.finditer(above):
         error = match["reason"] or match["usage"]
         name, _, message = error.partition(": ")
         if not is_notice(Trace("python", name, message, ())):

@@ -97,6 +97,8 @@ def _place(frame: Frame, language: Language, rules: FrameRules, script: str | No
     return PlacedFrame(frame, origin, language, path, file, function, in_script=script in (None, path) or not file)
 
 
+# A stack's frames are looked up more than once, and recursion repeats them.
+@lru_cache(maxsize=2048)
 def _listed_origin(language: Language, path: str, function: str, rules: FrameRules) -> Origin | None:
     function = function.lower()
     for origin, paths, functions in _patterns(language, rules):

@@ -7,6 +7,7 @@ FEWEST_ID_PIECES = 5
 # A mangled C++ symbol starts with _Z, and only looks random.
 _CANDIDATE = re.compile(r"(?<![\w-])(?!_+Z)[A-Za-z0-9_-]{8,}+")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_VOWEL = re.compile("[aeiouyAEIOUY]")
 _WORD = re.compile(r"[A-Za-z](?=[a-z]{0,2}[aeiouy])[a-z]{3}")
 # req_8fK2mQx91LpZ   |   01HV3K8Q9ZJ4X7M2
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{12,}")
@@ -21,7 +22,8 @@ _LABELLED = re.compile(
 )
 # index-DkQwmZrT.js   |   main.3f9a2c.chunk.js; but not use-fetchData.js or crypto-sha256.js
 _BUNDLE_HASH = re.compile(
-    r"""[.~-](?: (?!(?:[A-Za-z][a-z]{2,}+){1,2}\d{0,3}\.)(?=[a-z_-]{0,7}[A-Z\d])[\w-]{8} | (?=[a-f]*+\d)[\da-f]{6,32}+ )
+    r"""[.~-](?: (?!(?:(?=.[a-z]*[aeiouy])[A-Za-z][a-z]{2,}+){1,2}\d{0,3}\.)
+                 (?=[a-z_-]{0,7}[A-Z\d])[\w-]{8} | (?=[a-f]*+\d)[\da-f]{6,32}+ )
     (?=(?:\.(?:chunk|bundle|min|entry|async))?\.(?:[cm]?js|css|wasm)\b)""",
     re.VERBOSE | re.ASCII,
 )
@@ -38,6 +40,8 @@ def without_bundle_hash(text: str) -> str:
 
 def _is_random(token: str) -> bool:
     """Whether the token changes between cases and digits every character or two. A name does so between words."""
+    if sum(not _VOWEL.search(piece) for piece in _PIECE.findall(token)) <= 1:
+        return False
     for run in _LONG_RUN.findall(token):
         pieces = _PIECE.findall(run)
         if (

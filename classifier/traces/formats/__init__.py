@@ -29,16 +29,18 @@ FORMATS = (
     ruby.FORMAT,
     php.FORMAT,
 )
+_CLUES = [(clue, candidate) for candidate in FORMATS for clue in candidate.clues]
 
 MOST_LINES_BEFORE_INNER_STACK = 3
 
 
 def formats_in(text: str) -> list[Format]:
     """The formats that the text may hold. For most texts there are none."""
-    return [candidate for candidate in FORMATS if any(clue.search(text) for clue in candidate.clues)]
+    return list(dict.fromkeys([candidate for clue, candidate in _CLUES if clue.search(text)]))
 
 
 def find_traces(text: str, formats: Sequence[Format]) -> list[Found]:
+    """All the traces of these formats, in order of appearance."""
     found = sorted((each for candidate in formats for each in candidate.find(text)), key=lambda each: each.start)
     for place in range(1, len(found)):
         outer, inner = found[place - 1], found[place]

@@ -122,6 +122,13 @@ def _place(site: re.Match[str], function: str | None) -> Frame:
 
 
 FORMAT = Format(
-    clues(r"panicked\sat\s", r"failed\sat\s'", r"upcall fail", r"acktrace:\s", r" - \S+::h[0-9a-f]{16}", r"at /rustc/"),
+    clues(
+        r"panicked\sat\s",
+        r"failed\sat\s'",
+        r"upcall fail",
+        r"acktrace:\s",
+        r"::h[0-9a-f]{16}",
+        r"/rustc/(?<=at /rustc/)",
+    ),
     _find,
 )

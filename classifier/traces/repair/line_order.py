@@ -6,10 +6,12 @@ from itertools import groupby, pairwise
 from classifier.traces.repair.landmarks import frame_start, starts_with_frame
 
 FEWEST_STEPS_BACK = 2
-MOST_LINES_BETWEEN_FRAMES = 5
+MOST_LINES_BETWEEN_FRAMES = 10
+MOST_LINES_BETWEEN_TRACEBACKS = 5
 
 # 2025-06-02T10:15:07.400931Z   |   Jun 02 10:15:07   |   10:15:07,400
 _TIME = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?")
+_TIME_CLUE = re.compile(r":\d\d:\d\d")
 _LONGEST_PREFIX = 60
 _HEADING = "Traceback (most recent call last):"
 _EXCEPTION = re.compile(r"(?:\w++\.)*+[A-Z]\w*(?:Error|Exception|Interrupt|Exit)(?::|$)|[\w.]*[a-z][A-Z]\w*: ")
@@ -17,6 +19,8 @@ _EXCEPTION = re.compile(r"(?:\w++\.)*+[A-Z]\w*(?:Error|Exception|Interrupt|Exit)
 
 def order_by_time(lines: list[str]) -> list[str]:
     """Reverse each run of lines that holds a frame, and whose timestamps only ever go back."""
+    if not _TIME_CLUE.search("\n".join(lines)):
+        return lines
     stamped = [(line, _TIME.search(line, 0, _LONGEST_PREFIX) if ":" in line else None) for line in lines]
     ordered: list[str] = []
     for _, group in groupby(stamped, key=lambda each: each[1] is None):
@@ -37,7 +41,7 @@ def order_by_heading(lines: list[str]) -> list[str]:
         start = _exception_above(lines, end) if line.endswith(_HEADING) else None
         if start is not None:
             # The tracebacks of one chain are turned over together.
-            is_chained = spans and start - spans[-1][1] <= MOST_LINES_BETWEEN_FRAMES
+            is_chained = spans and start - spans[-1][1] <= MOST_LINES_BETWEEN_TRACEBACKS
             spans.append((spans.pop()[0] if is_chained else start, end + 1))
     ordered = list(lines)
     for start, end in spans:

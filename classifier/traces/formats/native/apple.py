@@ -22,7 +22,7 @@ from classifier.traces.model import Frame, Trace
 # 0   Kiln Studio    0x1023a41c8 fire + 56 (kiln.c:71)   |   1   Kiln    0x00000001023a3f10 0x102390000 + 81680
 _FRAME = re.compile(
     r"(?<!\S)(?P<number>\d{1,3}) ++(?P<binary>[A-Za-z_?][\w.+?-]*+(?: [A-Za-z(][\w.()-]*+){0,3})"
-    r"\s++0x[0-9a-f]{8,16}\s++(?=\S)"
+    r"\s++0x[0-9a-f]{3,16}\s++(?=\S)"
 )
 _SYMBOL = re.compile(
     r"(?P<name>.+?)(?:\s\+\s(?P<offset>0x[0-9a-f]+|\d{1,20})\b|(?=\s\([^\s():]+:\d+\)))"
@@ -35,7 +35,9 @@ _THREAD = re.compile(
     r"Thread\s\d+(?P<crashed>\sCrashed)?:|(?P<thrown>(?:Last\sException|Application\sSpecific)\sBacktrace|First\sthrow\scall)"
 )
 # Exception Type:  EXC_BAD_ACCESS (SIGSEGV)
-_EXCEPTION_TYPE = re.compile(r"Exception\s[Tt]ype:\s+(?P<message>(?P<type>(?:EXC_|SIG)\w+)(?:\s\([A-Z ]+\))?)")
+_EXCEPTION_TYPE = re.compile(
+    r"(?:Exception\s[Tt]ype:\s+|(?m:^)(?=EXC_))(?P<message>(?P<type>(?:EXC_|SIG)\w+)(?:\s\([A-Z ]+\))?)"
+)
 # *** Terminating app due to uncaught exception 'NSRangeException', reason: 'index 3 beyond bounds'
 _THROWN = re.compile(
     r"uncaught\sexception\s'(?P<type>\w+)',\sreason:\s'(?P<message>[^\n]{1,1000}?)(?:'\s\*{3}|'?$)", re.M
@@ -97,4 +99,4 @@ def _function(symbol: str) -> str | None:
     return symbol if symbol.endswith("]") or "[" in symbol[:8] else function_name(_SWIFT_QUALIFIER.sub("", symbol))
 
 
-FORMAT = Format(clues(r"0x[0-9a-f]{8,16} (?!in |- )[^\n]{1,300}? \+ \d", r"Thread \d+ Crashed"), _find)
+FORMAT = Format(clues(r"0x[0-9a-f]{3,16} (?!in |- )[^\n]{1,300}? \+ \d", r"Thread \d+ Crashed"), _find)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from classifier.traces.formats.native.reasons import Reason, uncaught_exception
+from classifier.traces.formats.native.reasons import Reason, failure_reason, uncaught_exception
 from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
     Format,
@@ -59,12 +59,15 @@ def _logged_error(lead: str) -> Reason | None:
     above = lead[: title.start() if title else None]
     entry = last_match(_LOG_ENTRY, above)
     if (
-        entry is None
-        or count_lines(above[entry.end() :]) > MOST_MESSAGE_LINES
-        or _PYTHON_ERROR.search(above, entry.end())
+        entry
+        and count_lines(above[entry.end() :]) <= MOST_MESSAGE_LINES
+        and not _PYTHON_ERROR.search(above, entry.end())
     ):
+        return Reason(entry, None, message_at(above, entry.end()))
+    if title is None or _PYTHON_ERROR.search(above):
         return None
-    return Reason(entry, None, message_at(above, entry.end()))
+    line = above.rstrip().rpartition("\n")[2]
+    return failure_reason(above) or Reason(title, None, message_at(line, 0))
 
 
 FORMAT = Format(clues(r"frame\s#\d"), _find)

@@ -1,23 +1,31 @@
 """Find the error of a Python stack that is named above its frames, as error trackers, hosts and loggers print it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from classifier.traces.formats.scanning import FENCE, last_match, message_at
+from classifier.traces.formats.scanning import FENCE, last_match, message_at, rest_of_line
 
 MOST_MESSAGE_LINES = 8
+MOST_FENCES_AFTER_FIELDS = 3
 
 _NAME = r"(?:\w++\.)*+(?:[A-Z]\w*)?(?:Error|Exception|Interrupt|Exit|NotFound|DoesNotExist|Timeout|Denied|Exceeded)"
 # - **Exception Type:** KeyError   |   "errorType": "KeyError"   |   | exc_type | KeyError |
-_FIELD = r"(?<![A-Za-z])(?i:(?:exception|error|exc)[ _.]?(?:{}))[*\"' ]{{0,4}}+[:=|][*\s]*+[`\"']?"
-_TYPE_FIELD = re.compile(_FIELD.format("type|class|name") + r"(?:<class ')?(?P<type>(?:\w++\.)*+[A-Z]\w*[a-z]\w*+)")
-_MESSAGE_FIELD = re.compile(_FIELD.format("message|value|msg").removesuffix("[`\\\"']?"))
-# The next field, in a flattened report
-_NEXT_FIELD = re.compile(
-    r"\s(?:#+ |- \*\*|(?i:(?:exception|error)[ _]?type|stack ?trace|traceback)\b\W{0,3}:)|(?m: \|$)"
+_FIELD = r"""(?<![A-Za-z])(?i:(?:exception|error|exc)[ _.]?(?:{0})|(?<![^\n*"])(?:{1}))[*"'\s]{{0,4}}+[:|]\**+"""
+_TYPE_FIELD = re.compile(
+    _FIELD.format("type|class|name", "type|class|exception|error")
+    + rf"""[\s`"']*+(?:<class ')?(?P<type>{_NAME}|(?:\w++\.)*+[A-Z][a-z]++[A-Z]\w*+)(?![\w:(])"""
 )
+_MESSAGE_FIELD = re.compile(_FIELD.format("message|value|msg", "message|value|reason"))
+_NEXT_FIELD = re.compile(
+    r"\s(?:#+ |- \*\*|(?i:(?:exception|error)[ _]?type|stack ?trace|traceback)\b\W{0,3}:)"
+    r"""|(?m: \|$)|\n[-*" ]*+[A-Za-z]++(?: \w++)?[*"]*+:[* ]"""
+)
+# A value in JSON, or marked as code
+_QUOTED = re.compile(r'"(?P<json>.*)",|`(?P<code>[^`]*)`')
 # Error occurred when executing Upscale:   |   !!! Exception during processing !!!
 _DIALOG = re.compile(r"Error occurred when executing [^\n:]{1,100}:|!!! Exception during processing ?!!!")
+# A code block's language, or an error tracker's "(4 additional frame(s) were not displayed)"
+_FILLER = re.compile(r"(?:(?<=```)\n[a-z-]{2,16}|\(\d+ additional frame[^\n]*(?:\s+\.\.\.)?)\s*\Z")
 # What stands between an error and its frames: a fence, or "## Stack Trace", "Traceback:", "At:"
 _TITLE = re.compile(
     r"(?:\A|\s)[#*_ ]{0,8}+"
@@ -26,7 +34,9 @@ _TITLE = re.compile(
 # KeyError: 'id'   |   KeyError('id')   |   KeyError
 _EXCEPTION = re.compile(rf"(?<![\w.])(?P<type>{_NAME})(?:\**:[ *]++(?=\S)|(?P<repr>\()(?=['\"])|\**$)", re.MULTILINE)
 # Any other class is believed only at the start of a line: kiln.errors.TooHot: 1400 degrees
-_OTHER_EXCEPTION = re.compile(r"(?P<type>(?:[a-z_]\w*+\.)*+[A-Z][a-z]++(?:[A-Z][a-z]*+)++)(?P<repr>): (?=\S)")
+_OTHER_EXCEPTION = re.compile(
+    r"(?P<type>(?:[a-z_]\w*+\.)++[A-Z]\w++|[A-Z][a-z]++(?:[A-Z][a-z]*+)++|[a-z.]+error)(?P<repr>): (?=\S)"
+)
 # ERROR: no such shelf   |   2025-01-02 10:00:00 [CRITICAL] no such shelf
 _LOG_LEVEL = re.compile(r"(?<![A-Za-z_])(?:(?:ERROR|CRITICAL|FATAL)\b|(?:[Ff]atal )?[Ee]rror(?=[:\]]))[\]:| -]++(?=\S)")
 
@@ -45,26 +55,41 @@ def error_above(lead: str, has_heading: bool) -> ErrorAbove | None:
 
     A stack with Python's own heading names its error last, and may only be cut short. So less is believed above it.
     """
-    return _in_fields(lead) or _in_dialog(lead) or _in_last_lines(lead, has_heading)
+    filler = _FILLER.search(lead, max(0, len(lead) - 100))
+    distance = len(filler[0]) if filler else 0
+    lead = lead[: len(lead) - distance]
+    error = _in_fields(lead, has_heading) or _in_dialog(lead) or _in_last_lines(lead, has_heading)
+    return replace(error, distance=error.distance + distance) if error else None
 
 
-def _in_fields(lead: str) -> ErrorAbove | None:
+def line_above(lead: str) -> ErrorAbove | None:
+    """The line that touches the frames, as their message, unless it introduces them or is source code."""
+    line = lead.rstrip(" ").removesuffix("\n").rpartition("\n")[2]
+    is_message = lead.rstrip(" ").endswith("\n") and line[:1].strip("`.") and line[:1] != " " and line[-1] not in ":：)"
+    return ErrorAbove(None, line, len(lead) - lead.rfind(line)) if is_message else None
+
+
+def _in_fields(lead: str, has_heading: bool) -> ErrorAbove | None:
     named, described = last_match(_TYPE_FIELD, lead), last_match(_MESSAGE_FIELD, lead)
-    fields = [field for field in (named, described) if field]
-    if not fields or lead.count(FENCE, fields[-1].end()) > 3:
+    if described is None or lead.count(FENCE, described.end()) > MOST_FENCES_AFTER_FIELDS:
         return None
-    message = None
-    if described:
-        ending = _NEXT_FIELD.search(lead, described.end() - 1)
-        message = message_at(lead, described.end(), ending.start() if ending else None)
-    return ErrorAbove(named["type"] if named else None, message, len(lead) - min(map(re.Match.start, fields)), True)
+    ending = _NEXT_FIELD.search(lead, described.end())
+    message = message_at(lead, described.end(), ending.start() if ending else None)
+    if quoted := _QUOTED.fullmatch(message or ""):
+        message = quoted["json"] or quoted["code"]
+    if named:
+        return ErrorAbove(named["type"], message, len(lead) - min(named.start(), described.start()), True)
+    # "Error message:" alone is as often a form's heading above the paste.
+    if has_heading or not message or _EXCEPTION.match(message) or not rest_of_line(lead, described.end(), len(lead)):
+        return None
+    return ErrorAbove(None, message, len(lead) - described.start(), True)
 
 
 def _in_dialog(lead: str) -> ErrorAbove | None:
     dialog = last_match(_DIALOG, lead)
     if dialog is None or FENCE in lead[dialog.end() :].strip("`\n "):
         return None
-    return ErrorAbove(None, message_at(lead.rstrip("`\n "), dialog.end()), len(lead) - dialog.start(), True)
+    return ErrorAbove(None, message_at(lead[dialog.end() :].strip("`\n "), 0), len(lead) - dialog.start(), True)
 
 
 def _in_last_lines(lead: str, has_heading: bool) -> ErrorAbove | None:
@@ -94,7 +119,9 @@ def _in_line(text: str, line: str, may_have_prefix: bool, distance: int) -> Erro
     exception = _EXCEPTION.search(line) or _OTHER_EXCEPTION.match(line, first_word)
     if exception and exception["type"] != "Error":
         starts = exception.start() in (first_word, level and level.end())
-        if starts or (may_have_prefix and not exception["repr"] and ":" in exception[0]):
+        # A repr within a logged error is its cause, and one after "raise" is source code.
+        is_quoted = exception["repr"] and (level or "raise " in line)
+        if starts or (may_have_prefix and not is_quoted and exception[0] != exception["type"]):
             message = message_at(text, exception.end())
             if message and exception["repr"]:
                 message = message.removesuffix(")").removesuffix(",")

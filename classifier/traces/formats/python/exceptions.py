@@ -27,7 +27,7 @@ _SEVERAL_WORDS = re.compile(r"\w\.|[a-z][A-Z]|[A-Z]{2}[a-z]")
 # Words that start a line with a colon, in source code or in a report
 _LABEL = re.compile(
     r"None|True|False|Note|Hint|Edit|Update|Environment|Versions?|Python|System|Platform|Expected|Actual|Output|Code"
-    r"|Traceback|Question|Solution|Example|Steps|Logs?|Info|Warning|Config\w*|PyTorch|TensorFlow|GitHub"
+    r"|Traceback|Question|Solution|Example|Steps|Logs?|Info|Warning|Config(?:uration)?s?|PyTorch|TensorFlow|GitHub"
     rf"|{embedded.PRODUCT_NAME}"
 )
 # An exception that the code names is not the one that was raised: "except KeyError:"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from classifier.traces.formats.python.error_above import ErrorAbove, error_above
+from classifier.traces.formats.python.error_above import ErrorAbove, error_above, line_above
 from classifier.traces.formats.python.exceptions import Raised, exception_in, exception_line, stray_lines
 from classifier.traces.formats.python.frames import PythonFrame, python_frames
 from classifier.traces.formats.python.headings import Heading, headings
@@ -16,7 +16,6 @@ from classifier.traces.model import Link, Trace
 
 MOST_STRAY_LINES = 15
 LOOK_BACK = 600
-LONGEST_DUMP = 100_000
 LONGEST_REPORT_HEAD = 3000
 
 _LINKS: dict[str, Link] = {"original": "cause", "inner": "detail"}
@@ -27,16 +26,19 @@ _FATAL = re.compile(
     r"|Timeout \([\d:.]+\)!",
     re.MULTILINE,
 )
+_CURRENT_THREAD_OR_NEXT_DUMP = re.compile(r"(?P<current>Current\sthread)|Fatal Python error|Windows fatal|Timeout \(")
+_RAISE = re.compile(r"\s++raise\b")
 _IGNORED = re.compile(r"Exception ignored[^\n]*\s*$|--- Logging error ---\s*$")
 # A traceback with no frames after a prompt is an example in documentation.
 _DOCTEST = re.compile(r">>> |\.\.\. ")
 # Other languages borrow Python's wording: OCaml's and Coq's 'File "a.ml", line 3', Bazel's and Nim's "Traceback"
+# Python's own frames are in its source files, in scripts with no extension, in templates and in extension modules.
 _OTHER_LANGUAGE = re.compile(
-    r"(?:\.(?:ml[ily]?|rei?|resi?|v|bzl|bazel|star|sky|nims?|rb|lua|jl|gd|tcl|mojo|why|lem|sail|opam)"
-    r"|(?<![^/\\])(?:BUILD|WORKSPACE|Tiltfile|dune|dune-project))$"
+    r"\.(?!\w*py|px[di]|f?cgi|wsgi|spec|tac|sage|smk|x?sh|exe|bin|so|cc?$|cpp|html?|j2|jinja|mako|tpl|txt|rst|md)"
+    r"[a-z]{1,8}$|(?<![^/\\])(?:BUILD|WORKSPACE|Tiltfile|dune|dune-project)$"
 )
 # kiln.nim(12) fire   |   1: from kiln.rb:3:in 'fire'
-_OTHER_FRAME = re.compile(r"\.[a-z]{1,5}(?:\(\d+(?:, \d+)?\) \w|:\d+:in )")
+_OTHER_FRAME = re.compile(r"\.[a-z]{1,5}(?:\(\d+(?:, \d+)?\) \w|:\d+:in )|, line \d+, (?:column|character)")
 # The reporter's own words between two traces
 _PARAGRAPH = re.compile(r"\n\n *\w.*\n\n")
 # pytest repeats a trace that an exception's message holds, with "E" before each line
@@ -59,6 +61,8 @@ class _Assembler:
         self.found: list[Found] = []
         self.draft: _Draft | None = None
         self.next_link: Link | None = None
+        # Where the last frames that made no trace end
+        self.dropped_end = 0
         self.in_group = False
         self.fatal_message: str | None = None
         self.has_current_thread = True
@@ -90,9 +94,10 @@ class _Assembler:
         indent = _indent_at(self.text, frame.start)
         if frame.style == "plain" or (frame.style == "listing" and (is_last or "Error" in gap or announced)):
             raised = exception_in(gap, indent, announced, is_last and self.draft.link != "detail")
-        if raised and not is_last and self._names_errors_first():
+        is_fenced_off = raised is not None and FENCE in gap[: raised.start]
+        if raised and (is_fenced_off or not is_last) and self._names_errors_first():
             self.finish()
-            self.next_link = "effect"
+            self.next_link = None if is_fenced_off else "effect"
         elif raised:
             self.finish(raised, frame.end)
         elif _leaves_trace(frame, gap, indent):
@@ -103,6 +108,7 @@ class _Assembler:
         draft, self.draft = self.draft, None
         above = self._error_above(draft) if draft and draft.frames and not raised else None
         if draft is None or not _is_trace(draft, raised or above, self.fatal_message):
+            self.dropped_end = draft.frames[-1].end if draft and draft.frames else self.dropped_end
             self.next_link = self.next_link or (draft.link if draft and draft.link != "thread" else None)
             return
         kind = draft.heading.kind if draft.heading else None
@@ -127,11 +133,14 @@ class _Assembler:
     def _error_above(self, draft: _Draft) -> ErrorAbove | None:
         if draft.link in ("detail", "thread") or (draft.heading and draft.heading.announced_type):
             return None
-        start = max(self.found[-1].end if self.found else 0, draft.start - LONGEST_REPORT_HEAD)
-        return error_above(self.text[start : draft.start], draft.heading is not None)
+        start = max(self.found[-1].end if self.found else 0, self.dropped_end, draft.start - LONGEST_REPORT_HEAD)
+        lead = self.text[start : draft.start]
+        # A stack that ends in "raise" was not cut short, so its error must stand above it.
+        is_whole = draft.heading is None and len(draft.frames) > 1 and _RAISE.match(self.text, draft.frames[-1].end)
+        return error_above(lead, draft.heading is not None) or (line_above(lead) if is_whole else None)
 
     def _names_errors_first(self) -> bool:
-        """Whether the open trace has its exception above it, so that one among the frames starts the next trace."""
+        """Whether the open trace has its exception above it, so that a later one belongs to another trace."""
         above = self._error_above(self.draft) if self.draft and not self.draft.heading else None
         return bool(above and above.type)
 
@@ -149,7 +158,7 @@ class _Assembler:
         between = self.text[last.end : start].replace('"""', "")
         if count_lines(between) > 1 or FENCE in between or _PARAGRAPH.search(between):
             return False
-        introduces = self.text[last.frames_end : start].rstrip("\"' \n").endswith(":")
+        introduces = self.text[last.frames_end : start].rstrip("\"'( \n").endswith((":", ","))
         return introduces or (heading is None and "ray::" in (last.trace.message or ""))
 
     def _take_cut_middle(self, heading: Heading, gap: str) -> None:
@@ -164,7 +173,8 @@ class _Assembler:
         if fatal := last_match(_FATAL, before):
             self.fatal_message, self.in_dump = (fatal["message"] or "").strip() or None, False
             # A crash in a thread that Python does not run leaves every thread unmarked.
-            self.has_current_thread = "Current thread" in self.text[heading.start : heading.start + LONGEST_DUMP]
+            following = _CURRENT_THREAD_OR_NEXT_DUMP.search(self.text, heading.start)
+            self.has_current_thread = bool(following and following["current"])
         self.draft = _Draft(heading.start, heading, "thread" if self.in_dump else None)
 
     def _take_link(self, heading: Heading, before: str, gap: str) -> None:
