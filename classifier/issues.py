@@ -27,7 +27,7 @@ class Issue:
     """Dates carry a time zone. An issue with no labels is unlabelled, which says nothing of what applies to it."""
 
     number: int
-    title: str
+    title: str = ""
     body: str = ""
     author: str | None = None
     created_at: datetime | None = None

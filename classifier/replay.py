@@ -1,4 +1,4 @@
-"""Answer a tracker's past issues one by one, knowing only what was known when each was filed."""
+"""Step through a tracker's past issues one by one, knowing only what was known when each was filed."""
 
 import heapq
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,21 +8,21 @@ from datetime import UTC, datetime, timedelta
 from classifier.issues import Issue, in_filing_order
 from classifier.model import DEFAULTS, train
 from classifier.settings import Progress, Settings, no_progress
-from classifier.triage import Source, Triage, triage
+from classifier.triage import Source
 
 # Trackers do not export when a label was added, so it counts as known this long after filing, or at closing.
 LABELS_SETTLE = timedelta(days=7)
 BEFORE_ANY_DATE = datetime.min.replace(tzinfo=UTC)
 
 
-def replay(
+def as_each_was_filed(
     issues: Sequence[Issue],
     first: int,
     repo: str,
     settings: Settings = DEFAULTS,
     progress: Progress = no_progress,
-) -> Iterator[tuple[Issue, Triage]]:
-    """Train on what was known when issue number `first` was filed, then yield each issue as filed, with its answer.
+) -> Iterator[tuple[Issue, Source]]:
+    """Train on what was known when issue `first` was filed, then yield each issue as filed, with the tracker then.
 
     Raises ValueError when no issue has that number.
     """
@@ -48,7 +48,7 @@ def replay(
             model.add(updated, settings)
 
         issue = as_filed(history[place])
-        yield issue, triage(issue, Source(repo, model, fetch), settings=settings)
+        yield issue, Source(repo, model, fetch)
         known[issue.number] = issue
         model.add(issue, settings)
         for time in _changes(history[place]):

@@ -8,7 +8,7 @@ from bot.issues.records import CommentRecord
 from bot.store import citations, comments, issues
 from bot.store.actions import Action
 from bot.store.repos import Repo
-from bot.triage.triager import may_feed
+from bot.triage.upstream import may_feed
 
 
 def purge_private_sources(context: ActionContext, repo: Repo) -> None:

@@ -1,103 +1,140 @@
-"""Turns an answer into entries of the action log. Modes, the hourly cap and "one comment an issue" are decided here."""
+"""Records a decision in the action log: only what differs from the forge, with the status that the mode gives it."""
 
-from datetime import timedelta
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from bot.actions.comment import Comment, Withdrawal
 from bot.actions.label import AddLabel
-from bot.comment import Composer, Draft
+from bot.answer import Answer
+from bot.answer.storage import cited_by
+from bot.comment import Composer
 from bot.comment.quoting import code
-from bot.config import RepoConfig
+from bot.decision import Decision, Silence
 from bot.store import actions, citations, labels, replies, repos
-from bot.store.actions import COMMENT_KINDS, Action, Cause, Status
+from bot.store.actions import COMMENT_KINDS, UNSENT, Action, Cause, Status
 from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
-from bot.triage.triager import Answer
 from classifier.issues import Issue
 
-CAPPED = "the hourly cap was reached"
-STATUS_IN_MODE: dict[str, Status] = {"comment": "pending", "approve": "held", "shadow": "shadow"}
+REPLACED = "a newer answer replaced it"
 
 
 class Planner:
-    def __init__(
-        self, config: RepoConfig, composer: Composer, db: Connection, repo: Repo, issue: Issue, cause: Cause
-    ) -> None:
-        self._db, self._repo, self._issue, self._cause = db, repo, issue, cause
-        self._config, self._composer = config, composer
+    """Plans for one issue, in one transaction. Only `Maintainer.approve` releases an action that is held."""
+
+    def __init__(self, db: Connection, repo: Repo, issue: Issue, composer: Composer, cause: Cause) -> None:
+        self._db, self._repo, self._issue, self._composer, self._cause = db, repo, issue, composer, cause
         self._logged = actions.on_issue(db, repo, issue.number)
-        # A maintainer who asks for an answer has approved it.
-        is_approved = cause.actor and self._config.mode == "approve"
-        self._status: Status = "pending" if is_approved else STATUS_IN_MODE[self._config.mode]
+        self._comments = [action for action in self._logged if action.kind in COMMENT_KINDS]
 
-    def plan(self, answer: Answer) -> str | None:
-        """Returns the reason for silence, if that is the outcome."""
-        is_held_back = self._status != "pending" or (self._config.paused and not self._cause.actor)
-        if is_held_back and actions.must_retract(self._db, self._repo, self._issue.number):
-            self._plan_retraction(answer)
-            if not (self._status == "held" and answer.draft):
-                return "text that its comment relied on was deleted"
-        self._plan_labels(answer)
-        return self._plan_comment(answer)
+    def plan(self, decision: Decision) -> None:
+        status = self._status(is_sure=decision.is_sure or decision.withdraws)
+        must_retract = actions.must_retract(self._db, self._repo, self._issue.number)
+        if must_retract and not (decision.comment and status == "pending"):
+            # Deleted text comes off the forge in any mode, but nothing new goes there unapproved.
+            self._drop(self._comments, REPLACED)
+            self._withdraw(decision, "pending")
+        if decision.silence is Silence.CLOSED:
+            self._drop([action for action in self._logged if action.status == "held"], Silence.CLOSED)
+        if decision.is_skipped:
+            return
+        self._plan_labels(decision.labels_to_apply)
+        if decision.comment:
+            self._plan_comment(decision, status)
+        elif decision.withdraws and not must_retract:
+            self._plan_withdrawal(decision, status)
 
-    def _plan_retraction(self, answer: Answer) -> None:
-        """Deleted text comes off the forge in any mode, but nothing new goes there unapproved."""
-        unsent = (action for action in self._logged if action.kind in COMMENT_KINDS)
-        actions.drop_unsent(self._db, unsent, "a newer answer replaced it", self._cause.decided_at)
-        note = self._composer.withdrawal(self._issue, answer.triage).markdown
-        actions.add(self._db, self._repo, self._issue.number, Withdrawal(markdown=note), "pending", self._cause)
+    def correct(self, decision: Decision, wrong: list[Action], *, stands_as_answered: bool) -> None:
+        """Take rejected text out of the `wrong` comments. `decision` is the stored answer without it.
 
-    def _plan_labels(self, answer: Answer) -> None:
+        What is on the forge or on its way changes at once, as that adds nothing. If it came from an older answer
+        than the stored one, it is withdrawn whole: the newer text was never approved.
+        """
+        for action in wrong:
+            self._drop([action], REPLACED)
+            status: Status = "held" if action.status == "held" else "pending"
+            if decision.comment and (stands_as_answered or status == "held"):
+                # A first comment stays subject to the pause and the cap, unless a person sent it.
+                cause = self._cause if action.status == "done" else replace(self._cause, actor=action.actor)
+                self._comment(decision, status, cause)
+            elif status == "pending" or len(wrong) == 1:
+                self._withdraw(decision, status)
+
+    def _status(self, *, is_sure: bool) -> Status:
+        config = self._composer.config
+        if config.mode == "shadow":
+            return "shadow"
+        return "held" if config.mode == "approve" and not (is_sure and config.hold == "unsure") else "pending"
+
+    def _plan_labels(self, wanted: tuple[str, ...]) -> None:
         db, repo, number = self._db, self._repo, self._issue.number
-        ruled_out = {a.content for a in self._logged if a.kind == "label"} | labels.states(db, repo, number).keys()
-        cause = Cause(self._cause.asked_at, self._cause.decided_at, delivery=self._cause.delivery)
-        for label in answer.triage.labels:
-            is_wanted = self._config.labels.mode_of(label.name, answer.steering.label_switches) == "apply"
-            if label.shown and is_wanted and label.name not in ruled_out and not self._issue.is_closed:
-                actions.add(db, repo, number, AddLabel(name=label.name), self._status, cause)
-                if self._status != "shadow":
-                    labels.plan(db, repo, number, label.name)
+        logged = [action for action in self._logged if action.kind == AddLabel.kind]
+        for action in logged:
+            if action.status in UNSENT and not action.actor and action.content not in wanted:
+                self._drop([action], "the label is no longer to be applied")
+                labels.unplan(db, repo, number, action.content)
+        status, ruled_out = (
+            self._status(is_sure=True),
+            {action.content for action in logged} | labels.states(db, repo, number).keys(),
+        )
+        for name in (name for name in wanted if name not in ruled_out):
+            actions.add(db, repo, number, AddLabel(name=name), status, replace(self._cause, actor=None))
+            if status != "shadow":
+                labels.plan(db, repo, number, name)
 
-    def _plan_comment(self, answer: Answer) -> str | None:
-        db, repo, number, draft = self._db, self._repo, self._issue.number, answer.draft
-        reply = replies.find(db, repo, number)
-        if reply and reply.deleted:
-            return "a person deleted the bot's comment"
-        earlier = [action for action in self._logged if action.kind in COMMENT_KINDS]
-        kind = Comment if draft else Withdrawal
-        silence = None if draft else "nothing was likely enough"
-        if draft is None and earlier and self._was_heeded(earlier[-1]):
-            return silence
-        if draft is None and reply:
-            draft = self._composer.withdrawal(self._issue, answer.triage)
-        # A maintainer can take a comment back in shadow mode too.
-        status = "pending" if kind is Withdrawal and self._cause.actor else self._status
-        last = earlier[-1] if earlier else None
-        if draft and last and last.content == draft.markdown and last.status in ("done", status):
-            return silence
-        actions.drop_unsent(db, earlier, "a newer answer replaced it", self._cause.decided_at)
-        if draft is None:
-            return silence
-        if not (earlier or reply or self._cause.actor) and self._is_capped():
-            return CAPPED
-        self._cite(actions.add(db, repo, number, kind(markdown=draft.markdown), status, self._cause), draft)
-        return silence
+    def _plan_comment(self, decision: Decision, status: Status) -> None:
+        if not self._repeats(decision.comment, status):
+            self._make_way(status)
+            if not self._repeats(decision.comment, "done"):
+                self._comment(decision, status, self._cause)
 
-    def _was_heeded(self, last: Action) -> bool:
+    def _plan_withdrawal(self, decision: Decision, status: Status) -> None:
+        note = self._composer.withdrawal(self._issue, decision.answer.reading)
+        if not self._repeats(note, status):
+            self._make_way(status)
+            if not (self._repeats(note, "done") or self._was_heeded()):
+                self._withdraw(decision, status)
+
+    def _repeats(self, text: str | None, status: Status) -> bool:
+        """Whether the newest comment that was not dropped has this text, and is done or has this status."""
+        kept = [
+            action
+            for action in actions.comments_on(self._db, self._repo, self._issue.number)
+            if action.status != "dropped"
+        ]
+        return bool(kept) and kept[-1].content == text and kept[-1].status in ("done", status)
+
+    def _make_way(self, status: Status) -> None:
+        """Drop the comments that are overtaken. One that is approved is not overtaken by one that is not."""
+        self._drop([a for a in self._comments if status != "held" or a.status != "pending"], REPLACED)
+
+    def _was_heeded(self) -> bool:
         """A comment that only suggested labels has nothing left to say once they are set, but it was right."""
-        if self._cause.actor or last.status != "done" or citations.of_action(self._db, last):
+        posted = [action for action in self._comments if action.status == "done"]
+        if self._cause.actor or not posted or citations.of_action(self._db, posted[-1]):
             return False
-        return any(code(name) in last.content for name in self._issue.labels)
+        return any(code(name) in posted[-1].content for name in self._issue.labels)
 
-    def _cite(self, action_id: int, draft: Draft) -> None:
-        cited: dict[tuple[str, int], str | None] = dict.fromkeys(draft.names)
-        if fix := draft.quotes:
-            cited[fix.repo, fix.thread.number] = fix.source.id or NO_ID
-        for (name, number), quoted in cited.items():
-            if source := repos.find(self._db, name):
-                citations.add(self._db, action_id, Citation(source, number, quoted))
+    def _comment(self, decision: Decision, status: Status, cause: Cause) -> None:
+        assert decision.comment and decision.said
+        action_id = actions.add(
+            self._db, self._repo, self._issue.number, Comment(markdown=decision.comment), status, cause
+        )
+        for citation in self._citations(decision.said):
+            citations.add(self._db, action_id, citation)
 
-    def _is_capped(self) -> bool:
-        hour_ago = self._cause.decided_at - timedelta(hours=1)
-        return actions.issues_first_answered(self._db, self._repo, hour_ago) >= self._config.max_comments_per_hour
+    def _withdraw(self, decision: Decision, status: Status) -> None:
+        if replies.find(self._db, self._repo, self._issue.number):
+            note = Withdrawal(markdown=self._composer.withdrawal(self._issue, decision.answer.reading))
+            actions.add(self._db, self._repo, self._issue.number, note, status, self._cause)
+
+    def _citations(self, said: Answer) -> list[Citation]:
+        quoted: dict[tuple[str, int], str | None] = dict.fromkeys(cited_by(said))
+        if fix := said.fix:
+            quoted[fix.repo, fix.thread.number] = fix.source.id or NO_ID
+        found = ((repos.find(self._db, name), number, comment_id) for (name, number), comment_id in quoted.items())
+        return [Citation(source, number, comment_id) for source, number, comment_id in found if source]
+
+    def _drop(self, overtaken: list[Action], reason: str) -> None:
+        actions.drop_unsent(self._db, overtaken, reason, self._cause.decided_at)

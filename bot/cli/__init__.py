@@ -26,6 +26,7 @@ MODULES = {
     "action": "action",
     "tokens": "tokens",
     "triage": "triage",
+    "ask": "ask",
     "traces": "traces",
     "fixes": "fixes",
     "replay": "replay",

@@ -18,7 +18,7 @@ from bot.models.retrain import usable_model
 from bot.models.settings import classifier_settings
 from bot.store import events, model_parts, repos
 from bot.sync.renames import follow_rename
-from bot.triage.triager import may_feed
+from bot.triage.upstream import may_feed
 from classifier.model import Model
 from classifier.patterns import matches_any
 

@@ -1,5 +1,5 @@
-"""Turns a triage into the one comment, or into nothing. No database or network here."""
+"""Words an answer as the one comment. No database or network here."""
 
-from bot.comment.compose import Composer, Draft, Steering
+from bot.comment.compose import Composer
 
-__all__ = ["Composer", "Draft", "Steering"]
+__all__ = ["Composer"]

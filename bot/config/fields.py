@@ -33,6 +33,15 @@ def _everything_or_nothing(value: Any) -> Any:
     return (["*"] if value else []) if isinstance(value, bool) else value
 
 
+def _confidence_or_switch(value: Any) -> Any:
+    """Off is a bar that only a certainty would pass."""
+    if isinstance(value, bool) or value in ("on", "off"):
+        return 0 if value in (True, "on") else 1
+    if not (isinstance(value, int | float) and 0 <= value <= 1):
+        raise ValueError("should be on, off, or a confidence from 0 to 1, such as 0.5")
+    return value
+
+
 def _cron_or_none(value: Any) -> str | None:
     # YAML reads a bare `off` as false.
     if value is False or value in ("off", "never"):
@@ -44,6 +53,7 @@ def _cron_or_none(value: Any) -> str | None:
 
 
 Schedule = Annotated[str | None, BeforeValidator(_cron_or_none)]
+LeastConfidence = Annotated[float, BeforeValidator(_confidence_or_switch)]
 Patterns = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 PatternsOrSwitch = Annotated[Patterns, BeforeValidator(_everything_or_nothing)]
 ForgeName = Annotated[str, _shaped(r"[A-Za-z0-9_.-]+", "may hold only letters, digits, '.', '_' and '-'")]

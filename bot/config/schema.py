@@ -10,6 +10,7 @@ from bot.base.repo_names import forge_of
 from bot.config.fields import (
     NIGHTLY,
     ForgeName,
+    LeastConfidence,
     Patterns,
     PatternsOrSwitch,
     RelativePath,
@@ -31,7 +32,7 @@ class LabelsConfig(Section):
     deny: Patterns = ()
     families: tuple[Patterns, ...] = ()
     apply: PatternsOrSwitch = ()
-    comment_alone: bool = True
+    comment_alone: bool | Literal["always"] = True
 
     def mode_of(self, label: str, switches: Mapping[str, LabelMode]) -> LabelMode:
         return switches.get(label) or ("apply" if matches_any(label, self.apply) else "suggest")
@@ -52,6 +53,8 @@ class FramesConfig(Section):
 
 class RepoConfig(Section):
     mode: Literal["comment", "approve", "shadow"] = "comment"
+    hold: Literal["all", "unsure"] = "all"
+    related: LeastConfidence = 0
     paused: bool = False
     max_comments_per_hour: int = Field(default=60, ge=0)
     language: Literal["auto", "en", "zh"] = "auto"

@@ -1,1 +1,1 @@
-"""`dejabug evaluate`: a evaluation on the stored history, put into words once and shown at a terminal and as a page."""
+"""`dejabug evaluate`: a replay of the stored history, put into words once and shown at a terminal and as a page."""

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.base.errors import UserError
-from bot.comment import Composer, Steering
+from bot.comment import Composer
 from bot.config import RepoConfig
 from bot.config.schema import LabelMode
+from bot.decision import Decision
+from bot.decision.replay import replay
+from bot.models.past import stored_past
 from bot.models.settings import classifier_settings
-from bot.store import labels, repo_settings, threads
+from bot.store import labels, repo_settings
 from bot.store.database import Database
 from bot.store.repos import Repo
-from bot.triage.skip_rules import reason_to_skip
 from classifier.evaluation import Hindsight, Judgement
 from classifier.issues import Issue
 from classifier.labels import LabelReport
 from classifier.model import train
-from classifier.replay import replay
 from classifier.settings import Progress, Settings, no_progress
-from classifier.triage import Triage
 
 FEWEST_LEARNED_FROM = 20
 FEWEST_REPLAYED = 10
@@ -27,7 +27,7 @@ REPLAYED_SHARE = 1 / 3
 MOST_REPLAYED = 1000
 
 # A comment is named by the strongest thing that it says.
-Conduct = Literal["duplicate", "related", "answer", "labels", "silent", "skipped"]
+Response = Literal["duplicate", "related", "answer", "labels", "silent", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Case:
     """`issue` is as it stands today, with the labels and the duplicate link that it was given later."""
 
     issue: Issue
-    conduct: Conduct
+    response: Response
     is_repeat: bool
     comment: str | None = None
     labels: tuple[str, ...] = ()
@@ -56,25 +56,16 @@ class Evaluation:
 
 
 def evaluate(
-    database: Database, repo: Repo, config: RepoConfig, last: int | None = None, progress: Progress = no_progress
+    database: Database, repo: Repo, composer: Composer, last: int | None = None, progress: Progress = no_progress
 ) -> Evaluation:
     with database.reading() as db:
-        config, issues = repo_settings.current(db, repo, config), threads.everything(db, repo)
-        start = len(issues) - _how_many_to_replay(repo, len(issues), last)
-        by_bots = {issue.number for issue in issues[start:] if threads.filed_by_bot(db, repo, issue.number)}
+        config = repo_settings.current(db, repo, composer.config)
         switches, existing = labels.switches(db, repo), labels.existing(db, repo)
-    settings, unpaused = classifier_settings(config), config.model_copy(update={"paused": False})
-    composer, hindsight = Composer(repo.name, config), Hindsight(issues)
-
-    cases = []
-    answers = replay(issues, issues[start].number, repo.name, settings, progress)
-    for today, (filed, triage) in zip(issues[start:], answers, strict=True):
-        case = Case(today, "skipped", hindsight.is_repeat(today.number))
-        if not reason_to_skip(unpaused, filed, filed_by_bot=filed.number in by_bots):
-            usable = tuple(label for label in triage.labels if not _why_unusable(label.name, switches, existing))
-            case = _answered(case, filed, replace(triage, labels=usable), composer, Steering(switches), hindsight)
-        cases.append(case)
-
+        past = replace(stored_past(db, repo), existing_labels=existing, label_switches=switches)
+    issues, settings, hindsight = past.issues, classifier_settings(config), Hindsight(past.issues)
+    start = len(issues) - _how_many_to_replay(repo, len(issues), last)
+    decisions = replay(past, issues[start].number, composer, settings, progress)
+    cases = [_case(today, decision, hindsight) for today, (_, decision) in zip(issues[start:], decisions, strict=True)]
     labels_today = [
         replace(report, threshold=None, reason=reason)
         if (reason := _why_unusable(report.name, switches, existing))
@@ -112,23 +103,19 @@ def _why_unusable(name: str, switches: Mapping[str, LabelMode], existing: Collec
     return "switched off in the dashboard" if switches.get(name) == "off" else None
 
 
-def _answered(
-    case: Case, filed: Issue, triage: Triage, composer: Composer, steering: Steering, hindsight: Hindsight
-) -> Case:
-    case = replace(case, labels=tuple(label.name for label in triage.labels if label.shown))
-    draft = composer.compose(filed, triage, steering)
-    if draft is None:
-        return replace(case, conduct="silent")
-    linked = [match.issue.number for match in triage.duplicates if match.verdict]
-    if not linked:
-        has_set_answer = composer.compose(filed, replace(triage, labels=()), steering) is not None
-        return replace(case, conduct="answer" if has_set_answer else "labels", comment=draft.markdown)
-    is_duplicate = triage.duplicates[0].verdict == "duplicate"
+def _case(today: Issue, decision: Decision, hindsight: Hindsight) -> Case:
+    number, said = today.number, decision.said
+    if decision.is_skipped:
+        return Case(today, "skipped", hindsight.is_repeat(number))
+    case = Case(today, "silent", hindsight.is_repeat(number), decision.comment, tuple(decision.answer.shown_labels))
+    if said is None:
+        return case
+    if not (linked := [match.issue.number for match in said.likely_matches]):
+        return replace(case, response="answer" if said.reply else "labels")
     return replace(
         case,
-        conduct="duplicate" if is_duplicate else "related",
-        comment=draft.markdown,
-        claim=hindsight.judge(filed.number, linked[:1] if is_duplicate else linked),
-        links=hindsight.judge(filed.number, linked),
-        fix=hindsight.judge(filed.number, [draft.quotes.thread.number]) if draft.quotes else None,
+        response="duplicate" if said.duplicate else "related",
+        claim=hindsight.judge(number, linked[:1] if said.duplicate else linked),
+        links=hindsight.judge(number, linked),
+        fix=hindsight.judge(number, [said.fix.thread.number]) if said.fix else None,
     )

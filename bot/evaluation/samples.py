@@ -25,7 +25,7 @@ def samples(evaluation: Evaluation) -> list[Sample]:
     for case in reversed(evaluation.cases):
         if case.comment:
             outcome = case.claim or str(judged_labels(case.issue, policy).issuperset(case.labels))
-            kinds[ORDER.index(case.conduct), outcome].append(case)
+            kinds[ORDER.index(case.response), outcome].append(case)
     in_turn = filter(None, chain.from_iterable(zip_longest(*(kinds[kind] for kind in sorted(kinds)))))
     return [_sample(case) for case in list(in_turn)[:MOST_SAMPLES]]
 

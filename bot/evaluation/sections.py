@@ -1,18 +1,18 @@
-"""Puts a evaluation into words."""
+"""Puts an evaluation into words."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 
 from bot.base.text import counted
-from bot.evaluation.cases import Case, Conduct, Evaluation
+from bot.evaluation.cases import Case, Evaluation, Response
 from bot.evaluation.label_sections import label_sections
 from bot.evaluation.report import Columns, Report, Section, Table, percent, share
 from bot.evaluation.samples import samples
 from classifier.evaluation import JUDGEMENTS, Judgement
 from classifier.issues import Issue
 
-CONDUCTS: dict[Conduct, str] = {
+RESPONSES: dict[Response, str] = {
     "duplicate": "Called it a duplicate",
     "related": "Linked related issues",
     "answer": "Gave a set answer",
@@ -27,13 +27,13 @@ FEW_CASES = 200
 
 def describe(evaluation: Evaluation) -> Report:
     cases = evaluation.cases
-    answered = [case for case in cases if case.conduct != "skipped"]
+    answered = [case for case in cases if case.response != "skipped"]
     return Report(
         f"What dejabug would have done on {evaluation.repo}",
         f"It learned from the first {evaluation.learned_from:,} issues, then answered the next {len(cases):,}, "
         f"from {_dated(cases[0].issue)} to {_dated(cases[-1].issue)}, knowing only what was known when each was filed. "
         "Nothing was stored or posted.",
-        [_conduct(cases), _matches(answered), *label_sections(evaluation, answered)],
+        [_response(cases), _matches(answered), *label_sections(evaluation, answered)],
         samples(evaluation),
         _limits(evaluation),
     )
@@ -43,16 +43,21 @@ def _dated(issue: Issue) -> str:
     return f"#{issue.number}" + (f" ({issue.created_at:%Y-%m-%d})" if issue.created_at else "")
 
 
-def _conduct(cases: Sequence[Case]) -> Section:
-    counts = Counter(case.conduct for case in cases)
-    listed = [conduct for conduct in CONDUCTS if counts[conduct] or conduct not in ("answer", "skipped")]
-    rows = [(CONDUCTS[conduct], f"{counts[conduct]:,}", percent(counts[conduct], len(cases))) for conduct in listed]
+def _response(cases: Sequence[Case]) -> Section:
+    counts = Counter(case.response for case in cases)
+    listed = [response for response in RESPONSES if counts[response] or response not in ("answer", "skipped")]
+    rows = [
+        (RESPONSES[response], f"{counts[response]:,}", percent(counts[response], len(cases))) for response in listed
+    ]
     size = max(math.ceil(len(cases) / MOST_COLUMNS), FEWEST_IN_A_COLUMN)
     runs = [cases[start : start + size] for start in range(0, len(cases), size)]
     chart = Columns(
         f"What it would have done, {size} issues at a time",
         [_dated(run[0].issue).replace(" (", "\n").removesuffix(")") for run in runs],
-        {name: [sum(case.conduct == conduct for case in run) for run in runs] for conduct, name in CONDUCTS.items()},
+        {
+            name: [sum(case.response == response for case in run) for run in runs]
+            for response, name in RESPONSES.items()
+        },
     )
     substantial = counts["duplicate"] + counts["related"] + counts["answer"]
     lead = f"It would have pointed to an earlier issue or an answer on {share(substantial, len(cases))} of the issues."
@@ -68,8 +73,8 @@ def _conduct(cases: Sequence[Case]) -> Section:
 
 def _matches(cases: Sequence[Case]) -> Section:
     claims: dict[str, Counter[Judgement | None]] = {
-        CONDUCTS["duplicate"]: Counter(case.claim for case in cases if case.conduct == "duplicate"),
-        CONDUCTS["related"]: Counter(case.claim for case in cases if case.conduct == "related"),
+        RESPONSES["duplicate"]: Counter(case.claim for case in cases if case.response == "duplicate"),
+        RESPONSES["related"]: Counter(case.claim for case in cases if case.response == "related"),
         "Also quoted a fix": Counter(case.fix for case in cases if case.fix),
     }
     rows = [
@@ -83,16 +88,16 @@ def _matches(cases: Sequence[Case]) -> Section:
         "some are among the samples. A fix is judged by the issue that it comes from; whether it helped is not known.",
     ]
     table = Table(("When it", "Times", *map(str.capitalize, JUDGEMENTS)), rows)
-    return Section("How often its matches were right", _verdict_on_matches(cases), table, notes)
+    return Section("How often its matches were right", _summary_of_matches(cases), table, notes)
 
 
-def _verdict_on_matches(cases: Sequence[Case]) -> str:
+def _summary_of_matches(cases: Sequence[Case]) -> str:
     repeats = [case for case in cases if case.is_repeat]
     if not repeats:
         return "No replayed issue is marked as a duplicate of an earlier one, so the history can confirm no match."
     found = share(sum(case.links == "confirmed" for case in repeats), len(repeats))
     text = f"It would have linked an earlier report of the same problem on {found} of the marked duplicates."
-    if calls := Counter(case.claim for case in cases if case.conduct == "duplicate"):
+    if calls := Counter(case.claim for case in cases if case.response == "duplicate"):
         text += (
             f' It would have said "duplicate" {counted(calls.total(), "time")}: the history confirms '
             f"{calls['confirmed']:,}, contradicts {calls['contradicted']:,}, "

@@ -1,13 +1,14 @@
-"""Reads what maintainers do on the forge anyway as verdicts on the bot's suggestions."""
+"""Reads what maintainers do on the forge anyway as feedback on the bot's suggestions."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from sqlalchemy import Connection
 
+from bot.actions.label import RemoveLabel
+from bot.answer import Answer
 from bot.forges.interface import Votes
 from bot.issues.bots import is_bot_login
-from bot.store import feedback, issues, labels, suggestions, threads
+from bot.store import actions, feedback, issues, labels, suggestions, threads
 from bot.store.feedback import Actor, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
 from classifier.labels import is_workflow
@@ -21,6 +22,8 @@ def observe(db: Connection, repo: Repo, number: int, actor: Actor) -> None:
     issue = threads.by_number(db, repo, [number]).get(number) if last and last.answer else None
     if not (last and last.answer and issue):
         return
+    if issue.is_closed or not set(issue.labels) <= set(last.answer.had_labels):
+        suggestions.want_again_where_unsent(db, repo, actor.at, number)
     known = feedback.on_issue(db, repo, number)
     seen = list(_label_feedback(db, repo, number, last.answer, known))
     if issue.is_closed and issue.duplicate_of:
@@ -42,10 +45,10 @@ def observe(db: Connection, repo: Repo, number: int, actor: Actor) -> None:
 
 
 def duplicate_feedback(
-    answer: dict[str, Any], repo: str, original: int, its_root: int | None = None
+    answer: Answer | None, repo: str, original: int, its_root: int | None = None
 ) -> list[Observation]:
-    """The verdicts that follow from knowing the true original."""
-    linked = {issue_subject(m["repo"], m["number"]): m["verdict"] for m in answer.get("duplicates", []) if m["verdict"]}
+    """List the feedback that follows from knowing the true original."""
+    linked = {issue_subject(m.repo, m.issue.number): m.verdict for m in answer.likely_matches} if answer else {}
     right = [issue_subject(repo, number) for number in (original, its_root) if number]
     hits = [subject for subject in right if subject in linked]
     wrong = [subject for subject, verdict in linked.items() if verdict == "duplicate" and subject not in right]
@@ -54,7 +57,7 @@ def duplicate_feedback(
 
 
 def observe_votes(db: Connection, repo: Repo, number: int, votes: Votes, actor: Actor) -> None:
-    """Anyone can react, so votes count for little: they link only a closed issue that has no other link."""
+    """Record the reactions to the comment. Anyone can react, so they link only a closed issue with no other link."""
     known, last = feedback.on_issue(db, repo, number), suggestions.find(db, repo, number)
     if votes.up == votes.down:
         feedback.withdraw(db, repo, number, "reaction", "")
@@ -65,22 +68,25 @@ def observe_votes(db: Connection, repo: Repo, number: int, votes: Votes, actor: 
     issue = threads.by_number(db, repo, [number]).get(number)
     if votes.down or not (issue and issue.is_closed and last and last.answer) or issue.duplicate_of:
         return
-    for match in last.answer["duplicates"][:1]:
-        is_undisputed = ("duplicate", issue_subject(repo.name, match["number"])) not in known
-        if match["verdict"] == "duplicate" and match["repo"] == repo.name and is_undisputed:
-            issues.annotate(db, repo, number, confirmed_original=match["number"])
+    match = last.answer.duplicate
+    if match and match.repo == repo.name and ("duplicate", issue_subject(repo.name, match.issue.number)) not in known:
+        issues.annotate(db, repo, number, confirmed_original=match.issue.number)
 
 
 def _label_feedback(
-    db: Connection, repo: Repo, number: int, answer: dict[str, Any], known: feedback.Feedback
+    db: Connection, repo: Repo, number: int, answer: Answer, known: feedback.Feedback
 ) -> Iterator[Observation]:
-    shown = {label["name"] for label in answer["labels"] if label["shown"]} | labels.ever_by_bot(db, repo, number)
+    shown = set(answer.shown_labels) | labels.ever_by_bot(db, repo, number)
     unconfirmed = labels.unconfirmed(db, repo, number)
+    # What the bot took off was rejected in so many words, or was the undoing of a choice.
+    taken_off = {action.content for action in actions.on_issue(db, repo, number) if action.kind == RemoveLabel.kind}
     for name, state in labels.states(db, repo, number).items():
         is_chosen = state == "present" and name not in unconfirmed
-        if state == "removed" and (name in shown or known.get(("label", name)) == "accepted"):
+        if state == "removed" and (
+            (name in shown and name not in taken_off) or known.get(("label", name)) == "accepted"
+        ):
             yield "label", name, "rejected"
         elif is_chosen and (name in shown or ("label", name) in known):
             yield "label", name, "accepted"
-        elif is_chosen and name not in answer["had_labels"] and not is_workflow(name):
+        elif is_chosen and name not in answer.had_labels and not is_workflow(name):
             yield "label", name, "missed"

@@ -4,12 +4,13 @@ from bot.config.schema import LabelMode
 from bot.feedback.maintainer import Maintainer
 from bot.models.rollback import roll_back
 from bot.models.training_requests import request_training
-from bot.store import labels, repo_settings
+from bot.store import labels, repo_settings, suggestions
 
 
 def switch_label(by: Maintainer, name: str, mode: LabelMode) -> None:
     with by.audited(None, f"switched the label {name} to {mode}") as db:
         labels.switch(db, by.repo, name, mode)
+        suggestions.want_again_where_unsent(db, by.repo, by.now)
 
 
 def set_precision_target(by: Maintainer, target: float | None) -> None:

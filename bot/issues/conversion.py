@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.issues.duplicate_links import original_of
+from bot.issues.duplicate_links import original_at_closing
 from bot.issues.records import CommentRecord, IssueRecord
 from classifier.issues import Comment, Issue
 
@@ -23,11 +23,7 @@ def as_issue(record: IssueRecord) -> Issue:
         url=record.url,
         author_association=record.author_association,
     )
-    # A replay knows the link from the closing on, so a later comment must not supply it.
-    until_closing = [
-        c for c in issue.comments if not (c.created_at and issue.closed_at and c.created_at > issue.closed_at)
-    ]
-    return replace(issue, duplicate_of=original_of(issue, until_closing, repo_path=""))
+    return replace(issue, duplicate_of=original_at_closing(issue, repo_path=""))
 
 
 def as_comment(record: CommentRecord) -> Comment:

@@ -59,6 +59,14 @@ def _is_doubted(claim: re.Match[str]) -> bool:
     return bool(DOUBT.search(sentence[: clause_end.start()] if clause_end and has_remark else sentence))
 
 
+def original_at_closing(issue: Issue, repo_path: str) -> int | None:
+    """Find the original as it was known at the closing. A replay dates a link to then, so no later comment counts."""
+    closed = issue.closed_at
+    return original_of(
+        issue, (c for c in issue.comments if not (closed and c.created_at and c.created_at > closed)), repo_path
+    )
+
+
 def original_of(issue: Issue, comments: Iterable[Comment], repo_path: str) -> int | None:
     """Finds the original: the forge's own link or, on a closed issue, a maintainer's or the reporter's last claim."""
     if issue.duplicate_of is not None or not issue.is_closed:

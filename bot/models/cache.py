@@ -1,8 +1,11 @@
 """Loads each live model when it is first needed, keeps it current with the store, and lets go of idle ones."""
 
 import logging
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from threading import Lock
 
 from bot.config import Config
 from bot.models.retrain import usable_model
@@ -28,28 +31,44 @@ class _Loaded:
     megabytes: float
 
 
-class LiveModels:
-    """Not safe between threads: `Triager` holds the lock."""
+class ModelCache:
+    """Each repository has a lock of its own, so loading or searching one model holds up no other."""
 
     def __init__(self, database: Database, config: Config) -> None:
         self._database, self._config = database, config
+        # Least recently used first.
         self._loaded: OrderedDict[int, _Loaded] = OrderedDict()
+        self._locks: defaultdict[int, Lock] = defaultdict(Lock)
+        self._bookkeeping = Lock()
 
     def __len__(self) -> int:
         return len(self._loaded)
 
-    def current(self, repo: Repo) -> Model | None:
+    @contextmanager
+    def lent(self, repos: Sequence[Repo]) -> Iterator[list[Model | None]]:
+        """Lend the repositories' live models to this thread alone. A repository with no usable model gives None."""
+        with self._bookkeeping:
+            # Always in one order, or two repositories that search each other would deadlock.
+            locks = [self._locks[repo_id] for repo_id in sorted({repo.id for repo in repos})]
+        with ExitStack() as held:
+            for lock in locks:
+                held.enter_context(lock)
+            yield [self._current(repo) for repo in repos]
+
+    def _current(self, repo: Repo) -> Model | None:
         stored = usable_model(self._database, repo, self._config.repo(repo.name))
-        loaded = self._loaded.pop(repo.id, None)
+        with self._bookkeeping:
+            loaded = self._loaded.pop(repo.id, None)
         if stored and not (loaded and loaded.id == stored.id):
             loaded = self._load(repo, stored)
         if not stored or not loaded:
             return None
         if loaded.revision < repo.revision:
             self._catch_up(repo, loaded)
-        while self._loaded and loaded.megabytes + self._megabytes() > self._config.model_memory_mb:
-            self._loaded.popitem(last=False)
-        self._loaded[repo.id] = loaded
+        with self._bookkeeping:
+            while self._loaded and loaded.megabytes + self._megabytes() > self._config.model_memory_mb:
+                self._loaded.popitem(last=False)
+            self._loaded[repo.id] = loaded
         return loaded.model
 
     def _megabytes(self) -> float:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from bot.config import RepoConfig
-from bot.models.settings import classifier_settings
+from bot.decision.replay import Past
+from bot.models.trial import Recipe
 from classifier.issues import Issue
-from classifier.trial import Recipe
 
 
 def describe(issues: Sequence[Issue], config: RepoConfig) -> dict[str, Any]:
@@ -17,8 +17,10 @@ def describe(issues: Sequence[Issue], config: RepoConfig) -> dict[str, Any]:
     }
 
 
-def restore(description: dict[str, Any], issues: Sequence[Issue]) -> Recipe:
-    """Today's text with the labels and links of that time. Issues that were deleted since stay out."""
+def restore(description: dict[str, Any], past: Past) -> Recipe:
+    """Rebuild a recipe: today's text with the labels and links of that time. Deleted issues stay out."""
     then = {number: (tuple(labels), original) for number, labels, original in description["issues"]}
-    known = [replace(i, labels=then[i.number][0], duplicate_of=then[i.number][1]) for i in issues if i.number in then]
-    return Recipe(known, classifier_settings(RepoConfig.model_validate(description["settings"])))
+    known = [
+        replace(i, labels=then[i.number][0], duplicate_of=then[i.number][1]) for i in past.issues if i.number in then
+    ]
+    return Recipe(replace(past, issues=known), RepoConfig.model_validate(description["settings"]))

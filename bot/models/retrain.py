@@ -11,14 +11,15 @@ from bot.base.errors import UserError
 from bot.config import RepoConfig
 from bot.models import label_totals, recipes
 from bot.models.label_totals import LabelTotals
+from bot.models.past import stored_past
 from bot.models.settings import classifier_settings
-from bot.store import model_parts, models, pins, repo_settings, repos, threads, trainings
+from bot.models.trial import Recipe, Score, Trial, try_recipes
+from bot.store import model_parts, models, pins, repo_settings, repos, trainings
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
 from classifier.model import MODEL_FORMAT, train
 from classifier.settings import Progress, no_progress
-from classifier.trial import Comparison, Recipe, Trial, try_recipes
 
 BETWEEN_PROGRESS_REPORTS = timedelta(seconds=1)
 
@@ -83,12 +84,13 @@ def _retrain(
     with database.reading() as db:
         # The revision is read first: whatever changes while we train is then applied again on loading.
         repo = repos.find(db, repo.name) or repo
-        config, issues = repo_settings.current(db, repo, config), threads.everything(db, repo)
+        config, past = repo_settings.current(db, repo, config), stored_past(db, repo)
         live_recipe = models.recipe(db, live) if live else {}
+    issues = past.issues
     settings, recipe = classifier_settings(config), recipes.describe(issues, config)
     trial = None
     if live_recipe and live_recipe != recipe:
-        trial = try_recipes(recipes.restore(live_recipe, issues), Recipe(issues, settings), progress)
+        trial = try_recipes(recipes.restore(live_recipe, past), Recipe(past, config), progress)
     promoted = force or not (trial and (trial.labels.is_clearly_worse or trial.duplicates.is_clearly_worse))
     model = train(issues, settings, progress)
     figures = label_totals.as_figures(model.labels, config.label_policy) | {"trial": trial and asdict(trial)}
@@ -123,7 +125,7 @@ def _summary(trial: Trial | None, *, has_rival: bool, promoted: bool, force: boo
     return f"Promoted{' by force' if force else ': it is not clearly worse'} ({results})."
 
 
-def _result(name: str, comparison: Comparison) -> str:
+def _result(name: str, comparison: Score) -> str:
     return (
         f"{name} on {comparison.candidate_right} of {comparison.cases} recent issues, against {comparison.live_right}"
     )

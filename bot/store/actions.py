@@ -116,6 +116,10 @@ def progress(db: Connection, repo: Repo, numbers: Iterable[int]) -> dict[int, Pr
     return {number: get_args(Progress)[worst] for number, worst in rows}
 
 
+def comments_on(db: Connection, repo: Repo, number: int) -> list[Action]:
+    return [action for action in on_issue(db, repo, number) if action.kind in COMMENT_KINDS]
+
+
 def next_pending(db: Connection, repo: Repo) -> Action | None:
     query = select(actions).filter_by(repo_id=repo.id, status="pending").order_by(actions.c.due_at, actions.c.id)
     row = db.execute(query.limit(1)).first()

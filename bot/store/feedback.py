@@ -1,5 +1,6 @@
 """Maintainers' feedback on suggestions, and the audit log."""
 
+import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -28,9 +29,28 @@ def issue_subject(repo: str, number: int) -> str:
     return f"{repo}#{number}"
 
 
+def issue_named_by(subject: str) -> tuple[str, int]:
+    repo, _, number = subject.rpartition("#")
+    return repo, int(number)
+
+
+def digest(given: Feedback) -> str:
+    """Hash an issue's feedback, to tell later whether anyone has changed it. Anyone can react, so that is left out."""
+    return hashlib.sha256(
+        repr(sorted(item for item in given.items() if item[0][0] != "reaction")).encode()
+    ).hexdigest()[:16]
+
+
 def on_issue(db: Connection, repo: Repo, number: int) -> Feedback:
     rows = db.execute(select(feedback).filter_by(repo_id=repo.id, number=number))
     return {(row.kind, row.subject): row.outcome for row in rows}
+
+
+def rows_on_issue(db: Connection, repo: Repo, number: int) -> list[tuple[Kind, str, Outcome, str | None, datetime]]:
+    query = select(*feedback.c["kind", "subject", "outcome", "actor", "given_at"]).filter_by(
+        repo_id=repo.id, number=number
+    )
+    return [(row.kind, row.subject, row.outcome, row.actor, row.given_at) for row in db.execute(query)]
 
 
 def give(db: Connection, repo: Repo, number: int, kind: Kind, subject: str, outcome: Outcome, actor: Actor) -> None:

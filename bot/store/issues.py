@@ -68,6 +68,11 @@ def back_in_sight(db: Connection, repo: Repo, records: Sequence[IssueRecord]) ->
     return list(db.scalars(query.where(issues.c.number.in_(public))))
 
 
+def confirmed_original(db: Connection, repo: Repo, number: int) -> int | None:
+    original: int | None = db.scalar(select(issues.c.confirmed_original).filter_by(repo_id=repo.id, number=number))
+    return original
+
+
 def annotate(db: Connection, repo: Repo, number: int, **marks: int | str | None) -> None:
     """Stores what a maintainer told the bot about the issue: `confirmed_original` or `marked_fix`."""
     chosen = update(issues).filter_by(repo_id=repo.id, number=number)

@@ -68,6 +68,16 @@ def states(db: Connection, repo: Repo, number: int) -> dict[str, str]:
     return {row.name: row.state for row in db.execute(query)}
 
 
+def decided(db: Connection, repo: Repo, number: int) -> set[str]:
+    """The labels that the issue has, had, or is about to get from a person."""
+    query = select(issue_labels.c.name).filter_by(repo_id=repo.id, number=number)
+    return set(db.scalars(query.where((issue_labels.c.state != "planned") | ~issue_labels.c.by_bot)))
+
+
+def forget(db: Connection, repo: Repo, number: int, name: str) -> None:
+    db.execute(delete(issue_labels).filter_by(repo_id=repo.id, number=number, name=name))
+
+
 def ever_by_bot(db: Connection, repo: Repo, number: int) -> set[str]:
     query = select(actions.c.content).filter_by(repo_id=repo.id, number=number, kind="label", actor=None)
     return set(db.scalars(query.where(actions.c.status != "shadow")))

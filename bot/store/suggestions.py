@@ -1,13 +1,15 @@
 """Which issues wait for an answer, and the last answer that each one got."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, case, exists, insert, select, update
+from sqlalchemy import Connection, Row, case, exists, insert, select, update
 
+from bot.answer import Answer
+from bot.answer.storage import from_stored, to_stored
 from bot.store.repos import Repo
-from bot.store.tables import issues, suggestions
+from bot.store.tables import actions, issues, suggestions
 
 
 @dataclass(frozen=True)
@@ -20,14 +22,15 @@ class Suggestion:
     backlog: bool
     answered_at: datetime | None
     text_digest: str | None
-    answer: dict[str, Any] | None
+    answer: Answer | None
     silence: str | None
     reviewed_at: datetime | None
+    undo: dict[str, Any] | None
 
 
 def find(db: Connection, repo: Repo, number: int) -> Suggestion | None:
     row = db.execute(select(suggestions).filter_by(repo_id=repo.id, number=number)).first()
-    return Suggestion(*row) if row else None
+    return _suggestion(row) if row else None
 
 
 def want(db: Connection, repo: Repo, number: int, now: datetime, **details: Any) -> None:
@@ -41,7 +44,8 @@ def want(db: Connection, repo: Repo, number: int, now: datetime, **details: Any)
 
 
 def change(db: Connection, repo: Repo, number: int, **values: Any) -> bool:
-    return bool(db.execute(update(suggestions).filter_by(repo_id=repo.id, number=number).values(values)).rowcount)
+    chosen = update(suggestions).filter_by(repo_id=repo.id, number=number)
+    return bool(db.execute(chosen.values(_columns(values))).rowcount)
 
 
 def next_waiting(db: Connection, repo: Repo) -> Suggestion | None:
@@ -50,15 +54,25 @@ def next_waiting(db: Connection, repo: Repo) -> Suggestion | None:
     row = db.execute(
         query.order_by(suggestions.c.backlog, suggestions.c.wanted_at, suggestions.c.number).limit(1)
     ).first()
-    return Suggestion(*row) if row else None
+    return _suggestion(row) if row else None
 
 
 def record(db: Connection, request: Suggestion, now: datetime, **values: Any) -> None:
-    """An issue that was asked for again in the meantime keeps waiting."""
+    """Store the outcome of a request. An issue that was asked for again in the meantime keeps waiting."""
     is_served = suggestions.c.wanted_at == request.wanted_at
     cleared = {name: case((is_served, None), else_=suggestions.c[name]) for name in ("wanted_at", "wanted_by")}
     chosen = update(suggestions).filter_by(repo_id=request.repo_id, number=request.number)
-    db.execute(chosen.values(answered_at=now, **cleared, **values))
+    db.execute(chosen.values(answered_at=now, **cleared, **_columns(values)))
+
+
+def want_again_where_unsent(db: Connection, repo: Repo, now: datetime, number: int | None = None) -> None:
+    """Ask for a new answer on the issues, or the one, whose held comment or unsent label may no longer hold."""
+    is_unsent = (actions.c.status == "held") | (
+        (actions.c.kind == "label") & actions.c.status.in_(("pending", "failed"))
+    )
+    unsent = select(actions.c.number).filter_by(repo_id=repo.id).where(is_unsent)
+    chosen = update(suggestions).filter_by(repo_id=repo.id, wanted_at=None).where(suggestions.c.number.in_(unsent))
+    db.execute((chosen if number is None else chosen.filter_by(number=number)).values(wanted_at=now))
 
 
 def never_asked(db: Connection, repo: Repo) -> list[tuple[int, datetime | None]]:
@@ -70,3 +84,11 @@ def never_asked(db: Connection, repo: Repo) -> list[tuple[int, datetime | None]]
 
 def numbers(db: Connection, repo: Repo) -> set[int]:
     return set(db.scalars(select(suggestions.c.number).filter_by(repo_id=repo.id)))
+
+
+def _suggestion(row: Row[Any]) -> Suggestion:
+    return replace(Suggestion(*row), answer=from_stored(row.answer) if row.answer else None)
+
+
+def _columns(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: to_stored(value) if isinstance(value, Answer) else value for name, value in values.items()}

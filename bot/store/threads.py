@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, func, select
+from sqlalchemy import Connection, Select, bindparam, exists, func, select
 
 from bot.issues.command_syntax import without_commands
 from bot.issues.duplicate_links import original_of
 from bot.store.repos import Repo
-from bot.store.tables import comments, issue_labels, issues
+from bot.store.tables import comments, feedback, issue_labels, issues
 from classifier.issues import Comment, Issue, in_filing_order
 
 # Well under both databases' limits on a statement's parameters.
@@ -65,6 +65,18 @@ def count(db: Connection, repo: Repo) -> int:
 
 def is_stored(db: Connection, repo: Repo, number: int) -> bool:
     return db.scalar(select(issues.c.id).filter_by(repo_id=repo.id, number=number)) is not None
+
+
+def links_made_by_closing(db: Connection, repo: Repo) -> set[int]:
+    """The issues with a duplicate link from the forge or a file, or from a maintainer before they were closed."""
+    is_its = (feedback.c.repo_id == repo.id) & (feedback.c.number == issues.c.number) & (feedback.c.kind == "duplicate")
+    is_early = exists().where(is_its, feedback.c.outcome != "rejected", feedback.c.given_at <= issues.c.closed_at)
+    is_linked = issues.c.duplicate_of.is_not(None) | (issues.c.confirmed_original.is_not(None) & is_early)
+    return set(db.scalars(select(issues.c.number).filter_by(repo_id=repo.id).where(is_linked)))
+
+
+def filed_by_bots(db: Connection, repo: Repo) -> set[int]:
+    return set(db.scalars(select(issues.c.number).filter_by(repo_id=repo.id, by_bot=True)))
 
 
 def filed_by_bot(db: Connection, repo: Repo, number: int) -> bool:

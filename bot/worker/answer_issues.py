@@ -2,18 +2,19 @@
 
 import hashlib
 import logging
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy.exc import OperationalError
 
 from bot.actions.planning import Planner
 from bot.base.logs import logging_about
-from bot.store import actions, labels, repos, suggestions, threads
+from bot.decision import decide
+from bot.store import repos, suggestions, threads
 from bot.store.actions import Cause
 from bot.store.repos import Repo
 from bot.store.suggestions import Suggestion
-from bot.triage.findings import stored_findings
-from bot.triage.skip_rules import reason_to_skip
+from bot.triage.history import issue_history
 from bot.triage.triager import NoModelError
 from bot.worker.context import Context
 from classifier.issues import Issue
@@ -21,7 +22,6 @@ from classifier.issues import Issue
 log = logging.getLogger(__name__)
 # A first comment any later than this is more surprise than help.
 LONGEST_DELAY = timedelta(hours=48)
-BACKLOG = "it was filed before the bot could answer"
 
 
 def text_digest(issue: Issue) -> str:
@@ -51,31 +51,30 @@ def answer_next(context: Context, repo: Repo) -> bool:
 
 
 def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
-    config, number, now = context.settings(repo), request.number, context.clock.now()
+    number, now = request.number, context.clock.now()
     with context.database.reading() as db:
         issue = threads.by_number(db, repo, [number]).get(number)
-        by_bot, had_labels = threads.filed_by_bot(db, repo, number), labels.states(db, repo, number)
-        # A comment that relies on deleted text is rewritten, even on an issue that would now be skipped.
-        is_insisted_on = bool(request.wanted_by) or actions.must_retract(db, repo, number)
     if issue is None:
         with context.database.writing() as db:
             suggestions.record(db, request, now, silence="the issue is gone")
         return
     cause = Cause(request.wanted_at or now, now, request.wanted_by, request.delivery)
     is_backlog = request.backlog or (not request.answered_at and now - cause.asked_at > LONGEST_DELAY)
-    silence = None
-    if not is_insisted_on:
-        silence = BACKLOG if is_backlog else reason_to_skip(config, issue, filed_by_bot=by_bot)
-    # A silenced issue is still triaged, for the inbox.
-    answer = context.triager.answer(repo.name, issue, is_stored=True)
+    # An issue that will be skipped is triaged too, for the inbox.
+    found, composer = context.triager.triage(repo, issue), context.triager.composer(repo.name)
+    # Feedback is read under the lock, so that none can come between the decision and its actions.
     with context.database.writing() as db:
         repos.lock(db, repo)
-        if not silence:
-            silence = Planner(config, context.triager.composer(repo.name), db, repo, issue, cause).plan(answer)
-        findings = stored_findings(answer, had_labels)
+        history = issue_history(db, context.config, repo, issue, found, now)
+        history = replace(history, is_backlog=is_backlog, asked_by_maintainer=bool(request.wanted_by))
+        decision = decide(issue, found, composer, history)
+        Planner(db, repo, issue, composer, cause).plan(decision)
         if is_backlog and not request.backlog:
             suggestions.change(db, repo, number, backlog=True)
-        suggestions.record(db, request, now, text_digest=text_digest(issue), answer=findings, silence=silence)
+        outcome = {"answer": decision.answer, "silence": decision.silence}
+        suggestions.record(db, request, now, text_digest=text_digest(issue), **outcome)
     if not is_backlog:
-        log.info(f"No comment, as {silence}." if silence else f"There is a comment to make, in mode {config.mode}.")
+        silence, mode = decision.silence, composer.config.mode
+        log.info(f"No comment, as {silence}." if silence else f"There is a comment to make, in mode {mode}.")
+    if not is_backlog or history.must_retract:
         context.queue.enqueue("actions", repo.name)

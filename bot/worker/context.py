@@ -22,4 +22,4 @@ class Context(ActionContext):
             return repo_settings.current(db, repo, self.config.repo(repo.name))
 
     def maintainer(self, repo: Repo, name: str) -> Maintainer:
-        return Maintainer(self.database, self.queue, self.config.repo(repo.name), repo, name, self.clock.now())
+        return Maintainer(self.database, self.queue, self.config, repo, name, self.clock.now())

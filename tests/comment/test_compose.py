@@ -6,7 +6,8 @@ import pytest
 from bot.base.errors import UserError
 from bot.comment import Composer
 from bot.comment.language import language_of
-from bot.config import RepoConfig
+from bot.config import Config, RepoConfig
+from bot.decision import History, decide
 from classifier.answers import Evidence, Fix, FixedIn, FixSource, LabelSuggestion, Match, Standing
 from classifier.issues import Comment, Issue
 from classifier.traces import read
@@ -39,8 +40,11 @@ def triage(duplicates=(), fixes=(), labels=(), standing=None):
 
 
 def compose(found, issue=NEW, **settings):
-    draft = Composer(REPO, RepoConfig.model_validate(settings)).compose(issue, found)
-    return draft and draft.markdown
+    return decide(issue, found, Composer(REPO, RepoConfig.model_validate(settings)), History()).comment
+
+
+def without_footer(comment):
+    return comment and comment.rpartition("\n\n<sub>")[0]
 
 
 CASES = {
@@ -51,6 +55,9 @@ CASES = {
     "regression": triage((DUPLICATE,), standing=Standing("regression", FIXED_IN, "2.5")),
     "regression, version unknown": triage((DUPLICATE,), standing=Standing("regression", FIXED_IN)),
     "related": triage((replace(DUPLICATE, verdict="related"), RELATED), (FIX,)),
+    "evidence in another report": triage(
+        (replace(DUPLICATE, evidence=Evidence(words=("lanczos",), found_in=388), other_reports=(RELATED.issue,)),)
+    ),
     "labels alone": triage(labels=LABELS),
 }
 
@@ -69,7 +76,10 @@ def test_no_evidence_no_comment():
 def test_labels_alone_speak_only_of_a_kind_that_the_issue_lacks():
     found = triage(labels=LABELS)
 
-    assert compose(found, replace(NEW, labels=("question", "needs-triage"))) == "Suggested label: `area:ops`."
+    assert (
+        without_footer(compose(found, replace(NEW, labels=("question", "needs-triage"))))
+        == "Suggested label: `area:ops`."
+    )
     assert compose(found, replace(NEW, labels=("question", "area:io"))) is None
     assert compose(found, labels={"comment_alone": False}) is None
 
@@ -77,7 +87,7 @@ def test_labels_alone_speak_only_of_a_kind_that_the_issue_lacks():
 def test_a_fix_too_long_to_post_is_linked_and_not_cut():
     long = replace(FIX, source=replace(SOURCE, text="```\n" + "line\n" * 5000 + "```"))
 
-    assert compose(triage((DUPLICATE,), (long,))).endswith("is too long to quote here.")
+    assert without_footer(compose(triage((DUPLICATE,), (long,)))).endswith("is too long to quote here.")
 
 
 def test_a_repository_can_bring_its_own_template(tmp_path):
@@ -110,7 +120,7 @@ def test_the_exception_is_not_named_again_among_the_words():
 
     said = compose(triage((replace(RELATED, evidence=evidence),)))
 
-    assert said.endswith("Both show `OverflowError` and mention `batch_size`.")
+    assert without_footer(said).endswith("Both show `OverflowError` and mention `batch_size`.")
 
 
 @pytest.mark.parametrize(("version", "is_quoted"), [("2.5", False), (None, True)])
@@ -120,3 +130,37 @@ def test_whoever_runs_the_fixed_version_is_not_told_to_upgrade(version, is_quote
     said = compose(triage((DUPLICATE,), (upgrade,), standing=Standing("regression", FIXED_IN, version)))
 
     assert ("Upgrade to 2.4." in said) == is_quoted
+
+
+@pytest.mark.parametrize(
+    "typo",
+    [
+        "{% if duplicate %}{{ duplicate.refrence }}{% endif %}",
+        "{% for match in related %}{{ match.titel }}{% endfor %}",
+        "{% if fix %}{{ fix.qoute }}{% endif %}",
+        "{% if standing and standing.kind == 'outdated' %}{{ standing.version }}{% endif %}",
+        "{% if confirmed %}{{ '%d' % duplicate.title }}{% endif %}",
+    ],
+)
+def test_a_typo_in_any_branch_of_a_template_is_found_at_once(tmp_path, typo):
+    (tmp_path / "zh.md.j2").write_text(typo)
+
+    with pytest.raises(UserError, match=r"The template zh\.md\.j2"):
+        Composer(REPO, RepoConfig(templates=tmp_path))
+
+
+def test_a_custom_template_gets_the_footer_which_can_be_reworded(tmp_path):
+    (tmp_path / "en.md.j2").write_text("{% if duplicate %}Seen before.{% endif %}")
+    assert compose(CASES["fixed"], templates=tmp_path).startswith("Seen before.\n\n<sub>Automated by dejabug. Wrong?")
+
+    (tmp_path / "en.footer.md.j2").write_text("A robot wrote this.")
+    assert compose(CASES["fixed"], templates=tmp_path) == "Seen before.\n\nA robot wrote this."
+
+
+@pytest.mark.parametrize(("kind", "asks_for_a_reaction"), [("github", True), ("gitcode", False)])
+def test_the_footer_asks_for_a_reaction_only_where_one_is_read(kind, asks_for_a_reaction):
+    composer = Composer.of(Config.model_validate({"forges": {"github": {"kind": kind}}}), REPO)
+
+    comment = decide(NEW, CASES["fixed"], composer, History()).comment
+
+    assert ("👎" in comment, "`/dejabug wrong`" in comment) == (asks_for_a_reaction, True)

@@ -41,8 +41,7 @@ def test_accepting_labels_the_issue_confirms_its_original_and_clears_it(bot, vis
     assert f"{NAME} chose the label area:cache" in visitor.text("/activity")
     assert "1 accepted" in visitor.text("/labels")
 
-    visitor.decide("reopen", {"number": issue.number})
-    assert "A maintainer confirmed it" in visitor.card(issue.number)
+    assert "A maintainer confirmed it" in visitor.card(issue.number, view="done")
 
 
 @on_sqlite
@@ -89,3 +88,19 @@ def test_a_fix_whose_comment_was_deleted_is_not_shown(bot, forge, visitor):
     bot.work()
 
     assert ITS_FIX not in visitor.card(issue.number)
+
+
+@on_sqlite
+def test_search_ignores_case_in_any_script_and_takes_a_quoted_phrase(bot, visitor):
+    issue = bot.file(VAGUE, title="Échec: ОШИБКА", body="The red\nfox is gone.")
+
+    assert visitor.inbox(q="échec ошибка") == visitor.inbox(q='"RED fox" gone') == [issue.number]
+    assert visitor.inbox(q='"fox red"') == []
+
+
+@on_sqlite
+def test_search_also_finds_a_closed_issue_with_its_fix(visitor):
+    found = visitor.text("/", q="OperationalError: no such column: shard_digest").partition("In the whole history")[2]
+
+    assert f"#{ITS_ORIGINAL}" in found
+    assert ITS_FIX in found

@@ -71,3 +71,23 @@ def test_bad_questions_get_json_errors(bot, ask):
     assert [reply.status_code for reply in replies.values()] == [400, 400, 400, 400, 404, 413, 400, 503]
     for words, reply in replies.items():
         assert words in reply.json()["error"]
+
+
+def test_an_issue_that_would_be_skipped_gets_no_comment_in_any_preview(bot, visitor, dejabug):
+    bot.start({"skip": {"titles": "*"}})
+
+    printed = json.loads(
+        dejabug("triage", "-", "--repo", REPO, "--json", input=json.dumps(QUESTION | {"number": 900})).stdout
+    )
+
+    assert (printed["comment"], printed["silence"]) == (None, "its title is on the skip list")
+    assert "would stay silent, as its title is on the skip list" in visitor.post("/try", **QUESTION).text
+
+
+def test_a_search_gives_the_fix_or_says_that_it_found_nothing(visitor, dejabug):
+    for question, words in (
+        ("OperationalError: no such column: shard_digest", ITS_FIX),
+        ("Is my bicycle ready?", "Nothing found"),
+    ):
+        assert words in visitor.post("/try", body=question, do="search").text
+        assert words in dejabug("ask", "-", "--repo", REPO, input=question).stdout

@@ -11,12 +11,17 @@ from classifier.duplicates.learning import learn
 from classifier.duplicates.weights import shipped_weights
 from classifier.issues import Comment
 from classifier.model import DEFAULTS, Model, train
-from classifier.replay import known_at, replay
+from classifier.replay import as_each_was_filed, known_at
 from classifier.settings import no_progress
+from classifier.triage import triage
 from tests.support import samples
 from tests.support.trackers import SAMPLE, Tracker, day, report
 
 ARRIVALS = [as_issue(record) for record in (samples.SOLVED_CRASH, samples.CHINESE_CRASH, samples.LOOK_ALIKE)]
+
+
+def replay(issues, first, repo):
+    return ((issue, triage(issue, source)) for issue, source in as_each_was_filed(issues, first, repo))
 
 
 def gist(found):

@@ -96,7 +96,7 @@ def test_what_happened_later_changes_the_judgement_and_no_answer(store, rehearse
 
     known, other = rehearsed(last=last + 1 - 99).cases, rehearsed("other", last=len(RECORDS) - 99).cases
 
-    assert any(case.conduct == "duplicate" for case in known)
+    assert any(case.response == "duplicate" for case in known)
     assert [(case.comment, case.labels) for case in known] == [(c.comment, c.labels) for c in other[: len(known)]]
     assert (known[-1].is_repeat, other[len(known) - 1].is_repeat) == (True, False)
 
@@ -112,8 +112,8 @@ def test_the_repositorys_settings_count(store, rehearsed, workspace):
 
     assert {"bug", "area:cache"} <= {name for case in usual.cases for name in case.labels}
     assert not {"bug", "area:cache"} & {name for case in tuned.cases for name in case.labels}
-    assert {case.conduct for case in usual.cases} - {case.conduct for case in tuned.cases} == {"labels"}
-    assert {case.issue.number for case in tuned.cases if case.conduct == "skipped"} == {
+    assert {case.response for case in usual.cases} - {case.response for case in tuned.cases} == {"labels"}
+    assert {case.issue.number for case in tuned.cases if case.response == "skipped"} == {
         case.issue.number for case in usual.cases if "webp" in case.issue.title.lower()
     }
     reasons = {report.name: report.reason for report in tuned.labels_today}
@@ -128,7 +128,7 @@ def test_a_set_answer_is_counted_as_one(store, rehearsed, tmp_path):
 
     (case,) = rehearsed(last=1, answers=str(tmp_path / "answers.yaml")).cases
 
-    assert case.conduct == "answer"
+    assert case.response == "answer"
     assert "Buy hay." in case.comment
 
 

@@ -28,7 +28,8 @@ def test_a_fix_is_shown_only_when_the_match_and_the_fix_are_likely(issue, confid
 def test_the_best_comes_first_and_is_the_only_one_shown():
     matches = [Match("bench", issue, p, "duplicate") for issue, p in [(UNSOLVED, 0.9), (SOLVED, 0.8), (SOLVED, 0.7)]]
     fixes = known_fixes(NEW, matches)
-    assert [(fix.match.confidence, fix.shown) for fix in fixes] == [(0.8, True), (0.7, False), (0.9, False)]
+    assert [(fix.thread, fix.shown) for fix in fixes] == [(SOLVED, True), (SOLVED, False), (UNSOLVED, False)]
+    assert fixes[0].confidence / fixes[1].confidence == pytest.approx(0.8 / 0.7)
 
 
 def test_a_fix_on_another_report_is_found_behind_a_long_thread():

@@ -7,7 +7,7 @@ import pytest
 
 from bot.config import RepoConfig
 from bot.models import retrain as training
-from bot.models.cache import LiveModels
+from bot.models.cache import ModelCache
 from bot.models.training_requests import request_training
 from bot.store import models, pins, trainings
 from bot.sync.file_import import import_issues
@@ -79,7 +79,7 @@ def test_a_pin_follows_its_crash_to_a_new_fingerprint(workspace, clock):
 
     training.retrain(workspace.database, repo, RepoConfig(), clock)
 
-    fingerprint = LiveModels(workspace.database, workspace.config).current(repo).crashes()[124]
+    fingerprint = ModelCache(workspace.database, workspace.config).current(repo).crashes()[124]
     with workspace.database.reading() as db:
         assert pins.reply_for(db, [repo], fingerprint) == "Pinned."
 
@@ -113,7 +113,7 @@ def test_idle_models_are_let_go_at_the_memory_limit(bot, workspace, monkeypatch)
     first, second = bot.start(model_memory_mb=1).repo, workspace.repo("another")
     bot.install_sample_model(second)
     monkeypatch.setattr("bot.models.cache.MEMORY_PER_STORED_BYTE", 100)
-    loaded = LiveModels(bot.database, bot.context.config)
+    loaded = ModelCache(bot.database, bot.context.config)
 
     assert all(loaded.current(repo) for repo in (first, second, first))
     assert len(loaded) == 1

@@ -7,6 +7,7 @@ from bot.cli.commands.common import repo_option
 from bot.cli.output.report import show_report
 from bot.cli.output.terminal import output, progress_bars
 from bot.cli.workspace import Workspace
+from bot.comment import Composer
 from bot.evaluation.cases import MOST_REPLAYED, evaluate
 from bot.evaluation.sections import describe
 
@@ -40,7 +41,9 @@ def command(repo: str, last: int | None, path: Path) -> None:
     workspace = Workspace()
     stored = workspace.stored_repo(repo)
     with progress_bars() as progress:
-        report = describe(evaluate(workspace.database, stored, workspace.config.repo(stored.name), last, progress))
+        report = describe(
+            evaluate(workspace.database, stored, Composer.of(workspace.config, stored.name), last, progress)
+        )
     path.write_text(as_html(report), "utf-8")
     show_report(output, report)
     click.echo(f"\nThe report, with charts and more samples, is in {path}.")

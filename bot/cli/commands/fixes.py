@@ -1,11 +1,11 @@
 import click
 
+from bot.answer.public_json import solution_json
 from bot.base.printable import printable
 from bot.cli.commands.common import file_argument, json_option, print_heading, print_json
 from bot.cli.output.terminal import output
 from bot.issues.conversion import as_issue
 from bot.issues.files import read_issues
-from bot.triage.as_json import solution_json
 from classifier.fixes import find_solution
 
 

@@ -7,12 +7,11 @@ from bot.cli.output.answers import show_comment
 from bot.cli.output.terminal import output, progress_bars
 from bot.cli.workspace import Workspace
 from bot.comment import Composer
+from bot.decision.replay import Past, replay
 from bot.issues.conversion import as_issue
 from bot.issues.files import read_issues
 from bot.models.settings import classifier_settings
-from bot.triage.as_json import triage_json
 from classifier.issues import in_filing_order
-from classifier.replay import replay
 
 
 @click.command("replay")
@@ -28,21 +27,19 @@ def command(file: str, first: int, repo: str, as_json: bool) -> None:
     whole_config = Workspace().config
     repo = repo_names.resolve(repo, whole_config.synced_repos) or repo
     config = whole_config.repo(repo)
-    issues = {record.number: as_issue(record) for record in read_issues(file) if not record.confidential}
+    records = [record for record in read_issues(file) if not record.confidential]
+    issues = {record.number: as_issue(record) for record in records}
     if first not in issues:
         numbers = f" Its numbers run from {min(issues)} to {max(issues)}." if issues else ""
         raise UserError(f"{file} has no issue {first}.{numbers}")
-    composer = Composer(repo, config)
-    answers = {}
+    past = Past(in_filing_order(issues.values()), {record.number for record in records if record.by_bot})
     with progress_bars() as progress:
-        for issue, triage in replay(
-            in_filing_order(issues.values()), first, repo, classifier_settings(config), progress
-        ):
-            draft = composer.compose(issue, triage)
-            answers[issue.number] = triage_json(triage, draft.markdown if draft else None)
+        decisions = replay(past, first, Composer.of(whole_config, repo), classifier_settings(config), progress)
+        answers = {issue.number: decision.as_json() for issue, decision in decisions}
     for issue in (issues[number] for number in issues if number in answers):
+        answer = answers[issue.number]
         if as_json:
-            print_json(issue, answers[issue.number])
+            print_json(issue, answer)
         else:
             print_heading(issue)
-            show_comment(output, answers[issue.number]["comment"])
+            show_comment(output, answer["comment"], answer["silence"])

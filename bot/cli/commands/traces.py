@@ -1,5 +1,6 @@
 import click
 
+from bot.answer.public_json import reading_json
 from bot.cli.commands.common import file_argument, json_option, print_heading, print_json
 from bot.cli.output.terminal import output
 from bot.cli.output.traces import show_reading
@@ -7,7 +8,6 @@ from bot.cli.workspace import Workspace
 from bot.issues.conversion import as_issue
 from bot.issues.files import read_issues
 from bot.issues.text_report import NO_NUMBER
-from bot.triage.as_json import reading_json
 from classifier.settings import FrameRules
 from classifier.traces import read
 

@@ -3,33 +3,59 @@
 from rich.console import Console
 from rich.table import Table
 
+from bot.answer import Answer
+from bot.answer.public_json import quoted_evidence
 from bot.base.printable import printable
 from bot.base.repo_names import path_of
 from bot.cli.output.traces import show_reading
-from classifier.triage import Triage
+from bot.decision import Decision
 
 MATCHES_LISTED = 5
 
 
-def show_answer(console: Console, repo: str, triage: Triage, comment: str | None) -> None:
-    if triage.reading.traces:
-        show_reading(console, triage.reading)
-    if triage.duplicates:
+def show_decision(console: Console, repo: str, decision: Decision) -> None:
+    answer = decision.answer
+    if answer.reading.traces:
+        show_reading(console, answer.reading)
+    if answer.duplicates:
         table = Table("Nearest", "Title", "Confidence", "Verdict", box=None, pad_edge=False)
-        for match in triage.duplicates[:MATCHES_LISTED]:
-            name = f"{'' if match.repo == repo else path_of(match.repo)}#{match.issue.number}"
+        for match in answer.duplicates[:MATCHES_LISTED]:
+            name = _name(match.repo, match.issue.number, repo)
             table.add_row(name, printable(match.issue.title), f"{match.confidence:.0%}", match.verdict or "")
         console.print(table, "")
-    if triage.labels:
-        cells = (f"{label.name} {label.confidence:.0%}{' (suggested)' * label.shown}" for label in triage.labels)
+    if answer.labels:
+        cells = (f"{label.name} {label.confidence:.0%}{' (suggested)' * label.shown}" for label in answer.labels)
         console.print(printable("Labels: " + ", ".join(cells)), "")
-    show_comment(console, comment)
+    show_comment(console, decision.comment, decision.silence)
 
 
-def show_comment(console: Console, comment: str | None) -> None:
+def show_comment(console: Console, comment: str | None, silence: str | None) -> None:
     if comment:
         console.print("The bot would comment:\n", style="bold")
         console.print(printable(comment), soft_wrap=True)
     else:
-        console.print("The bot would stay silent: nothing is likely enough to be worth a comment.", style="bold")
+        console.print(f"The bot would stay silent, as {silence}.", style="bold")
     console.print()
+
+
+def show_search_result(console: Console, repo: str, answer: Answer) -> None:
+    for match in answer.likely_matches:
+        issue = match.issue
+        console.print(printable(f"{_name(match.repo, issue.number, repo)} {issue.title}", "bold"), soft_wrap=True)
+        shared = ", ".join(quoted_evidence(match.evidence))
+        facts = (issue.state, f"{match.confidence:.0%} likely", shared and f"shares {shared}", issue.url)
+        console.print(printable("  " + "; ".join(filter(None, facts))), soft_wrap=True)
+    if answer.reply:
+        console.print("\nThe maintainers' answer to this error:", style="bold")
+        console.print(printable(answer.reply), soft_wrap=True)
+    elif fix := answer.fix:
+        lead = "What worked" if fix.confirmed_by else "What was suggested"
+        console.print(f"\n{lead} in {_name(fix.repo, fix.thread.number, repo)}:", style="bold")
+        console.print(printable(fix.source.text), soft_wrap=True)
+    elif not answer.likely_matches:
+        console.print("Nothing found: no past issue is likely enough.")
+    console.print()
+
+
+def _name(repo: str, number: int, home: str) -> str:
+    return f"{'' if repo == home else path_of(repo)}#{number}"

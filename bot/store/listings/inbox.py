@@ -1,19 +1,23 @@
 """Open issues with the answers that they got."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, exists, or_, select
+from sqlalchemy import Connection, Row, Select, exists, select
 
-from bot.issues.records import LARGEST_NUMBER
+from bot.answer import Answer
+from bot.answer.storage import from_stored
 from bot.store.feedback import Feedback
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
 from bot.store.tables import feedback, issue_labels, issues, suggestions
 
-MOST_SEARCH_WORDS = 8
+MOST_SEARCH_TERMS = 8
+# checksum        "no such column"        “no such column”
+SEARCH_TERM = re.compile(r'["“”]([^"“”]+)["“”]|([^\s"“”]+)')
 
 
 @dataclass(frozen=True)
@@ -26,13 +30,17 @@ class Selection:
 
 def numbers(db: Connection, repo: Repo, selection: Selection) -> list[int]:
     """Newest first, or the last reviewed first."""
-    return list(db.scalars(_selected(repo, selection)))
+    if not (terms := _terms(selection.search)):
+        return list(db.scalars(_selected(repo, selection)))
+    # Searched here, as SQLite folds the case of ASCII letters alone.
+    rows = db.execute(_selected(repo, selection).add_columns(*issues.c["title", "body", "author"]))
+    return [row.number for row in rows if _holds(row, terms)]
 
 
-def answers(db: Connection, repo: Repo, selection: Selection) -> dict[int, dict[str, Any]]:
-    """In the same order."""
+def answers(db: Connection, repo: Repo, selection: Selection) -> dict[int, Answer]:
+    """By issue number. The search is not applied."""
     query = _selected(repo, selection).add_columns(suggestions.c.answer)
-    return {number: answer for number, answer in db.execute(query) if answer}
+    return {number: from_stored(answer) for number, answer in db.execute(query) if answer}
 
 
 def entries(db: Connection, repo: Repo, chosen: Collection[int]) -> dict[int, Row[Any]]:
@@ -70,10 +78,17 @@ def _selected(repo: Repo, selection: Selection) -> Select[int]:
         query = query.where(suggestions.c.backlog == selection.backlog)
     if selection.unlabelled:
         query = query.where(~exists().where(is_its_issue(issue_labels), issue_labels.c.state == "present"))
-    for word in selection.search.split()[:MOST_SEARCH_WORDS]:
-        ways = [column.icontains(word, autoescape=True) for column in issues.c["title", "body", "author"]]
-        digits = word.removeprefix("#")
-        if digits.isdecimal() and len(digits) < len(str(LARGEST_NUMBER)):
-            ways.append(issues.c.number == int(digits))
-        query = query.where(or_(*ways))
     return query.order_by(reviewed_at.desc(), issues.c.created_at.desc().nulls_last(), issues.c.number.desc())
+
+
+def _terms(search: str) -> list[str]:
+    return [_folded(phrase or word) for phrase, word in SEARCH_TERM.findall(search)][:MOST_SEARCH_TERMS]
+
+
+def _holds(row: Row[Any], terms: list[str]) -> bool:
+    text = _folded(f"{row.title}\n{row.body}\n{row.author or ''}")
+    return all(term in text or term.removeprefix("#") == str(row.number) for term in terms)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())

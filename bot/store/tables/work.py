@@ -49,6 +49,8 @@ suggestions = Table(
     Column("silence", Text),
     # When a maintainer dealt with the issue, which takes it out of the inbox.
     Column("reviewed_at", Moment),
+    # How things stood before the last decision in the inbox.
+    Column("undo", JSON(none_as_null=True)),
     Index(None, "repo_id", "wanted_at"),
 )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from bot.base.repo_names import forge_of, path_of
 from bot.base.text import counted, web_address
+from bot.comment.as_html import comment_as_html
 
 # Raw HTML comes out as text. An image would call on another host, and a heading would break the page's outline.
 _LEFT_AS_TEXT = ["image", "heading", "lheading"]
@@ -60,6 +62,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "ago": ago,
     "chance": chance,
     "color_class": color_class,
+    "comment": partial(comment_as_html, renderer=_WITH_LINKS),
     "counted": counted,
     "forge": forge_of,
     "markdown": markdown,

@@ -1,14 +1,12 @@
 """POST /api/triage: the JSON of `dejabug triage --json`, for one issue. Nothing is stored or posted."""
 
-from dataclasses import replace
-
 from flask import Blueprint, abort, request
 from pydantic import ValidationError
 
+from bot.answer.public_json import Json
 from bot.issues.conversion import as_issue
 from bot.issues.records import IssueRecord, Number, Text, describe
 from bot.issues.text_report import NO_NUMBER
-from bot.triage.as_json import Json, triage_json
 from bot.web.dashboard.visits import current_context, current_visit
 
 routes = Blueprint("api", __name__)
@@ -30,5 +28,5 @@ def triage() -> Json:
         abort(400, f"The body should be one issue as JSON: {describe(error)}.")
     if not (record.title + record.body).strip():
         abort(400, "The issue needs a 'title' or a 'body'.")
-    answer = visit.context.triager.answer(visit.repo.name, replace(as_issue(record), comments=()))
-    return {"number": record.number} | triage_json(answer.triage, answer.draft.markdown if answer.draft else None)
+    decision = visit.context.triager.preview(visit.repo, as_issue(record), filed_by_bot=record.by_bot)
+    return {"number": record.number} | decision.as_json()

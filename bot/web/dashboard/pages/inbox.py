@@ -1,24 +1,28 @@
-"""The inbox: open issues that await triage, and a maintainer's verdicts on them."""
+"""The inbox: open issues that await triage, and a maintainer's decisions on them."""
 
+import json
 from collections.abc import Callable
-from typing import Any
 
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
+from bot.answer import Answer
 from bot.base.errors import UserError
 from bot.base.text import counted
 from bot.feedback.maintainer import Maintainer
+from bot.feedback.undo import undo, undoable
 from bot.issues.records import Key, Number
-from bot.store import models
+from bot.store import actions, feedback, models
 from bot.store.listings import inbox, overview
 from bot.store.listings.inbox import Selection
 from bot.store.repos import Repo
+from bot.triage.triager import NoModelError
+from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
-from bot.web.dashboard.view_models.cards import cards_of
-from bot.web.dashboard.visits import current_visit, go_back, render_page
+from bot.web.dashboard.view_models.inbox_cards import cards_of
+from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
 
 routes = Blueprint("inbox", __name__)
 PAGE_SIZE = 20
@@ -31,17 +35,16 @@ KINDS = {
     "duplicates": "With a match",
     "fixes": "With a known fix",
 }
-ANSWER_TESTS: dict[str, Callable[[dict[str, Any]], bool]] = {
-    "labels": lambda answer: any(label["shown"] for label in answer["labels"]),
-    "duplicates": lambda answer: any(match["verdict"] for match in answer["duplicates"]),
-    "fixes": lambda answer: any(fix["shown"] for fix in answer["fixes"]),
+ANSWER_TESTS: dict[str, Callable[[Answer], object]] = {
+    "labels": lambda answer: answer.shown_labels,
+    "duplicates": lambda answer: answer.likely_matches,
+    "fixes": lambda answer: answer.fix,
 }
 OUTCOMES = {
     "accept": "Accepted the suggestions for {}.",
     "reject": "Rejected the suggestions for {}.",
     "done": "Cleared {}.",
-    "reopen": "Put {} back in the inbox.",
-    "accept-label": "Labelled {}.",
+    "accept-label": "Chose the label for {}.",
     "reject-label": "Rejected a label for {}.",
     "accept-match": "Marked {} as a duplicate.",
     "reject-match": "Rejected a match for {}.",
@@ -56,6 +59,7 @@ class Seen(BaseModel):
     labels: list[Key] = []
     # An issue that it was matched with: repository and number.
     other: tuple[Key, Number] | None = None
+    feedback_digest: Key | None = None
 
 
 @routes.get("/")
@@ -70,33 +74,66 @@ def page() -> str:
     with visit.context.database.reading() as db:
         numbers, colors = _numbers(db, visit.repo, selection, kind, label), overview.label_colors(db, visit.repo)
         paging = Paging.requested(len(numbers), PAGE_SIZE)
-        cards = cards_of(db, visit.repo, paging.of(numbers), colors)
+        cards = cards_of(db, visit.repo, visit.config, paging.of(numbers), colors)
         has_model = models.live(db, visit.repo) is not None
     values = {"selection": selection, "kind": kind, "label": label, "kinds": KINDS, "has_model": has_model}
-    return render_page("inbox.html", cards=cards, paging=paging, colors=colors, **values)
+    return render_page(
+        "inbox.html", similar=_similar(visit, selection.search), cards=cards, paging=paging, colors=colors, **values
+    )
 
 
 @routes.post("/inbox")
 def decide() -> ResponseReturnValue:
-    maintainer, verb = current_visit().maintainer, request.form.get("do", "")
+    visit, verb = current_visit(), request.form.get("do", "")
     try:
         chosen = [Seen.model_validate_json(text) for text in request.form.getlist("issue")]
     except ValidationError:
         abort(400, "The form is damaged.")
-    if verb not in OUTCOMES:
+    if verb not in (*OUTCOMES, "undo"):
         abort(400, "The form is damaged.")
     if not chosen:
         raise UserError("Select some issues first.")
+    maintainer, numbers = visit.maintainer, [seen.number for seen in chosen]
+    if verb == "undo":
+        return _undo(maintainer, numbers)
     problems = []
     for seen in chosen:
         try:
-            _decide(maintainer, verb, seen)
+            _check_is_current(maintainer, verb, seen)
+            with undoable(maintainer, seen.number):
+                _decide(maintainer, verb, seen)
         except UserError as error:
             problems.append(str(error))
     if problems:
         tally = f"{len(problems)} of {len(chosen)} could not be done. " if len(chosen) > 1 else ""
         raise UserError(tally + problems[0])
-    return go_back(OUTCOMES[verb].format(counted(len(chosen), "issue") if chosen[1:] else f"#{chosen[0].number}"))
+    undo_form = Undo("inbox.decide", {"do": "undo", "issue": [json.dumps({"number": number}) for number in numbers]})
+    return go_back(OUTCOMES[verb].format(_named(numbers)) + _forge_warning(visit, numbers), undo=undo_form)
+
+
+def _undo(maintainer: Maintainer, numbers: list[int]) -> ResponseReturnValue:
+    if kept := [number for number in numbers if not undo(maintainer, number)]:
+        return go_back(f"Put {_named(numbers)} back. No decision on {_named(kept)} could be undone with it.")
+    return go_back(f"Undid the last decision on {_named(numbers)}.")
+
+
+def _named(numbers: list[int]) -> str:
+    return counted(len(numbers), "issue") if numbers[1:] else f"#{numbers[0]}"
+
+
+def _forge_warning(visit: Visit, numbers: list[int]) -> str:
+    """Say that a change is only queued, as the forge may yet refuse it."""
+    with visit.context.database.reading() as db:
+        return " The change is queued for the forge." if actions.progress(db, visit.repo, numbers) else ""
+
+
+def _check_is_current(maintainer: Maintainer, verb: str, seen: Seen) -> None:
+    """Refuse a decision that could overturn one which the page did not show."""
+    if seen.feedback_digest is None or verb in ("done", "accept-label"):
+        return
+    with maintainer.database.reading() as db:
+        if feedback.digest(feedback.on_issue(db, maintainer.repo, seen.number)) != seen.feedback_digest:
+            raise UserError(f"Someone has decided on #{seen.number} since this page was loaded. Look at it again.")
 
 
 def _decide(maintainer: Maintainer, verb: str, seen: Seen) -> None:
@@ -116,15 +153,25 @@ def _decide(maintainer: Maintainer, verb: str, seen: Seen) -> None:
             maintainer.reject_fix(seen.number, other, repo)
     if verb == "reject":
         maintainer.call_wrong(seen.number)
-    if verb in ("accept", "reject", "done", "reopen"):
-        maintainer.set_reviewed(seen.number, reviewed=verb != "reopen")
+    if verb in ("accept", "reject", "done"):
+        maintainer.set_reviewed(seen.number)
 
 
 def _numbers(db: Connection, repo: Repo, selection: Selection, kind: str, label: str) -> list[int]:
-    tests = [ANSWER_TESTS[kind]] if kind in ANSWER_TESTS else []
+    numbers, tests = inbox.numbers(db, repo, selection), [ANSWER_TESTS[kind]] if kind in ANSWER_TESTS else []
     if label:
-        tests.append(lambda answer: any(found["shown"] and found["name"] == label for found in answer["labels"]))
+        tests.append(lambda answer: label in answer.shown_labels)
     if not tests:
-        return inbox.numbers(db, repo, selection)
+        return numbers
     answers = inbox.answers(db, repo, selection)
-    return [number for number, answer in answers.items() if all(test(answer) for test in tests)]
+    return [number for number in numbers if number in answers and all(test(answers[number]) for test in tests)]
+
+
+def _similar(visit: Visit, search: str) -> Answer | None:
+    """Search the whole history by meaning, closed issues included."""
+    if not any(character.isalpha() for character in search):
+        return None
+    try:
+        return visit.context.triager.ask(visit.repo, search).answer
+    except NoModelError:
+        return None

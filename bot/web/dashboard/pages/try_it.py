@@ -1,4 +1,4 @@
-"""Try it: the bot's answer to a pasted issue. Nothing is stored or posted."""
+"""Try it: the bot's answer to a pasted issue, or a search of the history. Nothing is stored or posted."""
 
 from dataclasses import replace
 
@@ -15,11 +15,15 @@ routes = Blueprint("try_it", __name__)
 
 @routes.route("/try", methods=["GET", "POST"])
 def page() -> str:
-    visit, answer = current_visit(), None
+    visit, decision, found, did = current_visit(), None, None, ""
     title, body = request.form.get("title", ""), request.form.get("body", "").replace("\r\n", "\n")
-    if (title + body).strip():
+    if text := f"{title}\n{body}".strip():
+        did = "search" if request.form.get("do") == "search" else "triage"
+    if did == "search":
+        found = visit.context.triager.ask(visit.repo, text).answer
+    elif did:
         record = IssueRecord(number=NO_NUMBER, title=title, body=body) if title.strip() else read_report(body)
-        answer = visit.context.triager.answer(visit.repo.name, replace(as_issue(record), created_at=visit.now))
+        decision = visit.context.triager.preview(visit.repo, replace(as_issue(record), created_at=visit.now))
     with visit.context.database.reading() as db:
         colors = overview.label_colors(db, visit.repo)
-    return render_page("try_it.html", title=title, body=body, answer=answer, colors=colors)
+    return render_page("try_it.html", title=title, body=body, did=did, decision=decision, found=found, colors=colors)

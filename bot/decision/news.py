@@ -1,0 +1,65 @@
+"""Narrows an answer to what the issue's page does not show already."""
+
+from dataclasses import replace
+
+from bot.answer import Answer
+from bot.config import RepoConfig
+from bot.decision.history import History
+from bot.decision.overruling import with_matches
+from bot.decision.silence import Silence
+from classifier.answers import LabelSuggestion, Match
+from classifier.issues import Issue
+from classifier.labels import is_workflow, kind_of
+
+# In bytes, which treats English and Chinese about alike. "not working" is no evidence for any label.
+SHORTEST_TO_LABEL = 40
+
+
+def news_in(issue: Issue, answer: Answer, config: RepoConfig, history: History) -> Answer | Silence:
+    """Return what is worth a comment, or the reason why nothing is."""
+    said = with_matches(answer, [m if _is_news(m, answer) else replace(m, verdict=None) for m in answer.duplicates])
+    labels = [
+        x for x in answer.labels if x.shown and config.labels.mode_of(x.name, history.label_switches) == "suggest"
+    ]
+    said = replace(said, labels=tuple(_news_among(labels, issue, config)))
+    if said.reply or _repeats_an_upgrade(said):
+        said = replace(said, fixes=())
+    if said.likely_matches or said.reply:
+        return said
+    if labels and not config.labels.comment_alone:
+        reason = Silence.LABELS_SETTING
+    elif labels and config.labels.comment_alone != "always" and _is_short(issue):
+        reason = Silence.TOO_SHORT
+    elif said.labels:
+        return said
+    else:
+        reason = (
+            Silence.NO_NEWS if labels else Silence.LABELS_APPLIED if answer.shown_labels else Silence.NOTHING_LIKELY
+        )
+    return Silence.KNOWN_TO_REPORTER if answer.likely_matches else reason
+
+
+def _is_news(match: Match, answer: Answer) -> bool:
+    brings_fix = (
+        answer.fix and not answer.reply and (answer.fix.repo, answer.fix.match) == (match.repo, match.issue.number)
+    )
+    return not match.known_to_reporter or bool(brings_fix)
+
+
+def _news_among(labels: list[LabelSuggestion], issue: Issue, config: RepoConfig) -> list[LabelSuggestion]:
+    if config.labels.comment_alone == "always":
+        return labels
+    kinds_present = {kind_of(name, config.label_policy) for name in issue.labels if not is_workflow(name)}
+    return [x for x in labels if x.is_news and kind_of(x.name, config.label_policy) not in kinds_present]
+
+
+def _repeats_an_upgrade(answer: Answer) -> bool:
+    """Whether the fix would say "upgrade" to someone who has."""
+    standing = answer.standing if answer.duplicate else None
+    return bool(
+        answer.fix and answer.fix.fixed_in and standing and standing.kind == "regression" and standing.reporter_version
+    )
+
+
+def _is_short(issue: Issue) -> bool:
+    return len(f"{issue.title}{issue.body}".encode()) < SHORTEST_TO_LABEL

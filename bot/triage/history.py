@@ -1,0 +1,79 @@
+"""Reads from the store what the decision needs to know."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from bot.config import Config
+from bot.decision import History
+from bot.decision.history import Rejections
+from bot.store import actions, feedback, labels, pins, replies, repos, threads
+from bot.store.feedback import Feedback, Kind, issue_named_by
+from bot.store.repos import Repo
+from bot.triage.upstream import pin_sources
+from classifier.answers import Match
+from classifier.issues import Issue
+from classifier.triage import Triage
+
+DISCARDED = "discarded"
+
+
+def repo_history(db: Connection, config: Config, repo: Repo, found: Triage) -> History:
+    """Read what bears on any issue, stored or not: the label switches, and the reply pinned to its crash."""
+    fingerprint = found.reading.fingerprint
+    pinned = pins.reply_for(db, pin_sources(db, config, repo), fingerprint) if fingerprint else None
+    return History(labels.switches(db, repo), pinned)
+
+
+def issue_history(db: Connection, config: Config, repo: Repo, issue: Issue, found: Triage, now: datetime) -> History:
+    """Read what bears on a stored issue: its feedback, its labels, and what became of the bot's comment."""
+    settings, number = config.repo(repo.name), issue.number
+    given, reply = feedback.on_issue(db, repo, number), replies.find(db, repo, number)
+    is_first_comment = not reply and not actions.comments_on(db, repo, number)
+    return replace(
+        repo_history(db, config, repo, found),
+        filed_by_bot=threads.filed_by_bot(db, repo, number),
+        had_labels=labels.decided(db, repo, number),
+        rejected=rejections(given),
+        confirmed=_confirmed(db, repo, issue, found, given),
+        is_paused=settings.paused,
+        is_capped=is_first_comment
+        and actions.issues_first_answered(db, repo, now - timedelta(hours=1)) >= settings.max_comments_per_hour,
+        comment_was_deleted=bool(reply and reply.deleted),
+        comment_was_discarded=was_discarded(db, repo, number),
+        must_retract=actions.must_retract(db, repo, number),
+    )
+
+
+def was_discarded(db: Connection, repo: Repo, number: int) -> bool:
+    """Whether a maintainer discarded the newest comment that the bot meant to post on the issue."""
+    meant = [action for action in actions.comments_on(db, repo, number) if action.kind == "comment"]
+    return bool(meant) and meant[-1].reason == DISCARDED
+
+
+def rejections(given: Feedback) -> Rejections:
+    def subjects(wanted: Kind) -> list[str]:
+        return [subject for (kind, subject), outcome in given.items() if kind == wanted and outcome == "rejected"]
+
+    matches, fixes = ({issue_named_by(subject) for subject in subjects(kind)} for kind in ("duplicate", "fix"))
+    return Rejections(bool(subjects("comment")), subjects("label"), matches, fixes)
+
+
+def confirmed_originals(given: Feedback) -> set[tuple[str, int]]:
+    return {
+        issue_named_by(subject)
+        for (kind, subject), outcome in given.items()
+        if kind == "duplicate" and outcome != "rejected"
+    }
+
+
+def _confirmed(db: Connection, repo: Repo, issue: Issue, found: Triage, given: Feedback) -> Match | None:
+    """An original in another repository counts only while triage still finds it, as that may have gone private."""
+    candidates = [*((match.repo, match.issue.number) for match in found.duplicates), (repo.name, issue.duplicate_of)]
+    confirmed = confirmed_originals(given)
+    for name, number in candidates:
+        if number is not None and (name, number) in confirmed and (source := repos.find(db, name)):
+            for original in threads.by_number(db, source, [number]).values():
+                return Match(name, original, 1.0)
+    return None

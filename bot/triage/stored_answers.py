@@ -1,0 +1,21 @@
+"""Brings stored answers back with the text of the issues that they cite, as it stands now."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from sqlalchemy import Connection
+
+from bot.answer import Answer
+from bot.answer.storage import cited_by, with_current_text
+from bot.store import repos, threads
+
+
+def with_text(db: Connection, answers: Mapping[int, Answer]) -> dict[int, Answer]:
+    """Fill in the answers, which are given by issue number, in a few queries for all."""
+    wanted = defaultdict(set)
+    for answer in answers.values():
+        for name, number in cited_by(answer):
+            wanted[name].add(number)
+    sources = (repo for repo in repos.everything(db) if repo.name in wanted)
+    cited = {(r.name, n): issue for r in sources for n, issue in threads.by_number(db, r, wanted[r.name]).items()}
+    return {number: with_current_text(answer, cited) for number, answer in answers.items()}

@@ -1,0 +1,94 @@
+"""An inbox card: a stored answer, set against the issues, labels and feedback as they are now."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from bot.answer import Answer
+from bot.answer.storage import from_stored
+from bot.config import RepoConfig
+from bot.decision import History, Silence
+from bot.decision.overruling import overrule
+from bot.store import actions, feedback, labels
+from bot.store.actions import Progress
+from bot.store.listings import inbox, overview
+from bot.store.listings.overview import Headline
+from bot.store.repos import Repo
+from bot.triage.history import confirmed_originals, rejections
+from bot.triage.stored_answers import with_text
+from classifier.answers import LabelSuggestion, Match
+from classifier.issues import Issue
+
+MOST_LONG_SHOTS = 2
+WEAKEST_LONG_SHOT = 0.25
+
+
+@dataclass(frozen=True)
+class Card:
+    issue: Row[Any]
+    answer: Answer | None
+    # Every label that the issue has, or is about to get, with its state.
+    carried: Sequence[Row[Any]]
+    suggested: Sequence[LabelSuggestion]
+    # Not sure enough to suggest, but likelier than the rest.
+    long_shots: Sequence[LabelSuggestion]
+    examples: Mapping[int, Headline]
+    confirmed: Collection[tuple[str, int]]
+    feedback_digest: str
+    progress: Progress | None
+    # Whether confirming an original posts a comment, or edits one, with no further approval.
+    confirming_comments: bool
+
+    @property
+    def matches(self) -> list[Match]:
+        return self.answer.likely_matches if self.answer else []
+
+    @property
+    def duplicate(self) -> Match | None:
+        """The original that awaits a maintainer's decision."""
+        return self.answer.duplicate if self.answer and not self.confirmed else None
+
+
+def cards_of(
+    db: Connection, repo: Repo, config: RepoConfig, numbers: Sequence[int], existing_labels: Collection[str]
+) -> list[Card]:
+    entries, labels_on = inbox.entries(db, repo, numbers), inbox.labels_on(db, repo, numbers)
+    feedback_on, switches = inbox.feedback_on(db, repo, numbers), labels.switches(db, repo)
+    answers = with_text(db, {number: from_stored(entry.answer) for number, entry in entries.items() if entry.answer})
+    examples = overview.headlines(db, repo, {n for a in answers.values() for label in a.labels for n in label.seen_on})
+    progress = actions.progress(db, repo, numbers)
+    posts_when_sure = config.mode == "comment" or (config.mode == "approve" and config.hold == "unsure")
+
+    def is_offered(label: LabelSuggestion) -> bool:
+        return switches.get(label.name) != "off" and (label.name in existing_labels or not repo.synced_at)
+
+    def card(number: int) -> Card:
+        entry, given, answer = entries[number], feedback_on[number], answers.get(number)
+        carried = [row for row in labels_on[number] if row.state != "removed"]
+        # The bot's own labels are still only suggestions, until someone decides on them.
+        undecided = [row.name for row in carried if row.by_bot and ("label", row.name) not in given]
+        settled = {row.name for row in carried} | {subject for kind, subject in given if kind == "label"}
+        if answer:
+            history = History(switches, had_labels=settled.difference(undecided), rejected=rejections(given))
+            answer = overrule(Issue(number, entry.title, entry.body), answer, config, history)
+        found = {name: LabelSuggestion(name, 0, shown=True) for name in undecided}
+        found |= {label.name: label for label in (answer.labels if answer else ())}
+        offered = list(filter(is_offered, found.values()))
+        suggested = [label for label in offered if label.shown or label.name in undecided]
+        weak = [label for label in offered if label not in suggested and label.confidence >= WEAKEST_LONG_SHOT]
+        return Card(
+            entry,
+            answer,
+            carried,
+            suggested,
+            weak[:MOST_LONG_SHOTS],
+            examples,
+            confirmed_originals(given),
+            feedback.digest(given),
+            progress.get(number),
+            posts_when_sure and entry.silence not in (Silence.DISCARDED, Silence.DELETED),
+        )
+
+    return [card(number) for number in numbers if number in entries]

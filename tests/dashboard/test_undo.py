@@ -1,0 +1,96 @@
+"""Decisions in the inbox can be undone, and a stale page overturns none."""
+
+import html
+import json
+import re
+
+import pytest
+
+from tests.support.bot import REPO
+from tests.support.marks import on_github, on_sqlite
+from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH
+
+pytestmark = on_github
+
+
+def as_shown(visitor, issue):
+    page = visitor.html("/", q=f"#{issue.number}")
+    return json.loads(html.unescape(re.search(r'form="bulk" value="([^"]*)"', page)[1]))
+
+
+def state(bot, visitor, issue):
+    stored = bot.stored(issue.number)
+    return issue.labels[:], bot.said(issue), stored.labels, stored.duplicate_of, visitor.card(issue.number)
+
+
+@pytest.mark.parametrize("settings", [{}, {"labels": {"apply": ["area:*"]}}], ids=["suggest", "apply"])
+@pytest.mark.parametrize("verb", ["accept", "reject"])
+def test_undo_restores_the_forge_the_feedback_and_the_card(bot, visitor, verb, settings):
+    issue = bot.start(settings).file(SOLVED_CRASH)
+    before = state(bot, visitor, issue)
+
+    assert "Undo" in visitor.decide(verb, as_shown(visitor, issue))
+    assert (bot.said(issue) != before[1], visitor.inbox()) == (True, [])
+    bot.clock.advance(seconds=5)
+    visitor.decide("undo", {"number": issue.number})
+
+    assert state(bot, visitor, issue) == before
+    assert "No feedback yet" in visitor.text("/activity", view="feedback")
+
+
+@on_sqlite
+def test_undoing_a_rejection_holds_the_comment_again_and_does_not_post_it(bot, visitor):
+    issue = bot.start({"mode": "approve"}).file(SOLVED_CRASH)
+    visitor.decide("reject", as_shown(visitor, issue))
+    assert ITS_FIX not in visitor.text("/activity", view="waiting")
+
+    visitor.decide("undo", {"number": issue.number})
+
+    assert ITS_FIX in visitor.text("/activity", view="waiting")
+    assert bot.said(issue) is None
+
+
+@on_sqlite
+def test_undo_leaves_a_later_decision_of_a_teammate_alone(bot, visitor):
+    issue = bot.file(SOLVED_CRASH)
+    visitor.decide("reject", as_shown(visitor, issue))
+    bot.context.maintainer(bot.repo, "maintainer-2").accept_duplicate(issue.number, ITS_ORIGINAL)
+
+    assert "No decision" in visitor.decide("undo", {"number": issue.number})
+    assert (visitor.inbox(), bot.stored(issue.number).duplicate_of) == ([issue.number], ITS_ORIGINAL)
+
+
+@on_sqlite
+@pytest.mark.parametrize("verb", ["reject", "reject-match"])
+def test_a_stale_page_does_not_overturn_a_confirmed_duplicate(bot, visitor, verb):
+    issue = bot.file(SOLVED_CRASH)
+    stale = as_shown(visitor, issue)
+    bot.context.maintainer(bot.repo, "maintainer-2").accept_duplicate(issue.number, ITS_ORIGINAL, REPO)
+
+    assert "Someone has decided" in visitor.decide(verb, stale)
+    assert bot.stored(issue.number).duplicate_of == ITS_ORIGINAL
+
+
+@on_sqlite
+@pytest.mark.parametrize("mode", ["comment", "approve", "shadow"])
+def test_accept_says_when_it_will_comment(bot, visitor, mode):
+    issue = bot.start({"mode": mode}).file(SOLVED_CRASH)
+    says_so = "Accept and comment" in visitor.card(issue.number)
+
+    visitor.decide("accept", as_shown(visitor, issue))
+
+    assert says_so == ("This was marked as" in (bot.said(issue) or "")) == (mode == "comment")
+
+
+@on_sqlite
+@pytest.mark.parametrize(("status", "words"), [(503, "The forge is not answering"), (403, "The forge refused")])
+def test_a_label_that_did_not_reach_the_forge_is_not_shown_as_set(bot, forge, visitor, status, words):
+    issue = bot.file(SOLVED_CRASH)
+    forge.faults.fail("POST .*/labels", status, times=1000)
+
+    visitor.post("/inbox", do="accept-label", issue=json.dumps({"number": issue.number}), label="question")
+    bot.work(wait=False)
+
+    card = visitor.card(issue.number)
+    assert words in card
+    assert "question" not in card.replace("question (not set yet)", "")
