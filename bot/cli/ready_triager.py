@@ -26,6 +26,6 @@ def ready_triager(workspace: Workspace, repo: Repo) -> Iterator[Triager]:
         with progress_bars() as progress:
             retrain(workspace.database, repo, config, Clock(), progress)
     try:
-        yield Triager(workspace.database, workspace.config)
+        yield Triager(workspace.database, workspace.config, [repo.name])
     except NoModelError:
         raise UserError(f"{repo.name} has no model yet. Run `dejabug train --repo {repo.name}`.") from None

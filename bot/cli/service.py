@@ -21,11 +21,9 @@ from bot.worker.dbos_queue import DurableQueue
 
 def create_context(workspace: Workspace, queue: Queue, clock: Clock) -> Context:
     config, database = workspace.config, workspace.database
-    triager = Triager(database, config)
+    triager = Triager(database, config, config.synced_repos)
     forges = {name: workspace.forge(name, clock) for name in config.forges}
     for name in config.synced_repos:
-        # A broken template should stop the start, not the first comment.
-        triager.composer(name)
         follow_rename(database, forges[forge_of(name)], name, config.synced_repos)
         repo = workspace.repo(name)
         if repo.connected_at is None and name in config.repos:

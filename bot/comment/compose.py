@@ -1,5 +1,6 @@
 """Fills a repository's templates with an answer."""
 
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,12 @@ class Composer:
     def of(cls, config: Config, repo: str) -> "Composer":
         forge = config.forges.get(forge_of(repo))
         return cls(repo, config.repo(repo), reads_reactions=not (forge and forge.kind == "gitcode"))
+
+    def with_settings(self, config: RepoConfig) -> "Composer":
+        """Return a composer for settings that have changed since, without reading the files again."""
+        changed = copy(self)
+        changed.config = config
+        return changed
 
     def compose(self, issue: Issue, said: Answer, *, with_footer: bool = True) -> str:
         """Word all that is shown in the answer. The text is empty where a custom template has nothing to say."""

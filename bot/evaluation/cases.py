@@ -64,7 +64,7 @@ def evaluate(
         past = replace(stored_past(db, repo), existing_labels=existing, label_switches=switches)
     issues, settings, hindsight = past.issues, classifier_settings(config), Hindsight(past.issues)
     start = len(issues) - _how_many_to_replay(repo, len(issues), last)
-    decisions = replay(past, issues[start].number, composer, settings, progress)
+    decisions = replay(past, issues[start].number, composer.with_settings(config), settings, progress)
     cases = [_case(today, decision, hindsight) for today, (_, decision) in zip(issues[start:], decisions, strict=True)]
     labels_today = [
         replace(report, threshold=None, reason=reason)

@@ -19,7 +19,7 @@ from bot.config import Config, RepoConfig
 from bot.decision import Silence
 from bot.feedback.corrections import correct_comment
 from bot.feedback.forge_activity import duplicate_feedback
-from bot.store import actions, feedback, issues, labels, repos, suggestions, threads
+from bot.store import actions, feedback, issues, labels, repo_settings, repos, suggestions, threads
 from bot.store.actions import COMMENT_KINDS, Action, Cause
 from bot.store.database import Database
 from bot.store.feedback import Actor, Kind, Outcome, issue_subject
@@ -203,7 +203,8 @@ class Maintainer:
         suggestions.want(db, self.repo, number, self.now, wanted_by=self.name, delivery=None, backlog=False)
 
     def _correct_comment(self, db: Connection, number: int) -> None:
-        correct_comment(db, self._whole_config, self.repo, self.issue(db, number), self.composer, self.cause)
+        composer = self.composer.with_settings(repo_settings.current(db, self.repo, self.config))
+        correct_comment(db, self._whole_config, self.repo, self.issue(db, number), composer, self.cause)
 
 
 def _label_named(typed: str, existing: Collection[str] | None) -> str:

@@ -1,6 +1,6 @@
 """Asks the live models about an issue or a question."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -27,10 +27,11 @@ class NoModelError(Exception):
 
 
 class Triager:
-    def __init__(self, database: Database, config: Config) -> None:
+    def __init__(self, database: Database, config: Config, names: Iterable[str]) -> None:
         self._database, self._config = database, config
         self._models = ModelCache(database, config)
-        self._composers: dict[str, Composer] = {}
+        # Made at once, so that a broken template stops the start and not the first comment.
+        self._composers = {name: Composer.of(config, name) for name in names}
 
     def triage(self, repo: Repo, issue: Issue) -> Triage:
         with self._database.reading() as db:
@@ -44,15 +45,15 @@ class Triager:
         found = self.triage(repo, issue)
         with self._database.reading() as db:
             history = replace(repo_history(db, self._config, repo, found), filed_by_bot=filed_by_bot)
-        return decide(issue, found, self.composer(repo.name), history)
+            return decide(issue, found, self.composer(db, repo), history)
 
     def ask(self, repo: Repo, question: str) -> Decision:
         """Answer a question as the bot would in chat. Nothing is stored."""
         with self._sources(repo) as (home, *upstream):
             found = ask(question, home, upstream, classifier_settings(self._config.repo(repo.name)))
         with self._database.reading() as db:
-            history = repo_history(db, self._config, repo, found)
-        return decide(Issue(0, "", question), found, self.composer(repo.name), replace(history, is_question=True))
+            history = replace(repo_history(db, self._config, repo, found), is_question=True)
+            return decide(Issue(0, "", question), found, self.composer(db, repo), history)
 
     @contextmanager
     def model(self, repo_name: str) -> Iterator[Model]:
@@ -64,10 +65,9 @@ class Triager:
                 raise NoModelError(repo_name)
             yield models[0]
 
-    def composer(self, repo_name: str) -> Composer:
-        if repo_name not in self._composers:
-            self._composers[repo_name] = Composer.of(self._config, repo_name)
-        return self._composers[repo_name]
+    def composer(self, db: Connection, repo: Repo) -> Composer:
+        """Return the repository's composer, under its settings as they stand."""
+        return self._composers[repo.name].with_settings(repo_settings.current(db, repo, self._config.repo(repo.name)))
 
     def pin_sources(self, db: Connection, repo: Repo) -> list[Repo]:
         return pin_sources(db, self._config, repo)

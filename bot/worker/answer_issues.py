@@ -61,12 +61,13 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
     cause = Cause(request.wanted_at or now, now, request.wanted_by, request.delivery)
     is_backlog = request.backlog or (not request.answered_at and now - cause.asked_at > LONGEST_DELAY)
     # An issue that will be skipped is triaged too, for the inbox.
-    found, composer = context.triager.triage(repo, issue), context.triager.composer(repo.name)
+    found = context.triager.triage(repo, issue)
     # Feedback is read under the lock, so that none can come between the decision and its actions.
     with context.database.writing() as db:
         repos.lock(db, repo)
         history = issue_history(db, context.config, repo, issue, found, now)
         history = replace(history, is_backlog=is_backlog, asked_by_maintainer=bool(request.wanted_by))
+        composer = context.triager.composer(db, repo)
         decision = decide(issue, found, composer, history)
         Planner(db, repo, issue, composer, cause).plan(decision)
         if is_backlog and not request.backlog:
