@@ -1,6 +1,6 @@
 """Which issues wait for an answer, and the last answer that each one got."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -87,7 +87,8 @@ def numbers(db: Connection, repo: Repo) -> set[int]:
 
 
 def _suggestion(row: Row[Any]) -> Suggestion:
-    return replace(Suggestion(*row), answer=from_stored(row.answer) if row.answer else None)
+    fields: dict[str, Any] = row._asdict() | {"answer": from_stored(row.answer) if row.answer else None}
+    return Suggestion(**fields)
 
 
 def _columns(values: dict[str, Any]) -> dict[str, Any]:
