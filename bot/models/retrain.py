@@ -9,12 +9,13 @@ from sqlalchemy import Connection
 from bot.base.clock import Clock
 from bot.base.errors import UserError
 from bot.config import RepoConfig
+from bot.crashes import index as crash_index
 from bot.models import label_totals, recipes
 from bot.models.label_totals import LabelTotals
 from bot.models.past import stored_past
 from bot.models.settings import classifier_settings
 from bot.models.trial import Recipe, Score, Trial, try_recipes
-from bot.store import model_parts, models, pins, repo_settings, repos, trainings
+from bot.store import model_parts, models, repo_settings, repos, trainings
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
@@ -106,7 +107,7 @@ def _retrain(
         version = models.add(
             db, repo, promote=promoted, content_key=key, recipe=recipe, summary=summary, figures=figures, **described
         )
-        pins.refingerprint(db, repo, model.crashes(), model_format(config))
+        crash_index.record(db, repo, config.frame_rules, issues, model.crashes())
     model_parts.prune(database, clock)
     return Outcome(version, len(issues), promoted, summary, LabelTotals.of(model.labels, config.label_policy))
 

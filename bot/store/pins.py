@@ -1,41 +1,58 @@
 """Answers that maintainers pinned to crashes."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from bot.store.repos import Repo
 from bot.store.tables import pins
 
 
 @dataclass(frozen=True)
-class PinnedCrash:
+class Pin:
+    id: int
+    repo_id: int
     fingerprint: str
     number: int
-    model_format: str
+    reply: str
+    actor: str
+    pinned_at: datetime
 
 
-def reply_for(db: Connection, sources: Sequence[Repo], fingerprint: str) -> str | None:
-    """From the first of the repositories that has one."""
-    query = select(pins).where(pins.c.repo_id.in_([repo.id for repo in sources]), pins.c.fingerprint == fingerprint)
-    replies = {row.repo_id: row.reply for row in db.execute(query.order_by(pins.c.id))}
-    return next((replies[repo.id] for repo in sources if repo.id in replies), None)
+# Built once, as every triage runs it.
+_ACTIVE = (
+    select(*(pins.c[field.name] for field in fields(Pin)))
+    .where(pins.c.repo_id.in_(bindparam("repos", expanding=True)), pins.c.removed_at.is_(None))
+    .order_by(pins.c.pinned_at.desc(), pins.c.id.desc())
+)
 
 
-def add(db: Connection, repo: Repo, crash: PinnedCrash, reply: str, actor: str, now: datetime) -> None:
-    remove(db, repo, crash.fingerprint)
-    db.execute(insert(pins).values(repo_id=repo.id, reply=reply, actor=actor, pinned_at=now, **asdict(crash)))
+def active(db: Connection, sources: Sequence[Repo]) -> list[Pin]:
+    """Returns the pins in the order of the repositories, and within each the newest first."""
+    ids = [repo.id for repo in sources]
+    return sorted((Pin(*row) for row in db.execute(_ACTIVE, {"repos": ids})), key=lambda pin: ids.index(pin.repo_id))
 
 
-def remove(db: Connection, repo: Repo, fingerprint: str) -> None:
-    db.execute(delete(pins).filter_by(repo_id=repo.id, fingerprint=fingerprint))
+def any_active(db: Connection) -> bool:
+    return db.scalar(select(pins.c.id).filter_by(removed_at=None).limit(1)) is not None
 
 
-def refingerprint(db: Connection, repo: Repo, crashes: Mapping[int, str], model_format: str) -> None:
-    """For a change in how fingerprints are made. A pin whose fingerprint still occurs keeps it."""
-    current = set(crashes.values())
-    for pin in db.execute(select(pins).filter_by(repo_id=repo.id).where(pins.c.model_format != model_format)).all():
-        fingerprint = pin.fingerprint if pin.fingerprint in current else crashes.get(pin.number, pin.fingerprint)
-        db.execute(update(pins).filter_by(id=pin.id).values(fingerprint=fingerprint, model_format=model_format))
+def add(db: Connection, repo: Repo, **values: Any) -> None:
+    db.execute(insert(pins).values(repo_id=repo.id, **values))
+
+
+def set_removed(db: Connection, repo: Repo, ids: Collection[int], removed_at: datetime | None) -> None:
+    """Takes the pins off, or with None puts them back."""
+    db.execute(update(pins).filter_by(repo_id=repo.id).where(pins.c.id.in_(ids)).values(removed_at=removed_at))
+
+
+def move(db: Connection, pin: Pin, fingerprints: Sequence[str], model_format: str) -> None:
+    """Moves the pin to the first fingerprint, and copies it to each of the others."""
+    first, *others = ({"fingerprint": fingerprint, "model_format": model_format} for fingerprint in fingerprints)
+    db.execute(update(pins).filter_by(id=pin.id).values(first))
+    copied = {name: value for name, value in asdict(pin).items() if name != "id"}
+    for other in others:
+        db.execute(insert(pins).values(copied | other))

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from bot.config import Config
+from bot.crashes import pins
 from bot.decision import History
 from bot.decision.history import Rejections
-from bot.store import actions, feedback, labels, pins, replies, repos, threads
+from bot.store import actions, feedback, labels, replies, repos, threads
 from bot.store.feedback import Feedback, Kind, issue_named_by
 from bot.store.repos import Repo
 from bot.triage.upstream import pin_sources

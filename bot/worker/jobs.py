@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from bot.actions.perform import perform_actions
 from bot.base.queue import Job
+from bot.crashes import index as crash_index
+from bot.store import pins
+from bot.store.repos import Repo
 from bot.worker.answer_issues import answer_next
 from bot.worker.apply_events import apply_events
 from bot.worker.context import Context
@@ -19,8 +22,17 @@ def handle_events(context: Context, repo_name: str) -> None:
         repo = context.repo(repo_name)
         applied = apply_events(context, repo)
         obey_commands(context, repo)
+        _update_pinned_groups(context, repo)
         if not answer_next(context, repo) and not applied:
             return
+
+
+def _update_pinned_groups(context: Context, repo: Repo) -> None:
+    """A new duplicate mark can bring a crash under a pin. With no pin, the Crashes page catches up by itself."""
+    with context.database.reading() as db:
+        has_pins = pins.any_active(db)
+    if has_pins:
+        crash_index.catch_up(context.database, repo, context.config.repo(repo.name).frame_rules)
 
 
 STEPS: dict[Job, Callable[[Context, str], None]] = {

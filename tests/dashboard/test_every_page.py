@@ -78,14 +78,17 @@ def test_odd_arguments_never_crash_a_page(bot, visitor):
     bot.file(SOLVED_CRASH)
     odd = ("", "-1", "9" * 30, "\0", "'; --", "²", "长" * 300)
     for value in odd:
-        arguments = dict.fromkeys(("page", "q", "kind", "label", "view", "precision", "name", "counts", "last"), value)
+        arguments = dict.fromkeys(
+            ("page", "q", "kind", "label", "view", "precision", "name", "counts", "last", "sort", "list"), value
+        )
         for path in ("/", "/labels", "/label", "/crashes", "/activity", "/charts/months.svg"):
             assert visitor.request("GET", path, params=arguments).status_code < 500, (path, value)
         assert visitor.request("GET", "/", params={"repo": value}).status_code < 500
         fields = dict.fromkeys(("issue", "id", "version", "name", "fingerprint", "reply", "back"), value)
         for path, verb in (("/inbox", "accept"), ("/activity", "approve"), ("/crashes/pin", "pin")):
             assert visitor.post(path, do=verb, **fields).status_code < 500, (path, value)
-        for path in ("/models/live", "/labels/switch"):
+        fields |= dict.fromkeys(("precision", "number", "report", "edit", "seen"), value)
+        for path in ("/models/live", "/labels/switch", "/labels/target", "/crashes/merge", "/crashes/undo"):
             assert visitor.post(path, mode="off", **fields).status_code < 500, (path, value)
 
 

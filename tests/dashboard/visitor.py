@@ -76,6 +76,13 @@ class Visitor:
             fields[name].append(html.unescape(value))
         return self.do(html.unescape(re.search(r'action="([^"]*)"', self.notice)[1]), **fields)
 
+    def pin(self, crash, **fields):
+        """Sends the pin form of a freshly loaded page."""
+        return self.do("/crashes/pin", fingerprint=crash, seen=self.seen_pins(f"/crashes/{crash}"), **fields)
+
+    def seen_pins(self, path):
+        return re.findall(r'name="seen" value="(\d+)"', self.html(path))
+
     def href(self, path, mark):
         """The address of the page's first link whose tag holds `mark`."""
         tag = next(tag for tag in re.findall(r"<a [^>]*>", self.html(path)) if mark in tag)

@@ -5,7 +5,7 @@ import pytest
 from bot.base.errors import UserError
 from bot.feedback import pinning, tuning
 from bot.models.retrain import retrain
-from bot.store import repos, suggestions
+from bot.store import issues, repos, suggestions
 from classifier.traces import read
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
@@ -87,9 +87,9 @@ def test_an_answer_pinned_on_a_public_mirror_is_given_here_too(bot, is_private, 
     with bot.database.reading() as db:
         assert repos.find(db, mirror).private is is_private
 
-    pinning.pin(
-        maintainer(bot, mirror), read(NEW_CRASH.body).fingerprint, 1, "Resample **both** clips first, @everyone."
-    )
+    with bot.database.writing() as db:
+        issues.save(db, bot.context.repo(mirror), [NEW_CRASH])
+    pinning.pin(maintainer(bot, mirror), read(NEW_CRASH.body).fingerprint, "Resample **both** clips first, @everyone.")
 
     assert ("> Resample **both** clips first, `@everyone`." in (bot.said(bot.file(NEW_CRASH)) or "")) == is_given
 
@@ -159,7 +159,7 @@ def test_a_reopened_issue_is_no_longer_a_confirmed_duplicate(bot):
 @on_sqlite
 def test_a_pin_stays_with_its_crash_when_its_report_is_edited(bot):
     issue = bot.start().file(NEW_CRASH)
-    pinning.pin(maintainer(bot), read(NEW_CRASH.body).fingerprint, issue.number, "Rescale the weights.")
+    pinning.pin(maintainer(bot), read(NEW_CRASH.body).fingerprint, "Rescale the weights.")
     bot.people.edit(issue, body=CHINESE_CRASH.body)
     bot.work()
 

@@ -9,7 +9,7 @@ from bot.config import RepoConfig
 from bot.models import retrain as training
 from bot.models.cache import ModelCache
 from bot.models.training_requests import request_training
-from bot.store import models, pins, trainings
+from bot.store import models, trainings
 from bot.sync.file_import import import_issues
 from bot.worker.sweep import sweep
 from classifier.settings import no_progress
@@ -68,20 +68,6 @@ def test_a_failed_training_leaves_the_live_model_and_says_so(workspace, clock, m
     assert live(workspace) == 1
     with workspace.database.reading() as db:
         assert trainings.latest(db, workspace.repo("sample")).message == "Training stopped: MemoryError"
-
-
-@on_sqlite
-def test_a_pin_follows_its_crash_to_a_new_fingerprint(workspace, clock):
-    relabel(workspace, lambda record: record.labels)
-    repo = workspace.repo("sample")
-    with workspace.database.writing() as db:
-        pins.add(db, repo, pins.PinnedCrash("from an older version", 124, "0"), "Pinned.", "maintainer-1", clock.now())
-
-    training.retrain(workspace.database, repo, RepoConfig(), clock)
-
-    fingerprint = ModelCache(workspace.database, workspace.config).current(repo).crashes()[124]
-    with workspace.database.reading() as db:
-        assert pins.reply_for(db, [repo], fingerprint) == "Pinned."
 
 
 @on_sqlite

@@ -8,6 +8,7 @@ from bot.cli.workspace import Workspace
 from bot.feedback import pinning, tuning
 from bot.issues.records import IssueRecord
 from bot.store import backup, issues, tables
+from classifier.traces import read
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_ORIGINAL, SOLVED_CRASH
 from tests.support.servers import empty_postgres_database
@@ -26,7 +27,7 @@ def exported(bot, dejabug, tmp_path):
     issue = bot.start().file(SOLVED_CRASH)
     maintainer = bot.context.maintainer(bot.repo, "maintainer-1")
     maintainer.accept_duplicate(issue.number, ITS_ORIGINAL)
-    pinning.pin(maintainer, "f00d", issue.number, "请先升级")
+    pinning.pin(maintainer, read(SOLVED_CRASH.body).fingerprint, "请先升级")
     tuning.switch_label(maintainer, "bug", "off")
     bot.work()
     dejabug("export", tmp_path / "backup.jsonl.gz")

@@ -40,7 +40,7 @@ def play(stage: Stage) -> None:
     lead().reject_duplicate(LOOK_ALIKE, NOT_ITS_ORIGINAL)
     lead().accept_label(NEW_CRASH, "bug")
     lead().set_reviewed(NEW_CRASH)
-    pinning.pin(lead(), read(crash.body).fingerprint or "", NEW_CRASH, PINNED_ANSWER)
+    pinning.pin(lead(), read(crash.body).fingerprint or "", PINNED_ANSWER)
     trace = crash.body.partition("\n")[2]
     second = crash.model_copy(update=SECOND_REPORT | {"body": trace})
     stage.file_issue(second)

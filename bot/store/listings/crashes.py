@@ -1,47 +1,46 @@
-"""The reports and pins behind the crashes page."""
+"""The reports behind the crashes page."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import Connection, select
 
+from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
-from bot.store.tables import issues, pins, repos
-from bot.store.threads import NUMBERS_PER_QUERY
+from bot.store.tables import crash_reports, issues
+
+_WITH_A_CRASH = crash_reports.join(issues, is_its_issue(crash_reports) & crash_reports.c.fingerprint.is_not(None))
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
     number: int
     created_at: datetime | None
-    closed_at: datetime | None
     state: str
     marked_fix: str | None
-
-
-@dataclass(frozen=True)
-class Pin:
-    repo: str
     fingerprint: str
-    reply: str
-    actor: str
-    pinned_at: datetime
+
+    @property
+    def filing_order(self) -> tuple[float, int]:
+        return self.created_at.timestamp() if self.created_at else 0, self.number
 
 
-def reports(db: Connection, repo: Repo, numbers: Collection[int]) -> list[Report]:
-    """Oldest first."""
-    columns = issues.c["number", "created_at", "closed_at", "state", "marked_fix"]
-    query = select(*columns).filter_by(repo_id=repo.id, withheld=None)
-    if len(numbers) <= NUMBERS_PER_QUERY:
-        query = query.where(issues.c.number.in_(list(numbers)))
-    found = [Report(*row) for row in db.execute(query) if row.number in numbers]
-    return sorted(found, key=lambda report: (report.created_at.timestamp() if report.created_at else 0, report.number))
+def reports(db: Connection, repo: Repo) -> list[Report]:
+    """Returns the issues that show a crash, oldest first."""
+    query = select(*issues.c["number", "created_at", "state", "marked_fix"], crash_reports.c.fingerprint)
+    rows = db.execute(query.select_from(_WITH_A_CRASH).where(issues.c.repo_id == repo.id))
+    return sorted((Report(*row) for row in rows), key=lambda report: report.filing_order)
 
 
-def pins_in(db: Connection, sources: Sequence[Repo]) -> dict[str, Pin]:
-    """By fingerprint, from the first of the repositories that has one."""
-    names = [repo.name for repo in sources]
-    query = select(repos.c.name, *pins.c["fingerprint", "reply", "actor", "pinned_at"]).join_from(pins, repos)
-    found = [Pin(*row) for row in db.execute(query.where(repos.c.name.in_(names)))]
-    return {pin.fingerprint: pin for pin in sorted(found, key=lambda pin: -names.index(pin.repo))}
+def search(db: Connection, repo: Repo, text: str) -> set[int]:
+    """Returns the reports that hold every word and every quoted phrase, or whose number or fingerprint it is."""
+    pieces = text.casefold().split('"')
+    terms = [*" ".join(pieces[::2]).split(), *pieces[1::2]]
+    query = select(*issues.c["number", "title", "body"], crash_reports.c.fingerprint).select_from(_WITH_A_CRASH)
+    found = set()
+    # The databases fold case only in ASCII, or by their locale.
+    for number, title, body, fingerprint in db.execute(query.where(issues.c.repo_id == repo.id)):
+        content, names = f"{title}\n{body}".casefold(), (f"#{number}", str(number), fingerprint)
+        if all(term in names or term in content for term in terms):
+            found.add(number)
+    return found

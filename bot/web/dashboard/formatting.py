@@ -12,6 +12,7 @@ from markupsafe import Markup
 from bot.base.repo_names import forge_of, path_of
 from bot.base.text import counted, web_address
 from bot.comment.as_html import comment_as_html
+from bot.comment.quoting import quote_answer
 
 # Raw HTML comes out as text. An image would call on another host, and a heading would break the page's outline.
 _LEFT_AS_TEXT = ["image", "heading", "lheading"]
@@ -70,6 +71,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "path": path_of,
     "percent": percent,
     "preview": preview,
+    "quote_answer": quote_answer,
     "short_path": short_path,
     "web_address": web_address,
 }

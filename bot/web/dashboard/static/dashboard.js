@@ -1,5 +1,6 @@
 // Sends forms without leaving the page, and follows a training. All but bulk labelling works without it.
 
+import "./preview.js";
 import { forgetHeldKeys, markCurrent, placeOfCurrent, replayHeldKeys, selected } from "./keys.js";
 
 const REFRESH_MS = 1000;
