@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Column, ColumnElement, Connection, bindparam, delete, insert, null, select, update
 
 from bot.issues.records import LabelRecord
 from bot.store import issues, repos, tables
@@ -73,6 +73,10 @@ def _rename_per_issue(
 
 def _rename_in_answers(db: Connection, repo: Repo, old: str, new: str) -> None:
     suggestions = tables.suggestions
+    # An inbox decision from before now would be undone under the old name.
+    db.execute(
+        update(suggestions).filter_by(repo_id=repo.id).where(suggestions.c.undo.is_not(None)).values(undo=null())
+    )
     for number, answer in db.execute(select(*suggestions.c["number", "answer"]).filter_by(repo_id=repo.id)).all():
         if answer and (renamed := _renamed(answer, old, new)) != answer:
             db.execute(update(suggestions).filter_by(repo_id=repo.id, number=number).values(answer=renamed))

@@ -15,7 +15,7 @@ from bot.store import labels, repo_settings, repos, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.triage.history import repo_history
-from bot.triage.upstream import pin_sources, searched_upstream
+from bot.triage.upstream import searched_upstream
 from classifier.issues import Issue
 from classifier.model import Model
 from classifier.search import ask
@@ -68,9 +68,6 @@ class Triager:
     def composer(self, db: Connection, repo: Repo) -> Composer:
         """Return the repository's composer, under its settings as they stand."""
         return self._composers[repo.name].with_settings(repo_settings.current(db, repo, self._config.repo(repo.name)))
-
-    def pin_sources(self, db: Connection, repo: Repo) -> list[Repo]:
-        return pin_sources(db, self._config, repo)
 
     @contextmanager
     def _sources(self, repo: Repo) -> Iterator[list[Source]]:

@@ -5,7 +5,6 @@ from typing import Literal
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel
-from sqlalchemy import Connection
 
 from bot.base.errors import UserError
 from bot.crashes import index
@@ -17,8 +16,8 @@ from bot.models.retrain import usable_model
 from bot.store import crashes, threads
 from bot.store.listings import crashes as listing
 from bot.store.listings import overview
-from bot.store.repos import Repo
 from bot.triage.triager import NoModelError
+from bot.triage.upstream import pin_sources
 from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
@@ -62,7 +61,10 @@ def page() -> str:
     visit = _caught_up_visit()
     view, search, order = (request.args.get(name, "").strip() for name in ("view", "q", "sort"))
     with visit.context.database.reading() as db:
-        groups, finder = groups_of(db, visit.repo, visit.now), PinFinder(db, _pin_sources(db, visit))
+        groups, finder = (
+            groups_of(db, visit.repo, visit.now),
+            PinFinder(db, pin_sources(db, visit.context.config, visit.repo)),
+        )
         covering = {group.fingerprint: finder.covering(group.fingerprint) for group in groups}
         if view in ("open", "pinned"):
             groups = [it for it in groups if (it.open_reports if view == "open" else covering[it.fingerprint])]
@@ -103,7 +105,7 @@ def detail(fingerprint: str) -> str:
         paging = Paging.requested(len(numbers), REPORTS_A_PAGE)
         headlines = overview.headlines(db, repo, paging.of(numbers))
         examples = threads.outlines(db, repo, [reports[-1].number for reports in group.variants.values()])
-        months, sources = Months.newest(db, repo, visit.now, 24), _pin_sources(db, visit)
+        months, sources = Months.newest(db, repo, visit.now, 24), pin_sources(db, visit.context.config, visit.repo)
         pins = PinFinder(db, sources).covering(fingerprint)
     return render_page(
         "crash.html",
@@ -180,7 +182,3 @@ def _crash_in_report(visit: Visit, typed: str) -> str:
     if fingerprint := shown.get(number):
         return fingerprint
     raise UserError(f"#{number[:20]} is not an issue that shows a stack trace.")
-
-
-def _pin_sources(db: Connection, visit: Visit) -> list[Repo]:
-    return visit.context.triager.pin_sources(db, visit.repo)
