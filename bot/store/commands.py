@@ -1,4 +1,4 @@
-"""The comments that hold commands. Each is obeyed once, however often it is delivered or synced."""
+"""The comments that hold commands. Each is run once, however often it is delivered or synced."""
 
 from datetime import datetime
 
@@ -15,7 +15,7 @@ def add(db: Connection, repo: Repo, number: int, comment_id: str) -> None:
 
 
 def add_synced(db: Connection, repo: Repo, posted_after: datetime) -> None:
-    """An edited comment is passed over, as a list does not say who edited it."""
+    """Adds the commands that a sync found, but not edited ones, as a sync cannot tell who edited them."""
     query = select(comments).filter_by(repo_id=repo.id, mirrored=False).where(comments.c.created_at >= posted_after)
     for row in db.execute(query.where(comments.c.body.contains(PREFIX))).all():
         if row.forge_id and row.updated_at in (None, row.created_at):

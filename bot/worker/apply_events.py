@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import OperationalError
 
 from bot.base.logs import logging_about
 from bot.feedback.forge_activity import observe
@@ -13,7 +12,19 @@ from bot.forges.errors import ForgeError
 from bot.forges.events import Event
 from bot.issues.command_syntax import PREFIX
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
-from bot.store import commands, comments, events, issues, label_renames, labels, replies, repos, suggestions, threads
+from bot.store import (
+    commands,
+    comments,
+    events,
+    issues,
+    label_renames,
+    labels,
+    replies,
+    repos,
+    set_aside,
+    suggestions,
+    threads,
+)
 from bot.store.events import StoredEvent
 from bot.store.feedback import Actor
 from bot.store.repos import Repo
@@ -27,7 +38,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _Findings:
-    """What the forge was asked about an event."""
+    """What an event leaves out, as looked up on the forge."""
 
     own_comments: list[CommentRecord] = field(default_factory=list)
     # Of an issue that was transferred here, or made public again.
@@ -35,7 +46,7 @@ class _Findings:
 
 
 def apply_events(context: Context, repo: Repo) -> int:
-    """Handles the oldest few, and returns how many."""
+    """Handles the oldest batch, and returns its size."""
     with context.database.reading() as db:
         batch = events.unhandled(db, repo)
     for stored in batch:
@@ -43,14 +54,22 @@ def apply_events(context: Context, repo: Repo) -> int:
         with logging_about(repo=repo.name, delivery=stored.delivery):
             try:
                 repo = _handle(context, repo, stored)
-            except OperationalError:
+            except set_aside.DATABASE_OUTAGE:
                 raise
             except Exception as error:
                 # One bad event must not hold up the rest. The next sync brings what it carried.
                 log.error("The event could not be handled: %s", error, exc_info=not isinstance(error, ForgeError))
                 with context.database.writing() as db:
                     events.finish(db, stored, context.clock.now(), type(error).__name__)
+                    set_aside.add(db, repo, "webhook", _issue_number(stored), error, context.clock.now())
     return len(batch)
+
+
+def _issue_number(stored: StoredEvent) -> int | None:
+    with suppress(ValueError):
+        issue = Event.model_validate_json(stored.payload).issue
+        return issue.number if issue else None
+    return None
 
 
 def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
@@ -74,7 +93,7 @@ def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
 
 
 def _identify(context: Context, repo: Repo, event: Event) -> Repo:
-    """An event with another name or id than we know may mean a renaming, or a stranger with our old name."""
+    """Follows a renaming, and refuses an event from another repository that has taken the old name."""
     has_other_id = bool(repo.forge_id and event.repo_forge_id and repo.forge_id != event.repo_forge_id)
     if not has_other_id and event.repo_path.casefold() in ("", repo.path.casefold()):
         return repo
@@ -131,7 +150,7 @@ def _save_issue(db: Connection, repo: Repo, event: Event, record: IssueRecord) -
         if state == "removed" and name in event.labels_added:
             # The bot never restores a label, so this is a person's choice, whoever applied it first.
             labels.change(db, repo, record.number, name, by_bot=False)
-    # The opening is the oldest news there is, even when a later event has the same second on it.
+    # An "opened" event never overwrites a stored issue, which is newer even if its timestamp is the same.
     if event.kind != "issue_opened" or not threads.is_stored(db, repo, record.number):
         issues.save(db, repo, [record])
 

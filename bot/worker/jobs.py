@@ -10,7 +10,7 @@ from bot.store.repos import Repo
 from bot.worker.answer_issues import answer_next
 from bot.worker.apply_events import apply_events
 from bot.worker.context import Context
-from bot.worker.run_commands import obey_commands
+from bot.worker.run_commands import run_commands
 from bot.worker.run_training import train_if_queued
 from bot.worker.sync_repo import refresh
 
@@ -21,7 +21,7 @@ def handle_events(context: Context, repo_name: str) -> None:
         context.clock.check_running()
         repo = context.repo(repo_name)
         applied = apply_events(context, repo)
-        obey_commands(context, repo)
+        run_commands(context, repo)
         _update_pinned_groups(context, repo)
         if not answer_next(context, repo) and not applied:
             return

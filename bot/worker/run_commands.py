@@ -3,56 +3,81 @@
 import logging
 import re
 
+from bot.actions.reaction import Reaction
 from bot.base.errors import UserError
 from bot.feedback.maintainer import Maintainer
 from bot.forges.errors import BadTokenError, ForgeError, UnavailableError
 from bot.issues.command_syntax import Command, commands_in, label_names
-from bot.store import commands, comments, feedback, labels, threads
+from bot.store import actions, commands, comments, feedback, labels, set_aside, threads
+from bot.store.actions import Cause
 from bot.store.repos import Repo
 from bot.worker.context import Context
 
 log = logging.getLogger(__name__)
 MOST_COMMANDS_IN_A_COMMENT = 10
+LONGEST_ARGUMENT = 1000
 # #12        of #12        https://example.org/octo/widgets/issues/12
 ISSUE_REFERENCE = re.compile(
     r"(?:of )?(?:#|https?://[^\s/]+/(?P<path>\S+?)(?:/-)?/(?:issues|work_items)/)?(?P<number>\d{1,9})\.?"
 )
 
 
-def obey_commands(context: Context, repo: Repo) -> None:
+def run_commands(context: Context, repo: Repo) -> None:
     with context.database.reading() as db:
         waiting = commands.unhandled(db, repo)
     for number, comment_id in waiting:
         try:
-            _obey_comment(context, repo, number, comment_id)
+            _run_comment(context, repo, number, comment_id)
         except (UnavailableError, BadTokenError) as error:
             log.warning("A command on %s#%d has to wait: %s", repo.name, number, error)
             return
-        except ForgeError as error:
-            log.warning("A command on %s#%d is ignored, as its author's role is unknown: %s", repo.name, number, error)
+        except set_aside.DATABASE_OUTAGE:
+            raise
+        except Exception as error:
+            _set_aside(context, repo, number, error)
         with context.database.writing() as db:
             commands.finish(db, repo, comment_id)
 
 
-def _obey_comment(context: Context, repo: Repo, number: int, comment_id: str) -> None:
+def _run_comment(context: Context, repo: Repo, number: int, comment_id: str) -> None:
+    """Runs the commands in one comment, and reacts to it."""
     with context.database.reading() as db:
         comment = comments.find(db, repo, number, comment_id)
     given = commands_in(comment.body)[:MOST_COMMANDS_IN_A_COMMENT] if comment and comment.author else []
     if not (comment and given and context.forge(repo).may_triage(repo.path, comment.author)):
         return
-    maintainer = context.maintainer(repo, comment.author)
+    maintainer, failures = context.maintainer(repo, comment.author), len(given)
     for command in given:
         try:
-            _obey(context, repo, maintainer, number, comment_id, command)
+            _run(context, repo, maintainer, number, comment_id, command)
+            failures -= 1
         except UserError as error:
-            # Answering on the issue would be a second comment, so the activity page explains instead.
+            # Answering on the issue would be a second comment, so the Activity page explains instead.
             with context.database.writing() as db:
-                feedback.add_audit_entry(
-                    db, repo, number, comment.author, f"gave a command that failed: {error}", context.clock.now()
-                )
+                words = f"gave a command that failed: {error}"
+                feedback.add_audit_entry(db, repo, number, comment.author, words, context.clock.now())
+        except set_aside.DATABASE_OUTAGE:
+            raise
+        except Exception as error:
+            _set_aside(context, repo, number, error)
+    now, is_shadow = context.clock.now(), context.config.repo(repo.name).mode == "shadow"
+    with context.database.writing() as db:
+        reaction = Reaction(comment_id=comment_id, succeeded=not failures)
+        actions.add(db, repo, number, reaction, "shadow" if is_shadow else "pending", Cause(now, now, comment.author))
+    context.queue.enqueue("actions", repo.name)
 
 
-def _obey(context: Context, repo: Repo, maintainer: Maintainer, number: int, comment_id: str, command: Command) -> None:
+def _set_aside(context: Context, repo: Repo, number: int, error: Exception) -> None:
+    log.error(
+        "A command on %s#%d is set aside: %s", repo.name, number, error, exc_info=not isinstance(error, ForgeError)
+    )
+    with context.database.writing() as db:
+        set_aside.add(db, repo, "command", number, error, context.clock.now())
+
+
+def _run(context: Context, repo: Repo, maintainer: Maintainer, number: int, comment_id: str, command: Command) -> None:
+    if len(command.argument) > LONGEST_ARGUMENT and not command.fix_text:
+        raise UserError(f"A command may be at most {LONGEST_ARGUMENT:,} characters long.")
     match command.verb:
         case "retriage":
             maintainer.retriage(number)
@@ -68,13 +93,14 @@ def _obey(context: Context, repo: Repo, maintainer: Maintainer, number: int, com
                 raise UserError("The original has to be in the same repository.")
             maintainer.accept_duplicate(number, int(named["number"]))
         case "fix":
-            maintainer.mark_fix(number, _comment_meant(context, repo, number, comment_id, command.argument))
+            link = "" if command.fix_text else command.argument
+            maintainer.mark_fix(number, _comment_meant(context, repo, number, comment_id, link))
         case _:
             raise UserError("The commands are retriage, label NAME, duplicate #N, wrong and fix.")
 
 
 def _comment_meant(context: Context, repo: Repo, number: int, comment_id: str, link: str) -> str:
-    """The linked comment; else the command's own, if it says anything more; else the one before it."""
+    """Finds the fix: the linked comment; else the command's own, if it says anything more; else the one before it."""
     with context.database.reading() as db:
         issue, own = threads.by_number(db, repo, [number]).get(number), comments.find(db, repo, number, comment_id)
     thread = issue.comments if issue else ()

@@ -83,12 +83,14 @@ def test_retriage_answers_an_issue_that_was_skipped(bot):
 
 @on_github
 @on_sqlite
-@pytest.mark.parametrize("form", ["with the answer", "after it", "with a link"])
+@pytest.mark.parametrize("form", ["with the answer", "on one line", "after it", "with a link"])
 def test_fix_marks_the_answer_that_is_quoted_from_then_on(bot, forge, form):
     original, answer = forge.tracker.issues[ITS_ORIGINAL], "Delete the old index folder and start again."
     bot.start()
     if form == "with the answer":
         command(bot, original, f"{answer}\n\n/dejabug fix")
+    elif form == "on one line":
+        command(bot, original, f"/dejabug fix {answer}")
     else:
         marked = command(bot, original, answer, author="user-900")
         if form == "with a link":
@@ -137,3 +139,41 @@ def test_syntax():
         "needs info",
         "good first issue",
     ]
+
+
+@pytest.mark.parametrize(
+    ("argument", "names"),
+    [
+        ("Slow, but works", ["slow, but works"]),
+        ('bug, "slow, but works"', ["bug", "slow, but works"]),
+        ("`slow, but works` bug", ["slow, but works", "bug"]),
+        ("bug，slow", ["bug", "slow"]),
+    ],
+)
+def test_a_label_with_a_comma_can_be_named(argument, names):
+    assert label_names(argument, ["bug", "slow, but works"]) == names
+
+
+@on_github
+@pytest.mark.parametrize(
+    ("text", "author", "mode", "reactions"),
+    [
+        ("/dejabug label question", MAINTAINER, "comment", ["+1"]),
+        ("/dejabug label question\n/dejabug dance", MAINTAINER, "approve", ["confused"]),
+        ("/dejabug dance", "user-900", "comment", []),
+        ("/dejabug retriage", MAINTAINER, "shadow", []),
+    ],
+)
+def test_a_reaction_says_whether_a_command_worked(bot, text, author, mode, reactions):
+    issue = bot.start({"mode": mode}).file(NEW_CRASH)
+
+    assert command(bot, issue, text, author).bot_reactions == reactions
+
+
+@on_github
+@on_sqlite
+def test_a_huge_command_is_refused_and_stops_no_answer(bot):
+    command(bot, bot.start().file(NEW_CRASH), "/dejabug label " + "x" * 140_000)
+
+    assert deeds(bot) == [(MAINTAINER, "gave a command that failed: A command may be at most 1,000 characters long.")]
+    assert ITS_FIX in bot.said(bot.file(SOLVED_CRASH))
