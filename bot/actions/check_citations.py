@@ -1,4 +1,4 @@
-"""Checks that what a comment cites may still be shown. Not every deletion is announced, or heard."""
+"""Checks that what a comment cites may still be shown. A deletion may come with no webhook."""
 
 from contextlib import suppress
 
@@ -7,8 +7,24 @@ from bot.forges.errors import ForgeError, NotFoundError
 from bot.issues.records import CommentRecord
 from bot.store import citations, comments, issues
 from bot.store.actions import Action
+from bot.store.citations import Citation
 from bot.store.repos import Repo
 from bot.triage.upstream import may_feed
+
+# Each takes up to three requests.
+CHECKS_AN_HOUR = 25
+
+
+def recheck_citations(context: ActionContext, repo_name: str) -> None:
+    """Looks for deletions whose webhook was missed. Each hour takes the next few citations, in rotation."""
+    repo = context.repo(repo_name)
+    with context.database.reading() as db:
+        cited = citations.standing(db, repo)
+    start = int(context.clock.now().timestamp() // 3600) * CHECKS_AN_HOUR
+    with suppress(ForgeError):
+        for index in range(start, start + min(len(cited), CHECKS_AN_HOUR)):
+            context.clock.check_running()
+            _purge_if_gone(context, cited[index % len(cited)], witness=None)
 
 
 def purge_private_sources(context: ActionContext, repo: Repo) -> None:
@@ -23,23 +39,31 @@ def purge_private_sources(context: ActionContext, repo: Repo) -> None:
 
 
 def purge_vanished_sources(context: ActionContext, repo: Repo, action: Action) -> bool:
-    """True if any is gone; the issue then waits for a new answer. A forge that does not answer holds nothing up."""
+    """Checks what the action cites, and returns True if any is gone. A forge that fails holds nothing up."""
     with context.database.reading() as db:
         cited = citations.of_action(db, action)
-        # One with no date of change was imported from a file, and the forge need not have it.
-        on_forge = [citation for citation in cited if issues.last_update(db, citation.repo, citation.number)]
     allowed = context.config.repo(repo.name).private_upstream
     if any(c.repo.id != repo.id and not may_feed(c.repo, repo, allowed) for c in cited):
         purge_private_sources(context, repo)
         return True
     with suppress(ForgeError):
-        for source, number, quoted in on_forge:
-            if source.name in context.config.synced_repos and (
-                _purge_issue_if_gone(context, source, number, witness=action.number if source.id == repo.id else None)
-                or _purge_comment_if_gone(context, source, number, quoted)
-            ):
-                context.queue.enqueue("events", repo.name)
-                return True
+        return any(_purge_if_gone(context, c, witness=action.number if c.repo.id == repo.id else None) for c in cited)
+    return False
+
+
+def _purge_if_gone(context: ActionContext, citation: Citation, witness: int | None) -> bool:
+    """`witness` is an issue of that repository which the token should still see."""
+    source, number, quoted = citation
+    with context.database.reading() as db:
+        # One with no date of change was imported from a file, and the forge need not have it.
+        if source.name not in context.config.synced_repos or not issues.last_update(db, source, number):
+            return False
+    if _purge_issue_if_gone(context, source, number, witness) or _purge_comment_if_gone(
+        context, source, number, quoted
+    ):
+        for name in context.config.repos:
+            context.queue.enqueue("events", name)
+        return True
     return False
 
 
@@ -52,7 +76,8 @@ def _purge_issue_if_gone(context: ActionContext, repo: Repo, number: int, witnes
         if witness:
             forge.issue(repo.path, witness)
         else:
-            forge.access(repo.path)
+            # A token may see the repository and not its issues.
+            forge.issue_page(repo.path, context.clock.now(), None)
         with context.database.writing() as db:
             issues.withhold(db, repo, number, "missing", updated_at=None)
         return True

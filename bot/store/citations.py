@@ -32,6 +32,15 @@ def of_action(db: Connection, action: Action) -> list[Citation]:
     return [Citation(Repo(*row[:-2]), row.number, row.quoted) for row in db.execute(query)]
 
 
+def standing(db: Connection, home: Repo) -> list[Citation]:
+    """What the repository's posted or waiting comments cite, each once and in a stable order."""
+    key = citations.c["repo_id", "number", "quoted"]
+    cited = select(*key).join(actions).where(actions.c.repo_id == home.id, actions.c.content != PURGED)
+    distinct = cited.where(actions.c.status.not_in(("shadow", "dropped"))).distinct().subquery()
+    query = select(repos, *distinct.c["number", "quoted"]).join(distinct, distinct.c.repo_id == repos.c.id)
+    return [Citation(Repo(*row[:-2]), row.number, row.quoted) for row in db.execute(query.order_by(*distinct.c))]
+
+
 def other_repos_cited(db: Connection, home: Repo) -> list[Repo]:
     standing = (
         select(citations.c.repo_id).join(actions).where(actions.c.repo_id == home.id, actions.c.content != PURGED)
