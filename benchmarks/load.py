@@ -91,6 +91,7 @@ def retraining(stage: Staging) -> Iterator[None]:
     def keep_asking() -> None:
         while not stop.wait(1):
             if state() == "finished":
+                # The next sweep queues it.
                 with database.writing() as db:
                     trainings.begin(db, repo, "queued", "", Clock().now())
 
@@ -159,7 +160,9 @@ def main() -> None:
             acknowledgements("Bare Flask route", bare_port, burst, RATE)
         bare.kill()
         with retraining(stage):
+            before = len(stage.forge.tracker.comments)
             acknowledgements("dejabug", port, burst, RATE)
+            print(f"  ({len(stage.forge.tracker.comments) - before} comments were posted meanwhile)")
         started, expected = time.perf_counter(), len(burst) + len(paced)
         wait_for(lambda: handled() == expected, 900)
         print(

@@ -1,4 +1,4 @@
-"""Time, as something that is passed in, so that tests need not wait for it."""
+"""The clock and the stop signal. They are passed in, so that tests need not wait."""
 
 from datetime import UTC, datetime
 from functools import cached_property

@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Literal, Protocol
 
-Job = Literal["events", "actions", "refresh", "train"]
+Job = Literal["events", "actions", "refresh", "train", "citations"]
 
 
 class Queue(Protocol):
     def enqueue(self, job: Job, repo: str, due_at: datetime | None = None) -> None:
-        """A repository's jobs of one kind run one at a time. A job with nothing to do is harmless."""
+        """Queues a job for now, or for `due_at`. A repository's jobs of one kind run one at a time."""

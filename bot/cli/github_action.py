@@ -114,7 +114,8 @@ class WorkflowRun:
         if name in context.config.repos:
             replay_commands(context, context.repo(name))
         repo = context.repo(name)
-        if not usable_model(context.database, repo, config) or needs_training(context, repo):
+        is_due = self._is_scheduled and context.config.retrain
+        if is_due or not usable_model(context.database, repo, config) or needs_training(context, repo):
             retrain(context.database, repo, config, self._clock)
 
     def _allow_own_command(self, context: Context, name: str, event: Event) -> None:

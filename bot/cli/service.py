@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event
@@ -42,6 +43,8 @@ def running_service(
     with queue.running(context, takes_jobs=takes_jobs), server.running():
         # A full collection would walk every imported library's objects, and stall webhooks for a quarter of a second.
         gc.freeze()
+        # After each read or write, a request waits this long for a busy job to release the GIL. The default is 5 ms.
+        sys.setswitchinterval(0.0005)
         yield context, server
 
 

@@ -9,9 +9,9 @@ from bot.store.repos import Repo
 
 
 def request_training(database: Database, queue: Queue, repo: Repo, now: datetime) -> None:
-    """Queues a training, unless one is under way. The request is a row, so it runs once however many ask."""
-    with database.writing(lock=f"training of {repo.name}") as db:
+    """The request is a row, so one training serves all who ask before it ends."""
+    with database.writing() as db:
         last = trainings.latest(db, repo)
-        if not (last and last.is_under_way(now)):
+        if not (last and last.state == "running"):
             trainings.begin(db, repo, "queued", "Waiting for a worker", now)
     queue.enqueue("train", repo.name)

@@ -9,7 +9,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 from bot.store.repos import Repo
 from bot.store.tables import events
 
-BATCH = 100
+# One issue is answered after each batch, so a small one keeps comments flowing under load.
+BATCH = 20
 _ADD_IF_NEW = {
     "sqlite": sqlite.insert(events).on_conflict_do_nothing().returning(events.c.id),
     "postgresql": postgresql.insert(events).on_conflict_do_nothing().returning(events.c.id),
@@ -25,13 +26,13 @@ class StoredEvent:
 
 
 def add(db: Connection, repo: Repo, delivery: str, kind: str, payload: str, now: datetime) -> bool:
-    """False for a redelivery."""
+    """Stores the event, and returns False for a redelivery."""
     row = {"repo_id": repo.id, "delivery": delivery, "kind": kind, "payload": payload, "received_at": now}
     return db.execute(_ADD_IF_NEW[db.dialect.name], row).first() is not None
 
 
 def unhandled(db: Connection, repo: Repo) -> list[StoredEvent]:
-    """The oldest few."""
+    """The oldest batch of events that wait."""
     query = select(*events.c["id", "delivery", "payload", "received_at"]).filter_by(repo_id=repo.id, handled_at=None)
     return [StoredEvent(*row) for row in db.execute(query.order_by(events.c.id).limit(BATCH))]
 

@@ -29,11 +29,11 @@ def find(db: Connection, repo: Repo, number: int) -> Reply | None:
 
 
 def record(db: Connection, repo: Repo, number: int, forge_id: str | None = None, *, deleted: bool = False) -> None:
-    """Only ever adds to what is known: an id stays, and a deleted comment stays deleted."""
-    # The sender and the comment's echo may both get here first.
+    """Records the comment. A known id is never replaced, and a deleted comment stays deleted."""
+    # The sender and the comment's own webhook may both get here first.
     repos.lock(db, repo)
     if forge_id:
-        # An echo whose marker was lost on the way has passed for a person's comment.
+        # If the forge stripped the marker, the comment was stored as a person's.
         db.execute(delete(comments).filter_by(repo_id=repo.id, number=number, forge_id=forge_id))
     if known := find(db, repo, number):
         change(db, repo, number, forge_id=known.forge_id or forge_id, deleted=known.deleted or deleted)
@@ -42,7 +42,7 @@ def record(db: Connection, repo: Repo, number: int, forge_id: str | None = None,
 
 
 def claim_sending(db: Connection, repo: Repo, number: int, seen: Reply | None, now: datetime, until: datetime) -> bool:
-    """False if anything was learnt of the comment since `seen` was read, such as another worker sending it."""
+    """Marks the comment as being sent. False if its row has changed since `seen`, as when another worker sends it."""
     repos.lock(db, repo)
     if find(db, repo, number) != seen:
         return False

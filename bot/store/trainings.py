@@ -11,8 +11,8 @@ from bot.store.repos import Repo
 from bot.store.tables import trainings
 
 State = Literal["queued", "running", "finished", "failed"]
-# A training that was killed cannot say so.
-GIVEN_UP_AFTER = timedelta(minutes=10)
+# A `dejabug train` that was killed cannot say so.
+SHOWN_AS_RUNNING_FOR = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class Training:
     total: int
 
     def is_under_way(self, now: datetime) -> bool:
-        return self.state in ("queued", "running") and now - self.updated_at < GIVEN_UP_AFTER
+        """For display only: the queue decides what runs."""
+        return self.state == "queued" or (self.state == "running" and now - self.updated_at < SHOWN_AS_RUNNING_FOR)
 
 
 def latest(db: Connection, repo: Repo) -> Training | None:

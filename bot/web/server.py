@@ -12,7 +12,8 @@ from waitress.server import BaseWSGIServer, create_server
 
 from bot.base.errors import UserError
 
-THREADS = 8
+# Webhooks that wait together share a commit, so more threads take a burst with fewer.
+THREADS = 24
 
 
 class Server:

@@ -1,172 +1,158 @@
-"""The durable queue. Everything about DBOS is in this module."""
+"""The job engine: queues, delays, retries and schedules. Everything about DBOS is in this module."""
 
 import logging
-import threading
+import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from functools import partial
 from typing import Any
+from uuid import uuid4
 
-from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions
-from sqlalchemy.exc import DBAPIError
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 
 from bot.base.clock import StoppingError
 from bot.base.queue import Job
+from bot.store.database import JOBS_FILE
+from bot.store.set_aside import DATABASE_OUTAGE
 from bot.worker.context import Context
-from bot.worker.heartbeat import BEAT_SECONDS, Heartbeat
-from bot.worker.jobs import STEPS
+from bot.worker.heartbeat import Heartbeat
+from bot.worker.jobs import JOBS
+from bot.worker.schedules import schedules
 from bot.worker.sweep import sweep
 
 log = logging.getLogger(__name__)
-# By default DBOS derives this from the code, and an upgrade would strand the pending jobs.
+# By default DBOS derives this from the code, and an upgrade would strand the queued jobs.
 APPLICATION_VERSION = "1"
-SWEEP_SECONDS = 30
-FINISHED_JOBS_KEPT = timedelta(minutes=10)
-# One job serves all the work that came before it, so a burst of webhooks needs only a few.
-SECONDS_BETWEEN_HANDOVERS = 0.05
+# Each kind of job has a queue, and "sweep" holds the scheduled runs. Only work from other processes waits for a poll.
+POLL_SECONDS = {"events": 1, "actions": 1, "refresh": 2, "train": 5, "citations": 30, "sweep": 2}
+# A training takes a core and much memory. Other jobs mostly wait for the forge.
+REPOS_AT_ONCE, TRAININGS_AT_ONCE = 32, 1
 SECONDS_TO_FINISH = 10
-# Asking again while one of these runs changes nothing. Other jobs may be past the new work by then.
-MERGED_JOBS = ("refresh", "train")
+UNFINISHED = ["DELAYED", "ENQUEUED", "PENDING"]
+FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 class DurableQueue:
-    """Jobs reach DBOS from a thread of their own. One that is lost on the way is queued again by the sweep."""
-
-    def __init__(self) -> None:
-        self._outbox: set[tuple[Job, str, datetime | None]] = set()
-        self._outbox_lock = threading.Lock()
-        self._has_mail = threading.Event()
+    client: DBOSClient
+    _takes_jobs = False
 
     def enqueue(self, job: Job, repo: str, due_at: datetime | None = None) -> None:
-        with self._outbox_lock:
-            self._outbox.add((job, repo, due_at))
-        self._has_mail.set()
+        """Adds no job if one already waits that starts in time, so a burst of webhooks needs only a few."""
+        options: EnqueueOptions = {"workflow_name": "job", "queue_name": job, "queue_partition_key": repo}
+        options |= {"workflow_id": f"{job} {repo} {uuid4()}", "app_version": APPLICATION_VERSION}
+        if due_at:
+            options["delay_seconds"] = max((due_at - datetime.now(UTC)).total_seconds(), 0)
+        try:
+            known = self.jobs(status=UNFINISHED, workflow_id_prefix=f"{job} {repo} ")
+            starts = (other.delay_until_epoch_ms for other in known if other.status == "DELAYED")
+            statuses = {other.status for other in known}
+            if "ENQUEUED" not in statuses and not (
+                due_at and any(s <= due_at.timestamp() * 1000 + 100 for s in starts)
+            ):
+                self.client.enqueue(options, job, repo)
+        except DATABASE_OUTAGE as error:
+            log.warning("A job could not be queued, and is left to the next sweep: %s", type(error).__name__)
+            return
+        if self._takes_jobs and "PENDING" not in statuses:
+            DBOS.wake_queue(job)
+
+    def jobs(self, **filters: Any) -> list[Any]:
+        return self.client.list_workflows(load_input=False, load_output=False, **filters)
 
     @contextmanager
     def running(self, context: Context, *, takes_jobs: bool = True) -> Iterator[None]:
-        heartbeat = Heartbeat(context.database, context.clock)
-        _configure(context, heartbeat.worker)
-        run_job, run_sweep = _register_workflows(context)
-        if takes_jobs:
-            # Before it holds a job, so that its death cannot go unnoticed.
-            heartbeat.beat(take_over=None)
-        else:
-            DBOS.listen_queues([])
-        DBOS.launch()
-        loops = [_loop(context, SECONDS_BETWEEN_HANDOVERS, lambda: self._hand_over(context, run_job, takes_jobs))]
-        try:
-            _register_queues(context, run_sweep)
-            if takes_jobs:
-                loops.append(
-                    _loop(context, BEAT_SECONDS, lambda: heartbeat.beat(lambda dead: DBOS.recover_workflows([dead])))
-                )
+        """Runs jobs and schedules in the background, or without `takes_jobs` only lets jobs be queued."""
+        if not takes_jobs:
+            with self.launched(context, "web", listens=False):
+                yield
+            return
+        with Heartbeat(context.database, context.clock).beating() as heart, self.launched(context, heart.worker):
+            self._takes_jobs, heart.take_over = True, lambda dead: DBOS.recover_workflows([dead])
+            self._apply_schedules(context)
             for name in context.config.synced_repos:
                 self.enqueue("refresh", name)
             sweep(context)
             yield
+
+    @contextmanager
+    def launched(self, context: Context, worker: str, *, listens: bool = True) -> Iterator[None]:
+        database: dict[str, Any] = {"system_database_url": _url(context), "serializer": DBOSPortableJSONSerializer()}
+        identity = {"name": "dejabug", "application_version": APPLICATION_VERSION, "executor_id": worker}
+        config: Any = {"sys_db_pool_size": 5, "log_level": "ERROR"} | identity | database
+        DBOS(config=config)
+        self._register_workflows(context)
+        if not listens:
+            DBOS.listen_queues([])
+        try:
+            DBOS.launch()
+            # A client queues from inside a job too, and does not make a webhook wait for a database that is down.
+            self.client = DBOSClient(application_name="dejabug", retry_connection_errors=False, **database)
+            for name, seconds in POLL_SECONDS.items():
+                DBOS.register_queue(
+                    name,
+                    partition_concurrency=None if name == "sweep" else 1,
+                    worker_concurrency=TRAININGS_AT_ONCE if name == "train" else REPOS_AT_ONCE,
+                    polling_interval_sec=seconds,
+                    on_conflict="always_update",
+                )
+            yield
         finally:
+            self._takes_jobs = False
             context.clock.stopping.set()
-            self._has_mail.set()
-            for loop in loops:
-                loop.join(SECONDS_TO_FINISH)
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=SECONDS_TO_FINISH)
-            if takes_jobs:
-                with suppress(DBAPIError):
-                    heartbeat.resign()
+            self.client.destroy()
 
-    def _hand_over(self, context: Context, run_job: Callable[[Job, str], None], takes_jobs: bool) -> None:
-        self._has_mail.wait()
-        with self._outbox_lock:
-            self._has_mail.clear()
-            mail, self._outbox = self._outbox, set()
-        for job, repo, due_at in mail:
-            delay = due_at and max((due_at - context.clock.now()).total_seconds(), 0)
-            merging: dict[str, Any] = {"deduplication_id": repo, "duplication_policy": "return-existing"}
-            with SetEnqueueOptions(
-                queue_partition_key=repo, delay_seconds=delay or None, **merging if job in MERGED_JOBS else {}
-            ):
-                DBOS.enqueue_workflow(job, run_job, job, repo)
-            if takes_jobs:
-                DBOS.wake_queue(job)
+    def _register_workflows(self, context: Context) -> None:
+        """Queued jobs refer to these names and arguments, so they must not change."""
+
+        @DBOS.workflow(name="job")
+        def run_job(job: Job, repo: str) -> None:
+            if repo in context.config.synced_repos:
+                attempt(partial(JOBS[job], context, repo))
+
+        @DBOS.workflow(name="sweep")
+        def run_scheduled(scheduled_at: datetime, name: str | None) -> None:
+            if schedule := schedules(context).get(name or "sweep"):
+                attempt(schedule.run)
+            attempt(
+                lambda: self.client.delete_workflows([j.workflow_id for j in self.jobs(status=FINISHED, limit=5000)])
+            )
+
+        # DBOS sleeps between these tries, so longer waits, as for a forge, are delayed jobs.
+        @DBOS.step(retries_allowed=True, max_attempts=4)
+        def attempt(work: Callable[[], None]) -> None:
+            try:
+                work()
+            except StoppingError:
+                pass
+            except DATABASE_OUTAGE as error:
+                log.warning("The database failed, and the job is tried again: %s", getattr(error, "orig", error))
+                raise
+            except Exception:
+                log.exception("A job failed. The next sweep takes its work up again.")
+
+        self._run_scheduled = run_scheduled
+
+    def _apply_schedules(self, context: Context) -> None:
+        wanted = schedules(context)
+        for name in {stored["schedule_name"] for stored in DBOS.list_schedules()} - wanted.keys():
+            DBOS.delete_schedule(name)
+        common: Any = {"workflow_fn": self._run_scheduled, "queue_name": "sweep"}
+        DBOS.apply_schedules(
+            [
+                common | {"schedule_name": name, "context": name, "schedule": cron, "automatic_backfill": catches_up}
+                for name, (cron, _, catches_up) in wanted.items()
+            ]
+        )
 
 
-def _configure(context: Context, worker: str) -> None:
+def _url(context: Context) -> str:
     url = context.database.engine.url
     if context.database.is_sqlite:
         # A file of its own, so that polling for jobs never waits for a sync's writes.
-        url = url.set(database=str(context.environment.home / "jobs.sqlite"))
-    DBOS(
-        config={
-            "name": "dejabug",
-            "system_database_url": url.render_as_string(hide_password=False),
-            "application_version": APPLICATION_VERSION,
-            "executor_id": worker,
-            "serializer": DBOSPortableJSONSerializer(),
-            "sys_db_pool_size": 5,
-            "scheduler_polling_interval_sec": 2,
-            "log_level": "ERROR",
-        }
-    )
-
-
-def _register_workflows(context: Context) -> tuple[Callable[[Job, str], None], Callable[[datetime, Any], None]]:
-    @DBOS.workflow(name="job")
-    def run_job(job: Job, repo: str) -> None:
-        if repo in context.config.synced_repos:
-            _survive(lambda: STEPS[job](context, repo))
-
-    @DBOS.workflow(name="sweep")
-    def run_sweep(scheduled_at: datetime, _: Any) -> None:
-        _survive(lambda: sweep(context))
-        delete_finished_jobs()
-
-    # A step, as a workflow would have to serialise the list of jobs.
-    @DBOS.step()
-    def delete_finished_jobs() -> None:
-        cutoff = (context.clock.now() - FINISHED_JOBS_KEPT).isoformat()
-        old = DBOS.list_workflows(
-            status=["SUCCESS", "ERROR"], end_time=cutoff, limit=5000, load_input=False, load_output=False
-        )
-        DBOS.delete_workflows([job.workflow_id for job in old])
-
-    return run_job, run_sweep
-
-
-def _register_queues(context: Context, run_sweep: Callable[[datetime, Any], None]) -> None:
-    for job in STEPS:
-        is_urgent = job not in MERGED_JOBS
-        DBOS.register_queue(
-            job,
-            partition_concurrency=1,
-            worker_concurrency=1 if job == "train" else 8,
-            polling_interval_sec=0.2 if is_urgent else 1,
-            on_conflict="always_update",
-        )
-    DBOS.register_queue("sweep", on_conflict="always_update")
-    polls = (forge.poll_seconds for forge in context.config.forges.values() if forge.poll_seconds)
-    schedule = f"*/{min([SWEEP_SECONDS, *polls])} * * * * *"
-    DBOS.apply_schedules(
-        [{"schedule_name": "sweep", "workflow_fn": run_sweep, "schedule": schedule, "queue_name": "sweep"}]
-    )
-
-
-def _survive(work: Callable[[], None]) -> None:
-    try:
-        work()
-    except StoppingError:
-        pass
-    except DBAPIError as error:
-        log.warning("The database failed, and the next sweep takes the work up again: %s", error.orig)
-    except Exception:
-        log.exception("A job failed. The next sweep takes its work up again.")
-
-
-def _loop(context: Context, seconds: float, work: Callable[[], None]) -> threading.Thread:
-    def repeat() -> None:
-        _survive(work)
-        while not context.clock.stopping.wait(seconds):
-            _survive(work)
-
-    thread = threading.Thread(target=repeat, daemon=True)
-    thread.start()
-    return thread
+        path = context.environment.home / JOBS_FILE
+        with closing(sqlite3.connect(path, timeout=30)) as file:
+            file.execute("PRAGMA journal_mode=WAL")
+        url = url.set(database=str(path))
+    return url.render_as_string(hide_password=False)

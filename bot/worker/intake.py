@@ -24,7 +24,7 @@ class _Arrival:
 
 
 class Intake:
-    """Webhooks that arrive together share a transaction, as a disk takes only a few hundred commits a second."""
+    """Group commit: webhooks that arrive together share a transaction, as a disk allows few commits a second."""
 
     def __init__(self, context: Context) -> None:
         self._context = context

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from bot.actions.check_citations import recheck_citations
 from bot.actions.perform import perform_actions
 from bot.base.queue import Job
 from bot.crashes import index as crash_index
@@ -16,7 +17,7 @@ from bot.worker.sync_repo import refresh
 
 
 def handle_events(context: Context, repo_name: str) -> None:
-    """Events are applied before each answer, so that it rests on the newest text and no backlog holds them up."""
+    """Takes turns at events, commands and answers, so that a backlog of one does not hold up the others."""
     while True:
         context.clock.check_running()
         repo = context.repo(repo_name)
@@ -35,9 +36,10 @@ def _update_pinned_groups(context: Context, repo: Repo) -> None:
         crash_index.catch_up(context.database, repo, context.config.repo(repo.name).frame_rules)
 
 
-STEPS: dict[Job, Callable[[Context, str], None]] = {
+JOBS: dict[Job, Callable[[Context, str], None]] = {
     "events": handle_events,
     "actions": perform_actions,
     "refresh": refresh,
     "train": train_if_queued,
+    "citations": recheck_citations,
 }

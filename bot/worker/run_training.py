@@ -1,4 +1,4 @@
-"""When the service retrains, and running `dejabug train` for it."""
+"""Decides when a repository needs a new model, and runs `dejabug train` for it."""
 
 import logging
 import os
@@ -6,11 +6,9 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-from croniter import croniter
 
 from bot.base.clock import StoppingError
 from bot.base.environment import Environment
@@ -30,23 +28,20 @@ NICENESS = 10
 
 
 def needs_training(context: Context, repo: Repo) -> bool:
-    now = context.clock.now()
+    """Whether the repository has no usable model, or has outgrown it."""
     with context.database.reading() as db:
         last, versions, count = trainings.latest(db, repo), models.versions(db, repo), threads.count(db, repo)
-    if last and (last.is_under_way(now) or (last.state == "failed" and now - last.updated_at < REST_AFTER_FAILURE)):
+    if last and last.state == "failed" and context.clock.now() - last.updated_at < REST_AFTER_FAILURE:
         return False
     if not usable_model(context.database, repo, context.config.repo(repo.name)):
         # A history that is half read makes a poor model, but one that was imported whole will do.
         return repo.synced_at is not None or (not repo.sync_state and count >= FEWEST_NEW_ISSUES)
-    newest = versions[0]
-    if count >= max(newest.issue_count * GROWTH_BEFORE_RETRAINING, newest.issue_count + FEWEST_NEW_ISSUES):
-        return True
-    schedule = context.config.retrain
-    return bool(schedule and croniter(schedule, newest.trained_at).get_next(datetime) <= now)
+    trained_on = versions[0].issue_count
+    return count >= max(trained_on * GROWTH_BEFORE_RETRAINING, trained_on + FEWEST_NEW_ISSUES)
 
 
 def train_if_queued(context: Context, repo_name: str) -> None:
-    """In a process of its own, so that webhooks stay fast and its memory is given back."""
+    """Trains in a process of its own, so that webhooks stay fast and its memory is given back."""
     repo = context.repo(repo_name)
     with context.database.reading() as db:
         last = trainings.latest(db, repo)

@@ -1,4 +1,4 @@
-"""Syncs a repository, and does for what the sync found all that its webhooks would have done."""
+"""Syncs a repository, and catches up on the work that missed webhooks would have started."""
 
 import logging
 from datetime import timedelta
@@ -7,7 +7,7 @@ from bot.actions.check_citations import purge_private_sources
 from bot.base.logs import logging_about
 from bot.base.repo_names import forge_of
 from bot.feedback.forge_activity import observe, observe_votes
-from bot.forges.errors import ForgeError, NotFoundError
+from bot.forges.errors import ForgeError, NotFoundError, UnavailableError
 from bot.models.retrain import usable_model
 from bot.models.training_requests import request_training
 from bot.store import commands, operations, replies, repos, suggestions, threads
@@ -19,6 +19,7 @@ from bot.worker.context import Context
 from bot.worker.run_training import needs_training
 
 log = logging.getLogger(__name__)
+RETRY_AFTER = timedelta(minutes=2)
 # No forge sends a webhook for a reaction, so recent comments are asked about now and then.
 VOTING_PERIOD = timedelta(days=14)
 BETWEEN_VOTE_COUNTS = timedelta(hours=6)
@@ -39,6 +40,8 @@ def refresh(context: Context, repo_name: str) -> None:
         except ForgeError as error:
             operations.count_forge_error(context.database, forge_of(repo.name), error)
             log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
+            if isinstance(error, UnavailableError):
+                context.queue.enqueue("refresh", repo.name, context.clock.now() + RETRY_AFTER)
         repo = context.repo(repo_name)
         purge_private_sources(context, repo)
         if needs_training(context, repo):
@@ -47,14 +50,8 @@ def refresh(context: Context, repo_name: str) -> None:
             context.queue.enqueue("events", repo.name)
 
 
-def is_due(context: Context, repo: Repo) -> bool:
-    poll_seconds = context.config.forges[forge_of(repo.name)].poll_seconds
-    interval = timedelta(seconds=poll_seconds or context.config.sync_minutes * 60)
-    return repo.synced_at is None or context.clock.now() - repo.synced_at >= interval
-
-
 def _catch_up(context: Context, repo: Repo) -> None:
-    """Only what was filed lately, and after connecting, is answered on the forge. The rest goes to the inbox alone."""
+    """Asks for answers: on the forge for issues filed lately and after connecting, else for the inbox alone."""
     now = context.clock.now()
     # Forges count in whole seconds.
     recent = max(repo.connected_at or now, now - LONGEST_DELAY).replace(microsecond=0)

@@ -1,0 +1,59 @@
+"""What runs on a timer: syncs, retraining, the check of citations, and the sweep."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from bot.base.queue import Job
+from bot.base.repo_names import forge_of
+from bot.models.training_requests import request_training
+from bot.worker.context import Context
+from bot.worker.sweep import sweep
+
+SWEEP_SECONDS = 30
+
+
+class Schedule(NamedTuple):
+    # With the seconds first, if it has them.
+    cron: str
+    run: Callable[[], None]
+    # Whether a run that was missed during downtime is made up for.
+    catches_up: bool = False
+
+
+def schedules(context: Context) -> dict[str, Schedule]:
+    config = context.config
+    found = {
+        "sweep": Schedule(cron_every(SWEEP_SECONDS), partial(sweep, context)),
+        "citations": Schedule(cron_every(3600), partial(_enqueue, context, "citations", config.repos)),
+    }
+    for name, forge in config.forges.items():
+        repos = [repo for repo in config.synced_repos if forge_of(repo) == name]
+        cron = cron_every(forge.poll_seconds or config.sync_minutes * 60)
+        found[f"sync {name}"] = Schedule(cron, partial(_enqueue, context, "refresh", repos))
+    if config.retrain:
+        # The setting has any seconds in sixth place.
+        fields = config.retrain.split()
+        cron = " ".join(fields[5:6] + fields[:5] + fields[6:])
+        found["retrain"] = Schedule(cron, partial(_retrain, context), catches_up=True)
+    return found
+
+
+def cron_every(seconds: int) -> str:
+    """A cron line that fires at least that often, and at least daily."""
+    if seconds < 60:
+        return f"*/{seconds} * * * * *"
+    if seconds < 3600:
+        return f"*/{seconds // 60} * * * *"
+    return f"0 */{seconds // 3600} * * *" if seconds < 86400 else "0 0 * * *"
+
+
+def _enqueue(context: Context, job: Job, repos: Iterable[str]) -> None:
+    for name in repos:
+        context.queue.enqueue(job, name)
+
+
+def _retrain(context: Context) -> None:
+    for repo in map(context.repo, context.config.synced_repos):
+        if repo.synced_at:
+            request_training(context.database, context.queue, repo, context.clock.now())
