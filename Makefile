@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8
 
-.PHONY: run test lint requirements
+.PHONY: run test test-slow lint requirements
 
 run: .venv/installed
 	$(BIN)/dejabug demo
 
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8
+	$(PYTEST) -m "not slow"
+
+# Real processes, a browser, real forges, and every forge on both databases.
+test-slow: .venv/dev-installed
+	$(PYTEST) -m slow
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -8,14 +9,26 @@ from bot.base.environment import Environment
 from bot.cli import main
 from bot.cli.workspace import Workspace
 from tests.support.bot import Bot
+from tests.support.caches import share_compiled_templates
 from tests.support.clock import FakeClock
 from tests.support.forges import FAKES, running_fake
 from tests.support.servers import empty_postgres_database
+from tests.support.stepped_queue import ENGINE
+from tests.support.suites import is_slow
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+share_compiled_templates()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in filter(is_slow, items):
+        item.add_marker("slow")
+    # Otherwise each full collection walks the objects of every imported library.
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -24,6 +37,10 @@ def pytest_runtest_makereport(item, call):
     if report.skipped and os.environ.get("DEJABUG_TEST_SKIP_NOTHING"):
         report.outcome, report.longrepr = "failed", f"No test may be skipped here, but: {report.longrepr[-1]}"
     return report
+
+
+def pytest_sessionfinish():
+    ENGINE.shut_down()
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +56,8 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("DEJABUG_CONFIG", str(tmp_path / "config.yaml"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("COLUMNS", "200")
+    # The other tests would starve a training of lower priority.
+    monkeypatch.setattr("bot.worker.run_training.NICENESS", 0)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

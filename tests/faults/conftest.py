@@ -4,6 +4,6 @@ from bot.base.clock import Clock
 
 
 @pytest.fixture
-def clock():
-    """These tests run real processes, which keep real time."""
-    return Clock()
+def clock(request):
+    """Real time, as these tests run real processes, unless a test names another kind of clock."""
+    return getattr(request, "param", Clock)()

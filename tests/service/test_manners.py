@@ -82,8 +82,7 @@ def test_catching_up_covers_only_the_last_48_hours_since_connecting(bot, forge, 
     clock.advance(hours=49)
     missed = bot.people.open(SOLVED_CRASH)
 
-    sweep(bot.context)
-    bot.work()
+    bot.fire("sync forge")
 
     assert [bool(bot.said(issue)) for issue in (before_connecting, too_old, missed)] == [False, False, True]
     assert forge.faults.count("POST .*/comments") == 1

@@ -11,6 +11,7 @@ from bot.models.cache import ModelCache
 from bot.models.training_requests import request_training
 from bot.store import models, trainings
 from bot.sync.file_import import import_issues
+from bot.worker.schedules import schedules
 from bot.worker.sweep import sweep
 from classifier.settings import no_progress
 from tests.support.bot import write_config
@@ -77,18 +78,13 @@ def test_the_schedule_trains_once_and_the_service_picks_the_model_up(bot, clock)
     with bot.context.triager.model(bot.repo.name) as model:
         before = model
 
-    def versions_after_sweeps():
-        sweep(bot.context)
-        sweep(bot.context)
-        bot.work()
-        with bot.database.reading() as db:
-            return len(models.versions(db, bot.repo))
+    schedules(bot.context)["retrain"].run()
+    sweep(bot.context)
+    bot.fire("retrain")
+    bot.fire("sweep")
 
-    clock.advance(hours=14)
-    assert versions_after_sweeps() == 1
-    clock.advance(hours=2)
-    assert versions_after_sweeps() == 2
-    assert versions_after_sweeps() == 2
+    with bot.database.reading() as db:
+        assert len(models.versions(db, bot.repo)) == 2
     with bot.context.triager.model(bot.repo.name) as model:
         assert model is not before
 

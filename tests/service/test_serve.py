@@ -11,6 +11,8 @@ from tests.support.marks import on_github
 from tests.support.process import serving, wait_for
 from tests.support.samples import ITS_FIX, SOLVED_CRASH
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def clock():

@@ -1,4 +1,4 @@
-"""The service over real HTTP, with a queue and a clock that the test drives."""
+"""The service over real HTTP, on the real queue, with the test deciding when jobs run and time passes."""
 
 from contextlib import ExitStack
 from datetime import timedelta
@@ -16,9 +16,11 @@ from bot.store import actions, model_parts, models, suggestions, tables, threads
 from bot.sync.history import Sync
 from bot.web.app import create_app
 from bot.web.server import Server
-from bot.worker.inline_queue import InlineQueue
+from bot.worker.schedules import schedules
 from tests.support import samples
+from tests.support.caches import skip_migrations
 from tests.support.forges import People
+from tests.support.stepped_queue import SteppedQueue
 
 TOKEN_VARIABLE, SECRET_VARIABLE = "TEST_FORGE_TOKEN", "TEST_FORGE_SECRET"
 REPO = f"forge:{samples.PATH}"
@@ -46,10 +48,12 @@ class Bot:
         """Starting again is a restart with new settings: queued jobs are lost, and the database stays."""
         self.stop()
         write_config(self.environment, self.forge, repo_settings, **config)
+        skip_migrations(self.environment)
         workspace = Workspace(self.environment, needs_config=True)
         self._running.callback(workspace.database.close)
-        self.queue = InlineQueue(self.clock)
+        self.queue = SteppedQueue(self.clock)
         self.context = create_context(workspace, self.queue, self.clock)
+        self._running.enter_context(self.queue.serving(self.context))
         self.database = workspace.database
         server = Server(create_app(self.context), "127.0.0.1", 0)
         self._running.enter_context(server.running())
@@ -93,7 +97,12 @@ class Bot:
 
     def work(self, *, wait=True):
         """Runs the queued jobs. With `wait`, the clock moves on to the delayed ones too."""
-        self.queue.drain(self.context, timedelta(hours=1 if wait else 0))
+        self.queue.work(timedelta(hours=1 if wait else 0))
+
+    def fire(self, schedule):
+        """Does what that schedule does when its time comes."""
+        schedules(self.context)[schedule].run()
+        self.work()
 
     def file(self, record, **changes):
         issue = self.people.open(record, **changes)

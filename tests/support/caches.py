@@ -1,0 +1,47 @@
+"""Work that every test would repeat, done once for the process."""
+
+import sqlite3
+from contextlib import closing
+from functools import cache, partialmethod
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import jinja2
+from sqlalchemy import URL
+
+from bot.store.database import Database, database_url
+
+
+class CompiledTemplates(jinja2.BytecodeCache):
+    """Jinja checks each entry against the template's source."""
+
+    def __init__(self):
+        self._compiled = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self._compiled.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket):
+        self._compiled[bucket.key, bucket.checksum] = bucket.code
+
+
+def share_compiled_templates():
+    jinja2.Environment.__init__ = partialmethod(jinja2.Environment.__init__, bytecode_cache=CompiledTemplates())
+
+
+def skip_migrations(environment):
+    """Gives a new SQLite database the tables that the migrations made once."""
+    url = database_url(environment)
+    if url.get_backend_name() == "sqlite" and not Path(url.database).exists():
+        environment.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        Path(url.database).touch(mode=0o600)
+        Path(url.database).write_bytes(_migrated_database())
+
+
+@cache
+def _migrated_database():
+    with TemporaryDirectory() as folder:
+        path = f"{folder}/migrated.sqlite"
+        Database(URL.create("sqlite", database=path)).close()
+        with closing(sqlite3.connect(path)) as file:
+            return file.serialize()
