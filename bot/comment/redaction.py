@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 HIDDEN = "[hidden]"
 
-# password        DB_PASS        smtp_pass        api-key        but not $PWD, BYPASS or first_pass
+# password        DB_PASS        smtp_pass        api-key        but not $PWD, BYPASS, first_pass or "PASS: TestOpen"
 _SECRET_NAME = (
-    r"(?P<name>passw(?:or)?d|passphrase|(?<![${])pwd|secret|token|密码|密钥|令牌"
+    r"(?P<name>passw(?:or)?d|passphrase|(?<![${`])pwd|secret|token|密码|密钥|令牌"
     r"|(?:api|access|account|app|auth|encryption|licen[cs]e|master|private|secret|signing)[_-]?key"
-    r"|(?-i:(?<![A-Z])PASS|PGPASS|_PW)"
+    r"|(?-i:_PASS|(?<![A-Z])PASS(?==)|PGPASS|_PW)"
     r"|(?:admin|auth|db|ftp|key|mail|proxy|redis|root|smtp|sql|store|user)[_.-]?(?:pass|pw))"
 )
 # "two words"        'abc'        `abc`        a&b;c        but only "abc" of abc&page=2 and of f(key=abc, n=1)
@@ -23,11 +23,13 @@ _VALUE = (
     r"""|(?:[a-z_][\w.]{0,60}+\(|(?:[^\s"'`&,;)，。；]|[&,;)](?![\s&,;).`]|\Z|[\w ]{1,30}=))++)))"""
 )
 # None        $TOKEN        <your token>        {{ key }}        YOUR_KEY        ****        hf_token
-PLACEHOLDER = re.compile(r"your|xxx|[$<{%\[=]|(?:none|null|true|false|[*.…]+|(?:[a-z]{1,20}_){0,3}token)\Z", re.I)
+PLACEHOLDER = re.compile(
+    r"your|xxx|&lt;|[$<{%\[=)\\]|(?:none|null|true|false|[*.…]+|(?:[a-z]{1,20}_){0,3}token)\Z", re.I
+)
 # logits[0]        get_token(        args.token        password        db_password
 EXPRESSION = re.compile(
     r"[a-z_][\w.]{0,60}(?:\[[\w:, +-]{0,40}(?:\].*)?|\()|(?-i:[a-z_]{1,40}\.[a-z_.]{1,60})"
-    r"|(?:[a-z]{1,20}_){0,3}(?:password|secret|key)",
+    r"|(?:[a-z]{1,20}_){0,3}(?:passw(?:or)?d|pwd|secret|key)",
     re.I,
 )
 # The tokens of a tokenizer, a parser or a pager
