@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import Field, RootModel
+from pydantic import Field, RootModel, model_validator
 
 from bot.config.fields import Section
 from bot.config.loading import load_yaml
@@ -21,7 +21,10 @@ class SetAnswer(Section):
 
 
 class _AnswersFile(RootModel[list[SetAnswer]]):
-    pass
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_no_answers(cls, value: object) -> object:
+        return [] if value is None else value
 
 
 def load_answers(path: Path | None) -> list[SetAnswer]:

@@ -19,6 +19,8 @@ Keys = tuple[str, ...]
 Loaded = TypeVar("Loaded", bound=BaseModel)
 DEEPEST_KEY = 6
 LARGEST_FILE = 1_000_000
+# In the indent or after a key, as text from a web page or a Chinese keyboard has them
+WRONG_BLANK = re.compile(r"(?:^ *+|:)[\t\xa0\u3000]", re.M)
 # "See #12" and "Run it # twice" were meant as text, unlike a comment that is set apart:    # optional
 TEXT_TAKEN_AS_COMMENT = re.compile(r"[ \t]#|[ \t]{2,200}#\S")
 
@@ -40,7 +42,7 @@ def load_yaml(path: Path, schema: type[Loaded], prose_keys: Keys = ()) -> Loaded
         raise UserError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+        raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}{_blank_hint(content)}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"{path}: not valid YAML: {error}") from None
     lines = _key_lines(yaml.compose(content, yaml.SafeLoader), (), path)
@@ -49,6 +51,13 @@ def load_yaml(path: Path, schema: type[Loaded], prose_keys: Keys = ()) -> Loaded
         return schema.model_validate(settings, context={"folder": path.parent})
     except ValidationError as error:
         raise UserError("\n".join(_describe(problem, schema, path, lines) for problem in error.errors())) from None
+
+
+def _blank_hint(content: str) -> str:
+    if not (blank := WRONG_BLANK.search(content)):
+        return ""
+    line = content.count("\n", 0, blank.start()) + 1
+    return f". Line {line} has a tab, a no-break space or a full-width one, where YAML needs plain spaces."
 
 
 def _warn_of_cut_values(content: str, keys: Keys, path: Path) -> None:

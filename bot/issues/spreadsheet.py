@@ -49,7 +49,7 @@ QUOTED_LABEL = re.compile(r"""'([^']*+)'|["]([^"]*+)["]""")
 DELIMITERS = ",;\t|"
 MOST_LINES_ABOVE_HEADINGS = 20
 # 12        #12        PROJ-12        12.0        1,234
-ISSUE_NUMBER = re.compile(r"(?:#|[A-Za-z]\w*-)?(?:(?P<plain>\d+)(?:[.,]0{1,2})?|(?P<grouped>\d{1,3}(?:[,. ']\d{3})+))")
+ISSUE_NUMBER = re.compile(r"(?:#|[A-Za-z]\w*-)?(?:(?P<plain>\d+)(?:[.,]0{1,2})?|(?P<grouped>\d{1,3}(?:[,.\s']\d{3})+))")
 
 
 def csv_values(lines: Iterator[str], shown: str) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -150,3 +150,21 @@ def test_an_answers_file_may_be_in_gbk(tmp_path):
     (tmp_path / "answers.yaml").write_bytes("- type: E\n  reply: 请先升级到最新版本，然后重试。\n".encode("gbk"))
 
     assert load_answers(tmp_path / "answers.yaml")[0].reply == "请先升级到最新版本，然后重试。"
+
+
+def test_an_answers_file_with_every_entry_commented_out_has_no_answers(tmp_path):
+    (tmp_path / "answers.yaml").write_text("# - type: KeyError\n")
+
+    assert load_answers(tmp_path / "answers.yaml") == []
+
+
+@pytest.mark.parametrize("text", ["- type:\xa0KeyError\n  reply: x\n", "- type: KeyError\n\treply: x\n"])
+def test_a_blank_that_yaml_does_not_take_is_named(tmp_path, text):
+    (tmp_path / "answers.yaml").write_text(text, "utf-8")
+
+    with pytest.raises(UserError, match="YAML needs plain spaces"):
+        load_answers(tmp_path / "answers.yaml")
+
+
+def test_a_number_may_be_grouped_with_a_no_break_space(read):
+    assert read("number;title\n1\xa0208;t\n")[0].number == 1208
