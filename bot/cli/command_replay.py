@@ -6,7 +6,7 @@ from bot.base.errors import UserError
 from bot.store import actions, commands, suggestions
 from bot.store.repos import Repo
 from bot.worker.context import Context
-from bot.worker.run_commands import obey_commands
+from bot.worker.run_commands import run_commands
 
 ANY_TIME = datetime.fromtimestamp(0, UTC)
 
@@ -19,7 +19,7 @@ def replay_commands(context: Context, repo: Repo) -> None:
     with context.database.writing() as db:
         commands.add_synced(db, repo, ANY_TIME)
         numbers = {number for number, _ in commands.unhandled(db, repo)}
-    obey_commands(context, repo)
+    run_commands(context, repo)
     with context.database.writing() as db:
         for number in numbers:
             actions.drop_unsent(db, actions.on_issue(db, repo, number), "an earlier run did it", context.clock.now())
