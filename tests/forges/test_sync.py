@@ -1,13 +1,17 @@
 """Reading history, on every forge."""
 
 from datetime import timedelta
+from pathlib import Path
+from runpy import run_path
 
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from bot.forges.errors import ForgeError
 from bot.forges.gitlab.client import THREADS_A_PAGE
 from bot.issues.records import IssueRecord
-from bot.store import labels, threads
+from bot.store import labels, migrating, threads
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_gitcode, on_github, on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, NEW_CRASH, TRACKER
@@ -166,3 +170,21 @@ def test_gitcodes_error_with_the_status_200_is_an_error(bot, forge):
 
     with pytest.raises(ForgeError, match="418"):
         bot.sync()
+
+
+@on_gitcode
+def test_an_upgrade_brings_back_the_private_gitcode_issues_that_were_withheld(bot, forge, monkeypatch):
+    forge.tracker.private = True
+    as_json = forge.issue_json
+    with monkeypatch.context() as patch:
+        patch.setattr(forge, "issue_json", lambda issue: as_json(issue) | {"visibility_reason": "confidential"})
+        bot.start(trained=False).sync()
+    assert stored_issues(bot) == []
+    (script,) = Path(migrating.__file__).parent.glob("migrations/versions/*_private_gitcode_issues.py")
+
+    with bot.database.writing() as db, Operations.context(MigrationContext.configure(db)):
+        run_path(script)["upgrade"]()
+    bot.sync()
+
+    assert len(stored_issues(bot)) == len(TRACKER)
+    assert bot.stores(ITS_FIX)
