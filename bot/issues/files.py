@@ -42,7 +42,7 @@ def read_issues(name: str, *, text_too: bool = False) -> list[IssueRecord]:
 def issues_in(lines: Iterator[str], shown: str, dates: DateOrder | None = None) -> list[IssueRecord]:
     """Parses the lines of a JSON or CSV file. Pull requests are left out."""
     issues = []
-    for line, value in _values(lines, shown):
+    for line, value in values_of(lines, shown):
         if isinstance(value, dict) and value.get("pull_request"):
             continue
         try:
@@ -56,7 +56,7 @@ def issues_in(lines: Iterator[str], shown: str, dates: DateOrder | None = None) 
     return issues
 
 
-def _values(lines: Iterator[str], shown: str) -> Iterator[tuple[int, Any]]:
+def values_of(lines: Iterator[str], shown: str) -> Iterator[tuple[int, Any]]:
     """Yields each value with its line number. JSON Lines are taken one by one, as such files can be huge."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     number, first = next(filled, (1, "[]"))

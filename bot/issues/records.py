@@ -75,7 +75,7 @@ def _open_or_closed(state: str) -> str:
     return "closed" if state.strip().lower() == "closed" else "open"
 
 
-def _either(*names: str | AliasPath, default: Any = None) -> Any:
+def either(*names: str | AliasPath, default: Any = None) -> Any:
     return Field(default=default, validation_alias=AliasChoices(*names))
 
 
@@ -90,7 +90,7 @@ Number = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
 
 class _ReactionGroup(BaseModel):
     content: str = ""
-    count: int = _either(AliasPath("users", "totalCount"), default=0)
+    count: int = either(AliasPath("users", "totalCount"), default=0)
 
 
 class Record(BaseModel):
@@ -106,11 +106,11 @@ class Record(BaseModel):
 
 class Post(Record):
     body: Text = ""
-    author: Login = _either("author", "user")
-    author_association: Text | None = _either("author_association", "authorAssociation")
-    created_at: Moment | None = _either("created_at", "createdAt")
-    updated_at: Moment | None = _either("updated_at", "updatedAt")
-    url: Text | None = _either("html_url", "url")
+    author: Login = either("author", "user")
+    author_association: Text | None = either("author_association", "authorAssociation")
+    created_at: Moment | None = either("created_at", "createdAt")
+    updated_at: Moment | None = either("updated_at", "updatedAt")
+    url: Text | None = either("html_url", "url")
     # The account that posted it, where that is a mirror and not the author.
     mirrored_by: Text | None = None
     # Only a "Created by:" line names the author, and the forge does not vouch for the account that wrote it.
@@ -131,7 +131,7 @@ class Post(Record):
 class CommentRecord(Post):
     id: Key | None = None
     issue: Number | None = None
-    reactions: Annotated[Number, BeforeValidator(_reaction_count)] = _either("reactions", "reactionGroups", default=0)
+    reactions: Annotated[Number, BeforeValidator(_reaction_count)] = either("reactions", "reactionGroups", default=0)
 
     @model_validator(mode="after")
     def _settle_identity(self) -> Self:
@@ -158,13 +158,13 @@ class IssueRecord(Post):
     number: Number
     title: Text
     state: Annotated[str, AfterValidator(_open_or_closed)] = "open"
-    state_reason: Annotated[Text, AfterValidator(str.lower)] | None = _either("state_reason", "stateReason")
-    closed_at: Moment | None = _either("closed_at", "closedAt", "finished_at")
+    state_reason: Annotated[Text, AfterValidator(str.lower)] | None = either("state_reason", "stateReason")
+    closed_at: Moment | None = either("closed_at", "closedAt", "finished_at")
     duplicate_of: Number | None = None
     labels: list[Name] | None = None
     # REST gives a count under this name.
     comments: Annotated[list[CommentRecord] | None, BeforeValidator(lambda v: None if isinstance(v, int) else v)] = None
-    by_bot: Annotated[bool, BeforeValidator(lambda v: v in (True, "Bot"))] = _either(
+    by_bot: Annotated[bool, BeforeValidator(lambda v: v in (True, "Bot"))] = either(
         "by_bot", AliasPath("user", "type"), AliasPath("author", "is_bot"), default=False
     )
     confidential: bool = False

@@ -7,12 +7,15 @@ from bot.store.tables.history import comments, issue_labels, issues, label_renam
 from bot.store.tables.learning import model_parts, models, trainings
 from bot.store.tables.maintainers import audit, feedback, label_dismissals, label_switches, pins, precision_targets
 from bot.store.tables.operations import forge_errors, forge_requests, workers
+from bot.store.tables.project import change_keys, changes, pages, releases
 from bot.store.tables.work import actions, citations, commands, events, replies, set_aside, suggestions
 
 __all__ = [
     "access_tokens",
     "actions",
     "audit",
+    "change_keys",
+    "changes",
     "citations",
     "commands",
     "comments",
@@ -32,8 +35,10 @@ __all__ = [
     "metadata",
     "model_parts",
     "models",
+    "pages",
     "pins",
     "precision_targets",
+    "releases",
     "replies",
     "repos",
     "set_aside",

@@ -1,0 +1,116 @@
+"""Reads and writes pull requests, with the index that finds them. An older version never replaces a newer one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select
+
+from bot.issues.project_records import ChangeRecord, as_change
+from bot.store import repos
+from bot.store.repos import Repo
+from bot.store.tables import change_keys, changes
+from classifier.changes.keys import KEYS_FORMAT, keys_of
+from classifier.project import Change
+
+FIELDS = tuple(ChangeRecord.model_fields)
+KEPT_WHEN_UNKNOWN = ("author", "created_at", "updated_at", "merged_at", "url", "files", "closes", "merge_commit")
+BATCH = 500
+
+
+def save(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> set[int]:
+    """Stores up to a few hundred pull requests, and returns the numbers of those that are new or changed."""
+    repos.lock(db, repo)
+    latest = {record.number: record for record in records}
+    stored = {row.number: _record(row) for row in _rows(db, repo, latest)}
+    merged = (_merged(record, stored.get(number)) for number, record in latest.items())
+    changed = [record for record in merged if dict(record) != dict(stored.get(record.number, {}))]
+    _replace(db, repo, changed)
+    return {record.number for record in changed}
+
+
+def remove(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
+    for table in (changes, change_keys):
+        db.execute(delete(table).where(table.c.repo_id == repo.id, table.c.number.in_(numbers)))
+
+
+def by_number(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Change]:
+    return {row.number: as_change(_record(row), repo.path) for row in _rows(db, repo, numbers)}
+
+
+def everything(db: Connection, repo: Repo) -> list[Change]:
+    rows = db.execute(select(changes).filter_by(repo_id=repo.id).order_by(changes.c.number))
+    return [as_change(_record(row), repo.path) for row in rows]
+
+
+def exist(db: Connection, repo: Repo) -> bool:
+    return db.scalar(select(changes.c.number).filter_by(repo_id=repo.id).limit(1)) is not None
+
+
+def with_keys(db: Connection, repo: Repo, keys: Collection[str]) -> dict[str, list[int]]:
+    """Looks up keys of `classifier.changes.keys`, and gives the numbers of the pull requests that have each."""
+    query = select(*change_keys.c["key", "number"]).where(change_keys.c.repo_id == repo.id, change_keys.c.key.in_(keys))
+    found = defaultdict(list)
+    for key, number in sorted(db.execute(query)):
+        found[key].append(number)
+    return dict(found)
+
+
+def files_merged_between(db: Connection, repo: Repo, start: datetime, end: datetime) -> dict[int, list[str]]:
+    """Gives the files of each pull request that was merged after `start`, and by `end`."""
+    query = select(*changes.c["number", "files"]).filter_by(repo_id=repo.id)
+    rows = db.execute(query.where(changes.c.merged_at > start, changes.c.merged_at <= end))
+    return {number: files or [] for number, files in rows}
+
+
+def by_merge_commit(db: Connection, repo: Repo, commits: Collection[str]) -> dict[str, int]:
+    """Gives the number of the pull request that each of a few hundred commits merged."""
+    query = select(*changes.c["merge_commit", "number"]).filter_by(repo_id=repo.id)
+    return {row.merge_commit: row.number for row in db.execute(query.where(changes.c.merge_commit.in_(commits)))}
+
+
+def reindex_some(db: Connection, repo: Repo) -> bool:
+    """Renews a batch of the keys that another version of dejabug made. Returns False once none is left."""
+    repos.lock(db, repo)
+    stale = select(changes).where(changes.c.repo_id == repo.id, changes.c.keys_format != KEYS_FORMAT)
+    records = [_record(row) for row in db.execute(stale.limit(BATCH))]
+    _replace(db, repo, records)
+    return bool(records)
+
+
+def _rows(db: Connection, repo: Repo, numbers: Collection[int]) -> Iterator[Row[Any]]:
+    wanted = list(numbers)
+    for start in range(0, len(wanted), BATCH):
+        chosen = changes.c.number.in_(wanted[start : start + BATCH])
+        yield from db.execute(select(changes).where(changes.c.repo_id == repo.id, chosen))
+
+
+def _record(row: Row[Any]) -> ChangeRecord:
+    return ChangeRecord.model_construct(**{name: getattr(row, name) for name in FIELDS})
+
+
+def _merged(record: ChangeRecord, stored: ChangeRecord | None) -> ChangeRecord:
+    if stored is None:
+        return record
+    if record.updated_at and stored.updated_at and record.updated_at < stored.updated_at:
+        record, stored = stored, record
+    unknown = [name for name in KEPT_WHEN_UNKNOWN if getattr(record, name) is None]
+    # A file that lacks a field does not empty it. A forge, which dates its records, leaves out what is empty.
+    unknown += [name for name in ("body", "closed_at") if not (record.updated_at or name in record.model_fields_set)]
+    values = {name: getattr(stored if name in unknown else record, name) for name in FIELDS}
+    return ChangeRecord.model_construct(**values)
+
+
+def _replace(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> None:
+    if not records:
+        return
+    remove(db, repo, [record.number for record in records])
+    db.execute(insert(changes), [dict(record, repo_id=repo.id, keys_format=KEYS_FORMAT) for record in records])
+    keys = [
+        {"repo_id": repo.id, "key": key, "number": record.number}
+        for record in records
+        for key in keys_of(as_change(record, repo.path), repo.path)
+    ]
+    if keys:
+        db.execute(insert(change_keys), keys)

@@ -1,0 +1,40 @@
+"""Reads and writes the pages of a repository's documentation."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Connection, delete, insert, select
+
+from bot.issues.project_records import PageRecord
+from bot.store import repos
+from bot.store.repos import Repo
+from bot.store.tables import pages
+from classifier.project import Page
+
+
+def save(db: Connection, repo: Repo, records: Sequence[PageRecord]) -> set[str]:
+    """Stores pages, and returns the paths of those that are new or changed."""
+    repos.lock(db, repo)
+    changed = set()
+    for record in records:
+        values = record.model_dump() | {"sha": record.sha or hashlib.sha256(record.text.encode()).hexdigest()}
+        row = db.execute(select(*pages.c[tuple(values)]).filter_by(repo_id=repo.id, path=record.path)).first()
+        if row is None or row._asdict() != values:
+            remove(db, repo, [record.path])
+            db.execute(insert(pages).values(repo_id=repo.id, **values))
+            changed.add(record.path)
+    return changed
+
+
+def remove(db: Connection, repo: Repo, paths: Collection[str]) -> None:
+    db.execute(delete(pages).where(pages.c.repo_id == repo.id, pages.c.path.in_(paths)))
+
+
+def everything(db: Connection, repo: Repo) -> list[Page]:
+    rows = db.execute(select(*pages.c["path", "text", "url"]).filter_by(repo_id=repo.id).order_by(pages.c.path))
+    return [Page(*row) for row in rows]
+
+
+def hashes(db: Connection, repo: Repo) -> dict[str, str]:
+    """Gives each page's hash by its path, so that a sync or a cache can tell what has changed."""
+    return {row.path: row.sha for row in db.execute(select(*pages.c["path", "sha"]).filter_by(repo_id=repo.id))}

@@ -1,0 +1,52 @@
+"""Reads and writes releases, with the pull requests that each holds."""
+
+import zlib
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from bot.issues.project_records import ReleaseRecord
+from bot.store import repos
+from bot.store.repos import Repo
+from bot.store.tables import releases
+from classifier.project import Release
+
+FIELDS = ("name", "published_at", "is_prerelease", "notes", "url", "changes")
+
+
+def save(db: Connection, repo: Repo, records: Sequence[ReleaseRecord]) -> set[str]:
+    """Stores releases, and returns the names of those that are new or changed. One that is a draft again is removed."""
+    repos.lock(db, repo)
+    remove(db, repo, [record.name for record in records if record.is_draft])
+    changed = set()
+    for record in (record for record in records if not record.is_draft):
+        row = db.execute(select(releases).filter_by(repo_id=repo.id, name=record.name)).first()
+        held = FIELDS if row is None else record.model_fields_set.intersection(FIELDS)
+        values: dict[str, Any] = {name: getattr(row, name, None) for name in FIELDS}
+        values |= {name: getattr(record, name) for name in held}
+        if row is None or any(getattr(row, name) != value for name, value in values.items()):
+            remove(db, repo, [record.name])
+            db.execute(insert(releases).values(repo_id=repo.id, checksum=zlib.crc32(repr(values).encode()), **values))
+            changed.add(record.name)
+    return changed
+
+
+def remove(db: Connection, repo: Repo, names: Collection[str]) -> None:
+    if names:
+        db.execute(delete(releases).where(releases.c.repo_id == repo.id, releases.c.name.in_(names)))
+
+
+def everything(db: Connection, repo: Repo) -> list[Release]:
+    """Lists the releases by name. One whose changes are unknown has none."""
+    rows = db.execute(select(releases).filter_by(repo_id=repo.id).order_by(releases.c.name))
+    return [Release(r.name, r.published_at, tuple(r.changes or ()), r.is_prerelease, r.notes, r.url) for r in rows]
+
+
+def with_unknown_changes(db: Connection, repo: Repo) -> set[str]:
+    return set(db.scalars(select(releases.c.name).filter_by(repo_id=repo.id).where(releases.c.changes.is_(None))))
+
+
+def checksum(db: Connection, repo: Repo) -> int:
+    """Returns a number that changes when any release does. It is 0 where there is none."""
+    return int(db.scalar(select(func.sum(releases.c.checksum)).filter_by(repo_id=repo.id)) or 0)

@@ -1,0 +1,1 @@
+"""Pull requests and releases: which change fixes a problem, which release holds it, and whether the reporter has it."""
