@@ -20,8 +20,8 @@ _FAILURE_HELPER = re.compile(
                   | gopanic | sigtramp | restore\ rt | assert(?:ion)?(?:\ (?:fail\w*|rtn|handler|impl))?
                   | check\ fail\w* | back\ ?trace | stack\ ?trace
                   | (?:sig\w*|segv|crash|terminate)\ handler | handle\ (?:signal|crash)
-                  | (?:report|raise|cuda)\ error | unreachable(?:\ internal)? )$
-    | ^(?:throw|rethrow|raise)\ | ^(?:go\ )?panic
+                  | (?:report|raise|cuda)\ error | unreachable(?:\ internal)? | begin\ unwind )$
+    | ^(?:throw|rethrow|raise)\ | ^rt\ fail | ^(?:go\ )?panic
     | ^(?:fail|die|invariant|(?:span\ )?bug|(?:create|make|new)\ error)$""",
     re.VERBOSE,
 )

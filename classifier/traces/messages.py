@@ -1,6 +1,7 @@
 """Reduce an error message to its first sentence, which is the same whether or not the paste kept its line breaks."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 
 from classifier.traces.masking import mask
@@ -69,6 +70,8 @@ def message_shape(trace: Trace) -> str:
     return shape_of(key[0] if key else message)
 
 
+# Each comparison of two traces asks for their shapes again.
+@lru_cache(maxsize=64)
 def shape_of(message: str) -> str:
     """The first sentence, masked. Past that point, a paste mixes the message with whatever came next."""
     preamble = _PREAMBLE.match(message)

@@ -65,6 +65,7 @@ CAUSES = {
         "SIGBUS",
     ),
     "schema's field": (in_kiln("ValidationError: not a number\n\nFailed validating 'type' in {}:"), "peak", "cone"),
+    "Rust in a debugger": (gdb("task_fail", "switch_stack", "sys::begin_unwind", "{}"), "kiln::fire", "kiln::cool"),
     "last helper": (gdb("abort", "kiln_fail", "{}", "main"), "fire", "cool"),
     "exit code": (in_host("RuntimeError: the oven stopped with exit code {}"), "137", "139"),
     "launcher's child": (traceback("{}", *OWN) + in_host("ChildFailedError: fire.py FAILED"), "KeyError: 1", "OSError"),
