@@ -1,42 +1,24 @@
-"""Everything that is found out about one new issue."""
+"""Triage one new issue: find its duplicates, their fixes and its labels."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from classifier.answers import Fix, LabelSuggestion, Match, Standing
-from classifier.duplicates.evidence import explained
+from classifier.answers import Fix, LabelSuggestion, Match, Triage
 from classifier.duplicates.judging import verdict_of
-from classifier.duplicates.matching import THREADS_READ_FROM, Fetch, Finding, Search
-from classifier.duplicates.mirrors import is_copy
+from classifier.duplicates.matching import THREADS_READ_FROM, Finding, Search
+from classifier.evidence import explained
 from classifier.fixes import find_solution, known_fixes, standing
 from classifier.issues import Issue
-from classifier.model import DEFAULTS, Model
+from classifier.known_to_reporter import is_known, links
+from classifier.model import DEFAULTS
+from classifier.search.across_languages import with_other_language
 from classifier.settings import Settings
-from classifier.traces import Reading, read
+from classifier.sources import Found, Source, merged
+from classifier.traces import read
+
+__all__ = ["Source", "Triage", "triage"]
 
 MOST_MATCHES = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    """A repository to search. `fetch` gives past issues as they are now, leaving out deleted and confidential ones."""
-
-    repo: str
-    model: Model
-    fetch: Fetch
-    # A cheaper `fetch` that may leave out threads and labels. Unlikely matches are given as it has them.
-    outline: Fetch | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Triage:
-    """`duplicates` is best first. Those with a verdict lead, and they alone carry evidence and other reports."""
-
-    reading: Reading
-    labels: tuple[LabelSuggestion, ...]
-    duplicates: tuple[Match, ...]
-    fixes: tuple[Fix, ...]
-    standing: Standing | None
 
 
 def triage(
@@ -48,48 +30,44 @@ def triage(
 ) -> Triage:
     """Only issues filed before this one are matched. It may be in `home`'s model already, as after an edit."""
     reading = read(issue.body, settings.frames, issue.title)
-    at_home = _search(home, issue, reading, settings, foreign=False)
-    found = [(at_home, finding) for finding in at_home.findings(home.model.ranker_for(at_home.query))]
+    at_home = home.search(issue, reading, settings, foreign=False)
+    by_repository = [(at_home, _findings(home, at_home))]
     for source in upstream:
-        search = _search(source, issue, reading, settings, foreign=True)
-        for finding in search.findings(source.model.ranker_for(search.query), mirrored=issue):
-            _merge(found, search, finding)
-    found.sort(key=lambda entry: -entry[1].confidence)
-    found = _solved_first(issue, found)
-    matches = tuple(
-        replace(explained(search, finding, settings.frames), verdict=verdict)
-        if (verdict := verdict_of(finding.confidence, place))
-        else Match(search.repo, finding.root, finding.confidence)
-        for place, (search, finding) in enumerate(found[:MOST_MATCHES])
-    )
-    return Triage(
-        reading,
-        _labels(issue, home, at_home, settings, existing_labels),
-        matches,
-        known_fixes(issue, [match for match in matches if match.confidence >= THREADS_READ_FROM]),
-        standing(issue, matches[0]) if matches and matches[0].verdict else None,
-    )
+        search = source.search(issue, reading, settings, foreign=True)
+        by_repository.append((search, _findings(source, search, mirrored=issue)))
+    found = _solved_first(issue, merged(by_repository))[:MOST_MATCHES]
+    matches = [
+        _match(issue, search, finding, place, settings, at_home=search is at_home)
+        for place, (search, finding) in enumerate(found)
+    ]
+    fixes = known_fixes(issue, [match for match in matches if match.confidence >= THREADS_READ_FROM])
+    matches = [replace(m, verdict=None) if _is_needless(issue, m, fixes, home.repo) else m for m in matches]
+    best = next((match for match in matches if match.verdict), None)
+    labels = _labels(issue, home, at_home, settings, existing_labels)
+    return Triage(reading, labels, tuple(matches), fixes, standing(issue, best) if best else None)
 
 
-def _search(source: Source, issue: Issue, reading: Reading, settings: Settings, *, foreign: bool) -> Search:
-    index = source.model.index
-    query = index.query(issue, reading, settings, foreign=foreign)
-    return Search(source.repo, index, query, source.fetch, source.outline or source.fetch)
+def _findings(source: Source, search: Search, mirrored: Issue | None = None) -> list[Finding]:
+    return with_other_language(search, search.findings(source.model.ranker_for(search.query), mirrored))
 
 
-def _merge(found: list[tuple[Search, Finding]], search: Search, finding: Finding) -> None:
-    """Of an issue and its copy in a mirror, the one with the longer thread is kept, as the fix is likelier there."""
-    for place, (other_search, other) in enumerate(found):
-        if other_search is not search and is_copy(other.root, finding.root):
-            longer = len(finding.root.comments) > len(other.root.comments)
-            kept_search, kept = (search, finding) if longer else (other_search, other)
-            found[place] = kept_search, replace(kept, confidence=max(finding.confidence, other.confidence))
-            return
-    found.append((search, finding))
+def _match(issue: Issue, search: Search, finding: Finding, place: int, settings: Settings, *, at_home: bool) -> Match:
+    """A match gets a verdict only if it is likely enough, and there is a reason to give for it."""
+    if not (verdict := verdict_of(finding.confidence, place)):
+        return Match(search.repo, finding.root, finding.confidence)
+    match = explained(search, finding, issue, settings.frames)
+    match = replace(match, verdict=verdict if match.evidence.gives_a_reason else None)
+    return replace(match, known_to_reporter=is_known(issue, match, search, at_home=at_home))
 
 
-def _solved_first(issue: Issue, found: list[tuple[Search, Finding]]) -> list[tuple[Search, Finding]]:
-    """An open repeat is no original, if the crash has a fix that is sure to be of use to this reporter."""
+def _is_needless(issue: Issue, match: Match, fixes: Sequence[Fix], home: str) -> bool:
+    """A verdict means that the page names the match: in the bot's comment, or by the reporter's own link."""
+    brings_fix = any(fix.shown and (fix.repo, fix.match) == (match.repo, match.issue.number) for fix in fixes)
+    return match.known_to_reporter and not brings_fix and not links(issue, match, at_home=match.repo == home)
+
+
+def _solved_first(issue: Issue, found: Found) -> Found:
+    """Put a solved report of the very same crash before an open one, if its fix is sure to help this reporter."""
     if not found or found[0][1].root.is_closed:
         return found
     search, best = found[0]

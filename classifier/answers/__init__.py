@@ -3,6 +3,7 @@
 from classifier.answers.fixes import Fix, FixedIn, FixSource, Solution, Standing
 from classifier.answers.labels import LabelSuggestion, Neighbour
 from classifier.answers.matches import Evidence, Match, Verdict
+from classifier.answers.triage import Triage
 
 __all__ = [
     "Evidence",
@@ -14,5 +15,6 @@ __all__ = [
     "Neighbour",
     "Solution",
     "Standing",
+    "Triage",
     "Verdict",
 ]

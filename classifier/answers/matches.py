@@ -10,7 +10,7 @@ Verdict = Literal["duplicate", "related"]
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """What the new issue and a match both contain. All of it is untrusted text."""
+    """What the new issue and one other report both contain, to the letter. All of it is untrusted text."""
 
     same_crash: bool = False
     exception: str | None = None
@@ -20,6 +20,13 @@ class Evidence:
     words: tuple[str, ...] = ()
     # The number of the report that holds all of it, where that is not the match itself.
     found_in: int | None = None
+    # Across languages: a word of the new issue, and the word of the other report that it translates to.
+    translations: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def gives_a_reason(self) -> bool:
+        """An exception's name alone is none."""
+        return bool(self.function or self.error_line or self.words or self.translations)
 
 
 @dataclass(frozen=True, slots=True)

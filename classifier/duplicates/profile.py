@@ -10,7 +10,7 @@ from classifier.issues import Issue
 from classifier.text.gloss import glossed
 from classifier.text.lines import error_in, is_sentence, lines_of, quoted
 from classifier.text.terms import EMPTY_BAG, Bag, Terms, bag_of, characters, runs, terms_of, weighted_bag, words
-from classifier.traces import Reading, mask
+from classifier.traces import BareError, Reading, Trace, mask
 
 VIEWS = (
     *("words", "title", "title_letters", "subject", "sentences", "code", "errors", "message", "frames", "crash"),
@@ -88,13 +88,14 @@ def _subject(title_words: Terms, code_words: Terms) -> Bag:
 def errors_of(reading: Reading, title: str = "") -> tuple[str, ...]:
     """The main crash's message, its root cause's, then any other error in the text."""
     main = (reading.crash.trace, reading.crash.root_cause) if reading.crash else ()
-    raised = [
-        f"{(error.type or '').rpartition('.')[2]}: {error.message or ''}".strip(": ")
-        for error in (*main, *reading.traces, *reading.bare_errors)
-        if error
-    ]
+    raised = [error_text(error) for error in (*main, *reading.traces, *reading.bare_errors) if error]
     printed = [error_in(line) for line in (*lines_of(reading.prose), title)]
     return tuple(dict.fromkeys(error[:LONGEST_ERROR] for error in (*raised, *printed) if error))[:MOST_ERRORS]
+
+
+def error_text(error: Trace | BareError) -> str:
+    """An error as "Type: message", without the type's module."""
+    return f"{(error.type or '').rpartition('.')[2]}: {error.message or ''}".strip(": ")
 
 
 def error_bag(errors: Sequence[str]) -> Bag:

@@ -58,10 +58,8 @@ def glossed(text: str) -> Terms:
     return np.fromiter(chain.from_iterable(map(translations, chinese_words(text))), np.uint32)
 
 
-def chinese_share(text: str) -> float:
-    """The share of a text's words that are Chinese, at two characters to a word."""
-    chinese = sum(map(len, _CHINESE.findall(text))) / 2
-    return chinese and chinese / (chinese + len(_ENGLISH_WORD.findall(text.lower())))
+def is_chinese(token: str) -> bool:
+    return _CHINESE.fullmatch(token) is not None
 
 
 @cache

@@ -202,5 +202,4 @@ def test_evidence_gives_rare_words_and_no_filler_or_folder():
 
     words = tracker.best(report(1001, "raku: thermocouple freezes", body)).evidence.words
 
-    assert {"raku", "thermocouple", "freezes"} <= set(words)
-    assert not {"someone", "pots", "using", "the"} & set(words)
+    assert {word.lower() for word in words} == {"raku preset", "thermocouple freezes"}

@@ -1,0 +1,83 @@
+"""Questions, fragments of errors and pasted traces. The issues are made up."""
+
+from dataclasses import replace
+
+import pytest
+
+from classifier.issues import Comment
+from classifier.search import ask
+from tests.support import samples
+from tests.support.trackers import Tracker, day, report, traceback
+
+OLD = report(
+    1000,
+    "Thermocouple reading freezes during a raku firing",
+    "At cone six the reading stops.\nerror: pyrometer calibration table is newer than this firmware",
+    state="closed",
+    closed_at=day(1),
+)
+
+
+def found(question, tracker, *upstream):
+    answer = ask(question, tracker.source, [other.source for other in upstream])
+    return [match.issue.number for match in answer.duplicates if match.verdict]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "why does my thermocouple freeze when I fire raku?",
+        "calibration table is newer than",
+        "thermo couple frozen, raku",
+        "热电偶的读数在 raku 烧制时卡住了",
+    ],
+)
+def test_an_old_closed_issue_is_found_before_young_open_ones(question):
+    young = [report(3000 + n, title) for n, title in enumerate(["Raku preset", "Reading a table is slow"])]
+
+    assert found(question, Tracker.sample(OLD, *young))[0] == OLD.number
+
+
+@pytest.mark.parametrize("question", ["", "???", "it doesn't work, please help", "can I order pizza for the harbour?"])
+def test_nothing_is_found_where_there_is_nothing(question):
+    answer = ask(question, Tracker.sample().source)
+
+    assert not any(match.verdict for match in answer.duplicates)
+    assert (answer.fixes, answer.standing) == ((), None)
+
+
+def test_an_empty_tracker_has_no_answer():
+    assert found("thermocouple freezes", Tracker()) == []
+
+
+def test_a_pasted_trace_gets_its_crash_and_the_fix():
+    body = samples.SOLVED_CRASH.body
+
+    answer = ask(body[body.index("Traceback") :], Tracker.sample().source)
+
+    assert answer.duplicates[0].issue.number == samples.ITS_ORIGINAL
+    assert answer.duplicates[0].evidence.same_crash
+    assert [fix.thread.number for fix in answer.fixes if fix.shown] == [samples.ITS_ORIGINAL]
+
+
+def test_a_trace_with_no_words_of_its_own_is_found_in_a_comment():
+    pasted = traceback("KeyError: 3", "fire", "glaze")
+
+    assert found(pasted, Tracker.sample(replace(OLD, comments=(Comment(pasted),)))) == [OLD.number]
+
+
+def test_a_duplicate_leads_to_its_original():
+    original = report(999, "Sensor trouble")
+
+    assert found("thermocouple freezes in raku", Tracker.sample(original, replace(OLD, duplicate_of=999))) == [999]
+
+
+def test_a_deleted_issue_is_not_found():
+    tracker = Tracker.sample(OLD)
+    del tracker.issues[OLD.number]
+
+    assert OLD.number not in found("thermocouple freezes in raku", tracker)
+
+
+def test_an_upstream_repository_is_searched_too():
+    assert found("thermocouple freezes in raku", Tracker(), Tracker.sample(OLD)) == [OLD.number]
