@@ -35,7 +35,7 @@ class Outcome:
 
 
 def model_format(config: RepoConfig) -> str:
-    """Fingerprints and embeddings depend on these settings, so a model made with others must be rebuilt."""
+    """Returns a usable model's format, which includes the settings that fingerprints and embeddings depend on."""
     settings = repr((config.frame_rules, config.semantic_model))
     return f"{MODEL_FORMAT}+{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
 
@@ -60,7 +60,7 @@ def retrain(
     *,
     force: bool = False,
 ) -> Outcome:
-    """Models change in one transaction at the very end, so a training that fails or is killed changes nothing."""
+    """Trains and stores a model. It is stored in one last transaction, so a failed training changes nothing."""
     with database.writing() as db:
         # A training counts as begun when it is asked for, so a rollback while it was queued stands too.
         if not is_training(db, repo, clock.now()):

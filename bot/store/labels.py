@@ -11,7 +11,7 @@ from bot.store.tables import actions, issue_labels, label_switches, labels
 
 
 def existing(db: Connection, repo: Repo) -> set[str] | None:
-    """None until a sync has listed them."""
+    """Returns the names of the forge's labels, or None until a sync has listed them."""
     return set(db.scalars(select(labels.c.name).filter_by(repo_id=repo.id))) if repo.synced_at else None
 
 
@@ -57,7 +57,7 @@ def mirror(db: Connection, repo: Repo, on_forge: Mapping[int, Collection[str]]) 
 
 
 def _may_have_sent(db: Connection, repo: Repo, number: int, name: str) -> bool:
-    """A label whose action is held, discarded or failed can only have come from a person."""
+    """Tells whether the bot may have set the label. With its action held, dropped or failed, a person did."""
     query = select(actions.c.id).filter_by(repo_id=repo.id, number=number, kind="label", content=name)
     return db.scalar(query.where(actions.c.status.in_(("pending", "done"))).limit(1)) is not None
 
@@ -84,13 +84,13 @@ def ever_by_bot(db: Connection, repo: Repo, number: int) -> set[str]:
 
 
 def unconfirmed(db: Connection, repo: Repo, number: int) -> set[str]:
-    """The labels that only the bot stands behind."""
+    """Returns the labels that the bot applied and nobody confirmed."""
     query = select(issue_labels.c.name).filter_by(repo_id=repo.id, number=number, by_bot=True)
     return set(db.scalars(query.where(issue_labels.c.state != "removed")))
 
 
 def choose(db: Connection, repo: Repo, number: int, name: str) -> bool:
-    """A maintainer wants this label on the issue. False if it is there already."""
+    """Records that a maintainer wants this label on the issue. Returns False if it is there already."""
     state = states(db, repo, number).get(name)
     if state is None:
         plan(db, repo, number, name)
@@ -109,7 +109,7 @@ def switch(db: Connection, repo: Repo, name: str, mode: LabelMode) -> None:
 
 
 def plan(db: Connection, repo: Repo, number: int, name: str) -> None:
-    """Recorded before the request goes out, so that its echo is not taken for a person's choice."""
+    """Records a label before it is sent, so that its webhook is not taken for a person's choice."""
     db.execute(insert(issue_labels).values(repo_id=repo.id, number=number, name=name, state="planned", by_bot=True))
 
 

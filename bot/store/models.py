@@ -64,7 +64,7 @@ def add(db: Connection, repo: Repo, *, promote: bool, **values: Any) -> int:
 
 
 def make_live(db: Connection, repo: Repo, version: int, *, held: bool = False) -> None:
-    """Going forward notes the model that is replaced. Going back does not, so rollbacks never return to it."""
+    """Makes the version live. What it replaces is noted only if older, so no rollback undoes a rollback."""
     repos.lock(db, repo)
     replaced = live(db, repo)
     noted = {"previous_version": replaced.version} if replaced and replaced.version < version else {}

@@ -34,7 +34,7 @@ def percent(share: float | None) -> str:
 
 
 def chance(confidence: float) -> str:
-    """An estimate is never shown as a certainty."""
+    """Formats a confidence, between 1% and 99%: an estimate is never a certainty."""
     return percent(min(max(confidence, 0.01), 0.99))
 
 

@@ -19,7 +19,7 @@ class Paging:
 
     @classmethod
     def requested(cls, total: int, size: int) -> "Paging":
-        """A page past the end gives the last, as happens when a list shrinks while it is worked through."""
+        """Reads `?page=`. One past the end gives the last, as a list shrinks while it is worked through."""
         last = max(ceil(total / size), 1)
         return cls(min(max(request.args.get("page", 1, int), 1), last), last, size, total)
 

@@ -49,7 +49,7 @@ def monthly_bars(counts: tuple[int, ...], last_month: date) -> bytes:
 
 @lru_cache(maxsize=128)
 def trade_off(targets: tuple[int, ...], precisions: tuple[int, ...], coverages: tuple[int, ...]) -> bytes:
-    """All in percent. Where nothing would be suggested, there is no precision to draw."""
+    """Plots precision and coverage by target, in percent. Precision is left out where nothing is suggested."""
     with _chart(area=(0.1, 0.23, 0.86, 0.62)) as (axes, svg):
         measured = [share if covered else float("nan") for share, covered in zip(precisions, coverages, strict=True)]
         axes.plot(targets, measured, "o-", color=BLUE, label="Precision", markersize=4, clip_on=False)
@@ -66,7 +66,7 @@ def trade_off(targets: tuple[int, ...], precisions: tuple[int, ...], coverages: 
 def _chart(
     width: float = 4.8, height: float = 1.9, area: tuple[float, float, float, float] = (0.09, 0.15, 0.84, 0.82)
 ) -> Iterator[tuple[Axes, io.BytesIO]]:
-    """The SVG is there once the block ends."""
+    """Yields axes to draw on, and renders the SVG when the block ends."""
     svg, drawn = io.BytesIO(), io.StringIO()
     with _lock, matplotlib.rc_context({"svg.fonttype": "none", "text.parse_math": False, "text.usetex": False}):
         figure = Figure(figsize=(width, height))

@@ -1,4 +1,4 @@
-"""What every page knows of its request: who asks, about which repository, and what to tell them of their last step."""
+"""A request's user and repository, and the helpers that link to, render and return to pages."""
 
 import re
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ def current_context() -> Context:
 
 
 def current_visit() -> Visit:
-    """The repository is the one in `?repo=`, or else the first in the config."""
+    """Returns the request's visit. Its repository is the one in `?repo=`, or else the first in the config."""
     if "visit" not in g:
         context, typed = current_context(), request.args.get("repo")
         name = repo_names.resolve(typed, context.config.repos) if typed else next(iter(context.config.repos), None)
@@ -83,7 +83,7 @@ def list_link(endpoint: str) -> str:
 
 
 def here(**changes: object) -> str:
-    """This page's address with other arguments. None takes one out."""
+    """Returns this page's address with other arguments. None takes one out."""
     arguments = request.args.to_dict() | {"repo": current_visit().repo.name} | changes
     return f"{quote(request.path)}?{urlencode({k: v for k, v in arguments.items() if v not in (None, '')})}"
 

@@ -181,7 +181,7 @@ def _why_never_applied(visit: Visit, name: str) -> str | None:
 
 
 def _label_model(visit: Visit) -> LabelModel:
-    """It never changes once trained, so it can be read without holding up triage."""
+    """Returns the live label model. It is immutable, so it can be read without holding up triage."""
     with visit.context.triager.model(visit.repo.name) as model:
         return model.labels
 

@@ -18,7 +18,7 @@ class Months:
 
     @classmethod
     def newest(cls, db: Connection, repo: Repo, now: datetime, count: int) -> "Months":
-        """They end with the newest issue, so that a quiet tracker still shows its past."""
+        """Returns the months up to the newest issue, so that a quiet tracker still shows its past."""
         end = min(overview.newest_filing(db, repo) or now, now)
         return cls(datetime(max(end.year, 1970), end.month, 1, tzinfo=UTC), count)
 
