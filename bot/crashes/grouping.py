@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from bot.store.crashes import Entry
 
-Member = TypeVar("Member", str, int)
+Member = TypeVar("Member", bound=str | int)
 
 
 def group_fingerprints(entries: Mapping[int, Entry], placed: Collection[Sequence[str]]) -> list[list[str]]:

@@ -29,7 +29,7 @@ def reports(db: Connection, repo: Repo) -> list[Report]:
     """Returns the issues that show a crash, oldest first."""
     query = select(*issues.c["number", "created_at", "state", "marked_fix"], crash_reports.c.fingerprint)
     rows = db.execute(query.select_from(_WITH_A_CRASH).where(issues.c.repo_id == repo.id))
-    return sorted((Report(*row) for row in rows), key=lambda report: report.filing_order)
+    return sorted((Report(**row._mapping) for row in rows), key=lambda report: report.filing_order)
 
 
 def search(db: Connection, repo: Repo, text: str) -> set[int]:
@@ -39,8 +39,8 @@ def search(db: Connection, repo: Repo, text: str) -> set[int]:
     query = select(*issues.c["number", "title", "body"], crash_reports.c.fingerprint).select_from(_WITH_A_CRASH)
     found = set()
     # The databases fold case only in ASCII, or by their locale.
-    for number, title, body, fingerprint in db.execute(query.where(issues.c.repo_id == repo.id)):
-        content, names = f"{title}\n{body}".casefold(), (f"#{number}", str(number), fingerprint)
+    for row in db.execute(query.where(issues.c.repo_id == repo.id)):
+        content, names = f"{row.title}\n{row.body}".casefold(), (f"#{row.number}", str(row.number), row.fingerprint)
         if all(term in names or term in content for term in terms):
-            found.add(number)
+            found.add(row.number)
     return found

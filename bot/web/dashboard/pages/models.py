@@ -61,7 +61,7 @@ def _totals(visit: Visit, stored: StoredModel) -> LabelTotals | None:
 def _in_words(cron: str) -> str | None:
     """Describes a cron line. Returns None for the rare forms that only the scheduler understands."""
     try:
-        words = get_description(cron, Options(locale_code="en_US", use_24hour_time_format=True, verbose=True))
+        words: str = get_description(cron, Options(locale_code="en_US", use_24hour_time_format=True, verbose=True))
     except FormatError:
         return None
     return words[0].lower() + words[1:]
