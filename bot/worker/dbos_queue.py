@@ -24,8 +24,9 @@ from bot.worker.sweep import sweep
 log = logging.getLogger(__name__)
 # By default DBOS derives this from the code, and an upgrade would strand the queued jobs.
 APPLICATION_VERSION = "1"
-# Each kind of job has a queue, and "sweep" holds the scheduled runs. Only work from other processes waits for a poll.
-POLL_SECONDS = {"events": 1, "actions": 1, "refresh": 2, "train": 5, "citations": 30, "sweep": 2}
+# Each kind of job has a queue. Polling is most of an idle service's CPU time, and a process's own requests wake the
+# queue at once. Only the first release put jobs on "sweep": schedules now use the queue that DBOS polls anyway.
+POLL_SECONDS = {"events": 2, "actions": 3, "refresh": 10, "train": 10, "citations": 60, "sweep": 60}
 # A training takes a core and much memory. Other jobs mostly wait for the forge.
 REPOS_AT_ONCE, TRAININGS_AT_ONCE = 32, 1
 SECONDS_TO_FINISH = 10
@@ -138,7 +139,7 @@ class DurableQueue:
         wanted = schedules(context)
         for name in {stored["schedule_name"] for stored in DBOS.list_schedules()} - wanted.keys():
             DBOS.delete_schedule(name)
-        common: Any = {"workflow_fn": self._run_scheduled, "queue_name": "sweep"}
+        common: Any = {"workflow_fn": self._run_scheduled}
         DBOS.apply_schedules(
             [
                 common | {"schedule_name": name, "context": name, "schedule": cron, "automatic_backfill": catches_up}

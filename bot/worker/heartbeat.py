@@ -16,7 +16,7 @@ from bot.store.database import Database
 from bot.store.set_aside import DATABASE_OUTAGE
 
 log = logging.getLogger(__name__)
-BEAT_SECONDS = 3
+BEAT_SECONDS = 5
 DEAD_AFTER = timedelta(seconds=20)
 
 

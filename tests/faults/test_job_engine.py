@@ -12,9 +12,10 @@ from sqlalchemy.exc import OperationalError
 
 from bot.cli.service import create_context
 from bot.cli.workspace import Workspace
+from bot.models.retrain import retrain
 from bot.web.app import create_app
 from bot.web.server import Server
-from bot.worker import dbos_queue
+from bot.worker import dbos_queue, run_training
 from bot.worker.jobs import JOBS
 from tests.support.bot import REPO, write_config
 from tests.support.clock import FakeClock
@@ -39,7 +40,11 @@ def service(environment, clock, **options):
 
 
 def settle(context):
-    wait_for(lambda: not context.queue.jobs(status=dbos_queue.UNFINISHED), 300)
+    wait_for(lambda: not context.queue.jobs(status=dbos_queue.UNFINISHED), 300, pause=0.3)
+
+
+def train_in_this_process(context, repo, _environment):
+    return 0, retrain(context.database, repo, context.config.repo(repo.name), context.clock).summary
 
 
 def row_counts(context):
@@ -69,7 +74,9 @@ def test_a_month_leaves_no_error_in_the_log_and_no_table_that_keeps_growing(
     environment, forge, clock, errors_logged, monkeypatch
 ):
     """Each day fires every schedule once, and has webhooks that add nothing to the history. Retraining is rarer."""
-    monkeypatch.setattr(dbos_queue, "POLL_SECONDS", dict.fromkeys(dbos_queue.POLL_SECONDS, 0.1))
+    monkeypatch.setattr(run_training, "_run_training", train_in_this_process)
+    monkeypatch.setitem(dbos_queue.POLL_SECONDS, "refresh", 1)
+    monkeypatch.setitem(dbos_queue.POLL_SECONDS, "train", 1)
     write_config(environment, forge, retrain="weekly")
     people, counts = People(forge, clock), {}
     with service(environment, clock) as context, (server := Server(create_app(context), "127.0.0.1", 0)).running():
@@ -79,8 +86,8 @@ def test_a_month_leaves_no_error_in_the_log_and_no_table_that_keeps_growing(
         forge.on_change = lambda delivery: delivery.send(f"{server.url}/webhooks/forge").raise_for_status()
         solved, other = people.open(SOLVED_CRASH), people.open(OPEN_CRASH)
         people.comment(other, MAINTAINER, "/dejabug label question")
+        settle(context)
         for day in range(1, 37):
-            settle(context)
             clock.advance(days=1)
             people.label(solved, "question")
             people.unlabel(solved, "question")
@@ -88,14 +95,15 @@ def test_a_month_leaves_no_error_in_the_log_and_no_table_that_keeps_growing(
                 if name != "retrain" or day % 6 == 0:
                     DBOS.trigger_schedule(name)
             settle(context)
-            DBOS.trigger_schedule("sweep")
-            settle(context)
-            counts[day] = row_counts(context)
+            if day in (2, 31, 36):
+                DBOS.trigger_schedule("sweep")
+                settle(context)
+                counts[day] = row_counts(context)
 
     assert sorted(names) == ["citations", "retrain", "sweep", "sync forge"]
     assert ITS_FIX in forge.tracker.thread(solved.number)[0].body
     assert errors_logged() == []
-    # Events are kept for 30 days. The last minute's requests and the last sweep's own rows vary by a few.
+    # Events are kept for 30 days. Requests are kept for a minute, and their number varies.
     grown = {table: (before, counts[36][table]) for table, before in counts[31].items() if counts[36][table] > before}
     assert grown.keys() <= {"forge_requests"}, grown
     assert counts[36]["forge_requests"] < 2 * counts[2]["forge_requests"]

@@ -18,13 +18,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=PATIENCE_SECONDS):
+def wait_for(condition, seconds=PATIENCE_SECONDS, pause=0.05):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(requests.ConnectionError):
             if result := condition():
                 return result
-        time.sleep(0.05)
+        time.sleep(pause)
     raise AssertionError("gave up waiting")
 
 
