@@ -204,6 +204,7 @@ def test_wrong_stands_through_an_edit_until_retriage_though_no_run_saves_its_sta
     workflow.run_with_read_only_cache()
     workflow.people.comment(issue, MAINTAINER, "/dejabug wrong")
     workflow.run_with_read_only_cache()
+    assert "no longer applies" in workflow.said(issue)
 
     workflow.people.comment(issue, "user-900", "/dejabug retriage")
     workflow.people.edit(issue, body=f"{issue.body}\nIt happens every time.")
