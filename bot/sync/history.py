@@ -15,7 +15,6 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
-from sqlalchemy.exc import OperationalError
 
 from bot.base.clock import Clock
 from bot.forges.errors import ForgeError, NotFoundError, RefusedError
@@ -121,7 +120,7 @@ class Sync:
         try:
             if items:
                 store(items)
-        except (ForgeError, OperationalError):
+        except (ForgeError, *set_aside.DATABASE_OUTAGE):
             raise
         except Exception as error:
             if len(items) == 1:
