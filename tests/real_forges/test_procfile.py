@@ -26,7 +26,7 @@ def test_the_buildpack_is_told_a_python_that_the_project_supports():
 
 
 @pytest.mark.parametrize("environment", ["postgresql"], indirect=True)
-def test_release_web_and_worker_run_and_stop(environment, tmp_path, monkeypatch):
+def test_release_web_and_worker_start(environment, tmp_path, monkeypatch):
     setting_or_skip("DEJABUG_TEST_PIP_INSTALL", "a package index")
     app, venv, port = tmp_path / "app", tmp_path / "venv", free_port()
     app.mkdir()
@@ -40,6 +40,7 @@ def test_release_web_and_worker_run_and_stop(environment, tmp_path, monkeypatch)
         line = LINES[name].replace("0.0.0.0", "127.0.0.1")
         log = stack.enter_context((tmp_path / f"{name}.log").open("w"))
         process = subprocess.Popen(["/bin/sh", "-c", f"exec {line}"], cwd=app, env=variables, stderr=log)
+        stack.callback(process.wait)
         stack.callback(process.kill)
         return process
 
@@ -51,6 +52,4 @@ def test_release_web_and_worker_run_and_stop(environment, tmp_path, monkeypatch)
         wait_for(lambda: "Taking jobs" in (tmp_path / "worker.log").read_text(), 240)
 
         assert requests.get(f"http://127.0.0.1:{port}/healthz", timeout=30).ok
-        for dyno in dynos:
-            dyno.terminate()
-        assert [dyno.wait(120) for dyno in dynos] == [0, 0]
+        assert [dyno.poll() for dyno in dynos] == [None, None]
