@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from classifier.answers import Neighbour
 
-# The weights that calibration starts from. They are cautious, for a tracker too small to move them.
-STARTING_WEIGHTS = {"constant": -3.5, "score": 5.5, "faint score": 5.0, "rival's score": -2.0, "vote": 1.0}
+CUES = ("constant", "score", "faint score", "rival's score", "vote")
 # Most labels score near 0, where a small difference means much.
 FAINT_SCORE = 0.15
 # A neighbour's say falls off with this power of its similarity, relative to the nearest one's.
@@ -58,9 +57,9 @@ def cues_of(scores: NDArray[np.float32], votes: NDArray[np.float32], rivals: NDA
         "rival's score": np.where(rivals & (scores == best), second, best),
         "vote": votes,
     }
-    return np.stack([cues[name] for name in STARTING_WEIGHTS])
+    return np.stack([cues[name] for name in CUES])
 
 
 def own_scores(cues: NDArray[np.float32]) -> NDArray[np.float32]:
-    scores: NDArray[np.float32] = cues[list(STARTING_WEIGHTS).index("score")]
+    scores: NDArray[np.float32] = cues[CUES.index("score")]
     return scores
