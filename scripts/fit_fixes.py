@@ -18,8 +18,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifier.fixes import find_solution
-from classifier.fixes.cues import Cues, cues_of
-from classifier.fixes.reading import read_thread
+from classifier.fixes.features import Features, features_of
+from classifier.fixes.parsing import parse_thread
 from classifier.issues import Comment, Issue
 
 Vector = NDArray[np.float64]
@@ -30,21 +30,21 @@ FOLDS = 10
 SHUFFLES = 5
 PULL_TO_PRIOR = 2.0
 
-# A few hundred threads cannot settle seventy weights. These cues start from PRIOR or -PRIOR, and keep that sign.
+# A few hundred threads cannot settle seventy weights. These features start from PRIOR or -PRIOR, and keep that sign.
 PRIOR = 0.3
 SPEAK_FOR = """
     says_advice says_command says_change says_cause says_workaround says_own_fix says_landed says_limitation
-    names_landing says_sign_off remedy opens_with_remedy change_that_worked code_block inline_code version
+    claims_fix says_sign_off remedy opens_with_remedy change_that_worked code_block inline_code version
     maintainer reporter_solved_it reactions most_reactions reply_success reply_thanks reporter_pleased
     reporter_asks_no_more
 """
 SPEAK_AGAINST = """
     says_question says_failure says_me_too says_asks_details says_promise says_hedge says_dismissal says_glad
     pastes_error short thread_open reply_failure reply_pastes_error failure_later says_proposal says_reproduces
-    landing_elsewhere
+    fix_claimed_elsewhere
 """
 PRIORS = dict.fromkeys(SPEAK_FOR.split(), PRIOR) | dict.fromkeys(SPEAK_AGAINST.split(), -PRIOR)
-# Where only the accepted answer is marked, other good answers count as wrong. This unshipped cue absorbs that.
+# Where only the accepted answer is marked, other good answers count as wrong. This unshipped feature absorbs that.
 ONE_ACCEPTED = "one_accepted"
 INTERCEPTS = ("bias", ONE_ACCEPTED)
 
@@ -55,7 +55,7 @@ class Example:
     thread: Issue
     is_solution: list[bool]
     # One of each for every comment that is read.
-    cues: list[Cues]
+    features: list[Features]
     targets: list[bool]
 
 
@@ -81,9 +81,9 @@ def examples_of(source: str, records: list[dict[str, Any]], marks: list[list[boo
     examples = []
     for record, marked in zip(records, marks, strict=True):
         thread = thread_of(record)
-        readings = read_thread(thread)
-        cues = [found | intercepts for found in cues_of(thread, readings)]
-        examples.append(Example(source, thread, marked, cues, [marked[r.position] for r in readings]))
+        comments = parse_thread(thread)
+        features = [found | intercepts for found in features_of(thread, comments)]
+        examples.append(Example(source, thread, marked, features, [marked[r.position] for r in comments]))
     return examples
 
 
@@ -99,10 +99,12 @@ def thread_of(record: dict[str, Any]) -> Issue:
 
 def fit(examples: Sequence[Example]) -> dict[str, float]:
     """Half the loss asks whether each comment is a fix, and half whether a fix comes first in its thread."""
-    names = sorted({name for example in examples for cues in example.cues for name in cues} | set(PRIORS))
-    rows = np.array([[cues.get(name, 0.0) for name in names] for example in examples for cues in example.cues])
+    names = sorted({name for example in examples for features in example.features for name in features} | set(PRIORS))
+    rows = np.array(
+        [[features.get(name, 0.0) for name in names] for example in examples for features in example.features]
+    )
     is_fix = np.array([target for example in examples for target in example.targets], dtype=float)
-    thread = np.repeat(np.arange(len(examples)), [len(example.cues) for example in examples])
+    thread = np.repeat(np.arange(len(examples)), [len(example.features) for example in examples])
     solved = np.bincount(thread, is_fix) > 0
     prior = np.array([PRIORS.get(name, 0.0) for name in names])
     pull = np.array([0.0 if name in INTERCEPTS else PULL_TO_PRIOR for name in names])

@@ -26,7 +26,7 @@ def judged_labels(issue: Issue, policy: LabelPolicy) -> set[str]:
 
 
 def tally_labels(suggestions: Iterable[tuple[Issue, Collection[str]]], policy: LabelPolicy) -> list[LabelTally]:
-    """Commonest first."""
+    """Count each label's right and wrong suggestions, commonest label first."""
     carried, shown, right, unjudged = Counter[str](), Counter[str](), Counter[str](), Counter[str]()
     for issue, suggested in suggestions:
         truth = judged_labels(issue, policy)

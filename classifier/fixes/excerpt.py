@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
-from classifier.fixes.reading import (
+from classifier.fixes.parsing import (
     ERROR_OUTPUT,
     MAX_BODY,
     MENTION,
@@ -42,7 +42,7 @@ class Block:
 
 
 def excerpt_of(body: str) -> str:
-    """Empty when the comment holds nothing but quotes and pleasantries."""
+    """The part of a comment to quote. Empty when it holds nothing but quotes and pleasantries."""
     blocks = _without_pleasantries(_blocks_of(body))
     if len(_joined(blocks)) > MAX_LENGTH:
         blocks = _best_run([piece for block in blocks for piece in _split_if_long(block)][:MAX_BLOCKS])

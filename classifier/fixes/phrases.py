@@ -1,4 +1,4 @@
-"""Find what a sentence does (advises, thanks, complains) from the phrases in `phrases.yaml`."""
+"""Tags a sentence with its speech acts (advice, thanks, failure) from the phrases in `phrases.yaml`."""
 
 import re
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ def acts_of(sentence: str, words: Words) -> set[str]:
 
 def _phrases_in(words: Words) -> Iterator[tuple[int, str]]:
     """The start and the act of each phrase, longest first and never overlapping."""
-    acts, lengths = _phrase_book()
+    acts, lengths = _phrase_index()
     free_from = 0
     for start, word in enumerate(words):
         if word in lengths and start >= free_from:
@@ -73,19 +73,19 @@ def _phrases_in(words: Words) -> Iterator[tuple[int, str]]:
 
 
 @cache
-def _phrase_book() -> tuple[dict[Words, str], dict[str, list[int]]]:
+def _phrase_index() -> tuple[dict[Words, str], dict[str, list[int]]]:
     """Each phrase's act, and for each word the lengths of the phrases that it opens, longest first."""
     listed: dict[str, str] = yaml.safe_load(files(__package__).joinpath("phrases.yaml").read_text(encoding="utf-8"))
     acts: dict[Words, str] = {(verb,): "effect" for verb in EFFECT_VERBS}
     for act, patterns in listed.items():
         for pattern in patterns.split(","):
-            acts |= dict.fromkeys(_spell_out(pattern), act)
+            acts |= dict.fromkeys(_expand(pattern), act)
     lengths: dict[str, set[int]] = {}
     for phrase in acts:
         lengths.setdefault(phrase[0], set()).add(len(phrase))
     return acts, {word: sorted(found, reverse=True) for word, found in lengths.items()}
 
 
-def _spell_out(pattern: str) -> Iterator[Words]:
+def _expand(pattern: str) -> Iterator[Words]:
     choices = [slot.replace("?", "/").split("/") for slot in pattern.split()]
     return (words_of(" ".join(choice)) for choice in product(*choices))

@@ -3,68 +3,68 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from classifier.fixes.reading import Reading
+from classifier.fixes.parsing import ParsedComment
 from classifier.issues import Issue
 
 # A quote is traced to its source by this many of its first characters.
 QUOTE_SAMPLE = 30
 
 
-def by_reporter(thread: Issue, reading: Reading) -> bool:
-    return thread.author is not None and reading.comment.author == thread.author
+def by_reporter(thread: Issue, comment: ParsedComment) -> bool:
+    return thread.author is not None and comment.raw.author == thread.author
 
 
-def same_author(one: Reading, other: Reading) -> bool:
-    return one.comment.author is not None and one.comment.author == other.comment.author
+def same_author(one: ParsedComment, other: ParsedComment) -> bool:
+    return one.raw.author is not None and one.raw.author == other.raw.author
 
 
-def replies_to_each(readings: Sequence[Reading]) -> list[list[Reading]]:
-    """A comment answers the one that it quotes, or the person whom it mentions, or else whoever spoke last."""
-    replies: list[list[Reading]] = [[] for _ in readings]
-    for index, reply in enumerate(readings):
-        answered = _answered_by(reply, readings[:index])
+def replies_to_each(comments: Sequence[ParsedComment]) -> list[list[ParsedComment]]:
+    """List each comment's replies. A reply answers what it quotes, else whom it mentions, else whoever spoke last."""
+    replies: list[list[ParsedComment]] = [[] for _ in comments]
+    for index, reply in enumerate(comments):
+        answered = _answered_by(reply, comments[:index])
         if answered is not None:
             replies[answered].append(reply)
     return replies
 
 
 def confirmer(
-    thread: Issue, fix: Reading, replies: Sequence[Reading]
+    thread: Issue, fix: ParsedComment, replies: Sequence[ParsedComment]
 ) -> Literal["reporter", "maintainer", "others"] | None:
     """Who says that the fix worked. Thanks alone confirm nothing, and neither does a reply by no known author."""
-    witnesses = [reply for reply in replies if reply.comment.author is not None and _confirms(reply)]
+    confirmations = [reply for reply in replies if reply.raw.author is not None and _confirms(reply)]
     own = [reply for reply in replies if by_reporter(thread, reply)]
     if own and own[-1].does("failure") and not own[-1].does("success"):
         return None
-    if any(by_reporter(thread, witness) for witness in witnesses):
+    if any(by_reporter(thread, confirmation) for confirmation in confirmations):
         return "reporter"
     if by_reporter(thread, fix) and fix.says_it_worked:
         return "reporter"
-    if any(witness.comment.by_maintainer for witness in witnesses):
+    if any(confirmation.raw.by_maintainer for confirmation in confirmations):
         return "maintainer"
-    return "others" if witnesses else None
+    return "others" if confirmations else None
 
 
-def is_refuted(thread: Issue, replies: Sequence[Reading], readings: Sequence[Reading]) -> bool:
-    """The reporter's last word in the thread is a reply to this comment, and says that it did not help."""
-    last = next((reading for reading in reversed(readings) if by_reporter(thread, reading)), None)
+def is_refuted(thread: Issue, replies: Sequence[ParsedComment], comments: Sequence[ParsedComment]) -> bool:
+    """Whether the reporter's last comment is among the `replies`, and says that the fix did not help."""
+    last = next((comment for comment in reversed(comments) if by_reporter(thread, comment)), None)
     if last is None or not any(reply is last for reply in replies):
         return False
     return last.does("failure") and not last.does("success", "own_fix")
 
 
-def _confirms(reply: Reading) -> bool:
-    """Whoever goes on to tell of a fix of their own, and thanks nobody, is not speaking of this one."""
+def _confirms(reply: ParsedComment) -> bool:
+    """Whether the reply says that the fix worked. One that gives a fix of its own, with no thanks, does not."""
     return reply.says_it_worked and (reply.does("thanks") or not reply.does("own_fix", "workaround", "advice"))
 
 
-def _answered_by(reply: Reading, earlier: Sequence[Reading]) -> int | None:
+def _answered_by(reply: ParsedComment, earlier: Sequence[ParsedComment]) -> int | None:
     others = [index for index in reversed(range(len(earlier))) if not same_author(reply, earlier[index])]
     if sample := reply.quoted.lstrip(" >\r\n")[:QUOTE_SAMPLE].partition("\n")[0].strip():
         for index in others:
             if sample in earlier[index].prose:
                 return index
     for index in others:
-        if earlier[index].comment.author in reply.mentions:
+        if earlier[index].raw.author in reply.mentions:
             return index
     return others[0] if others else None

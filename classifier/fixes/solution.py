@@ -1,4 +1,4 @@
-"""Pick the comment that solved a thread, by a logistic model over its cues."""
+"""Pick the comment that solved a thread, by a logistic model over its features."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,10 +8,10 @@ from importlib.resources import files
 from math import exp
 
 from classifier.answers import Solution
-from classifier.fixes.cues import Cues, cues_of
 from classifier.fixes.excerpt import excerpt_of
-from classifier.fixes.landings import landings_of
-from classifier.fixes.reading import MENTION, SPECIFICS, Reading, Sentence, read_thread
+from classifier.fixes.features import Features, features_of
+from classifier.fixes.fix_claims import undisputed_claims
+from classifier.fixes.parsing import MENTION, SPECIFICS, ParsedComment, Sentence, parse_thread
 from classifier.fixes.replies import confirmer, is_refuted, replies_to_each
 from classifier.issues import Issue
 
@@ -31,7 +31,7 @@ FEWEST_WORDS = 4
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    reading: Reading
+    comment: ParsedComment
     confidence: float
 
     @property
@@ -40,34 +40,36 @@ class Choice:
 
 
 def find_solution(thread: Issue, weights: Weights | None = None) -> Solution | None:
-    """The best guess, even when it is too weak to show. None only for a thread with no comments."""
-    for position, comment in enumerate(thread.comments if thread.marked_fix else ()):
-        if comment.id == thread.marked_fix:
-            return Solution(position, MARKED_CONFIDENCE, True, excerpt_of(comment.body) or comment.body, "maintainer")
-    readings = read_thread(thread)
-    if not readings:
+    """Find the comment most likely to be the fix, even if it is too weak to show. None if there are no comments."""
+    for position, marked in enumerate(thread.comments if thread.marked_fix else ()):
+        if marked.id == thread.marked_fix:
+            return Solution(position, MARKED_CONFIDENCE, True, excerpt_of(marked.body) or marked.body, "maintainer")
+    comments = parse_thread(thread)
+    if not comments:
         return None
-    choice = choose(thread, readings, weights)
-    fix = choice.reading
-    excerpt = excerpt_of(fix.comment.body)
-    landings = landings_of(thread, readings, fix)
+    choice = choose(thread, comments, weights)
+    fix = choice.comment
+    excerpt = excerpt_of(fix.raw.body)
+    claims = undisputed_claims(thread, comments, fix)
     return Solution(
         comment=fix.position,
         confidence=choice.confidence,
         shown=choice.is_likely and bool(excerpt),
         excerpt=excerpt,
-        confirmed_by=confirmer(thread, fix, replies_to_each(readings)[readings.index(fix)]),
-        fixed_in=tuple(landing.fixed_in for landing in landings if landing.is_code_fix or not landing.package),
+        confirmed_by=confirmer(thread, fix, replies_to_each(comments)[comments.index(fix)]),
+        fixed_in=tuple(claim.fixed_in for claim in claims if claim.is_code_fix or not claim.package),
     )
 
 
-def choose(thread: Issue, readings: Sequence[Reading], weights: Weights | None = None) -> Choice:
+def choose(thread: Issue, comments: Sequence[ParsedComment], weights: Weights | None = None) -> Choice:
     choices = []
-    for reading, cues, replies in zip(readings, cues_of(thread, readings), replies_to_each(readings), strict=True):
-        confidence = _probability(cues, weights or shipped_weights())
-        if is_refuted(thread, replies, readings):
+    for comment, features, replies in zip(
+        comments, features_of(thread, comments), replies_to_each(comments), strict=True
+    ):
+        confidence = _probability(features, weights or shipped_weights())
+        if is_refuted(thread, replies, comments):
             confidence *= REFUTED_FACTOR
-        choices.append(Choice(reading, confidence if _is_quotable(reading) else confidence * UNQUOTABLE_FACTOR))
+        choices.append(Choice(comment, confidence if _is_quotable(comment) else confidence * UNQUOTABLE_FACTOR))
     return max(choices, key=lambda choice: choice.confidence)
 
 
@@ -77,16 +79,16 @@ def shipped_weights() -> Weights:
     return weights
 
 
-def _probability(cues: Cues, weights: Weights) -> float:
-    score = weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in cues.items())
+def _probability(features: Features, weights: Weights) -> float:
+    score = weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in features.items())
     return 1 / (1 + exp(-score))
 
 
-def _is_quotable(reading: Reading) -> bool:
+def _is_quotable(comment: ParsedComment) -> bool:
     """False for "Duplicate of #12", and for "Fixed.", "Thanks, it works" or "Closing", which tell nobody what to do."""
-    if reading.does("dismissal") and not reading.does("workaround"):
+    if comment.does("dismissal") and not comment.does("workaround"):
         return False
-    return bool(reading.code and not reading.pastes_error) or any(map(_has_substance, reading.sentences))
+    return bool(comment.code and not comment.pastes_error) or any(map(_has_substance, comment.sentences))
 
 
 def _has_substance(sentence: Sentence) -> bool:

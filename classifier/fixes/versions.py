@@ -41,7 +41,7 @@ NOT_THE_INSTALLED = re.compile(r"(?:work(?:s|ed)(?: fine| well)? (?:in|on|with)|
 # "widgets 2.2 was fine", "widgets 2.2 没问题"
 WAS_FINE = re.compile(r"[`* ]{0,3}(?:(?:is|was) (?:fine|ok)|work(?:s|ed)\b|版?本?[是上时]?(?:没有?问题|正常))")
 # "after I upgraded to 2.5", "升级到 2.5", "I am on the latest release": an older version in the text is not theirs.
-MOVED_ON = re.compile(
+UPGRADED = re.compile(
     rf"(?:up(?:grad|dat)(?:ed|ing) (?:it )?to |[升更][级新][到至] ?)v?({VERSION})"
     r"|\b(?:i am|i'm) (?:on|using|running) the latest",
     re.ASCII,
@@ -63,9 +63,9 @@ def project_names(repo: str) -> set[str]:
 
 
 def project_version(issue: Issue, repo: str) -> str | None:
-    """None where the text leaves it in doubt."""
+    """The version of the repository's own package that the reporter runs, or None if the text leaves it in doubt."""
     version = _stated_version(issue, repo)
-    moves = MOVED_ON.findall(_text_of(issue))
+    moves = UPGRADED.findall(_text_of(issue))
     return None if version and any(not newer or is_older(version, newer) for newer in moves) else version
 
 
@@ -85,7 +85,7 @@ def only_package_in_series(issue: Issue, version: str) -> str | None:
 
 
 def package_version(issue: Issue, names: Collection[str]) -> str | None:
-    """Of several versions the newest counts, so that nobody is wrongly told to upgrade."""
+    """The newest version that the issue gives for the package, so that nobody is wrongly told to upgrade."""
     return max(_versions_after(names, _text_of(issue)), key=_comparable, default=None)
 
 

@@ -22,6 +22,7 @@ VIEW_WEIGHTS = {
     "line starts": 0.6,
     "shape": 0.2,
     "author": 0.25,
+    "title prefix": 0.3,
 }
 # The views in which a single word is a feature.
 WORD_VIEWS = ("title", "words", "prose")
@@ -35,8 +36,6 @@ CHARACTER_RUNS = (3, 4, 5)
 
 MOST_FEATURES = 1 << 16
 FEWEST_ISSUES_WITH_A_FEATURE = 2
-# Common words such as "how" and "please" say more about a label than plain IDF allows.
-IDF_POWER = 0.7
 
 # A feature's top bits name its view, and the rest are its term's.
 _VIEW_BITS = 4
@@ -46,7 +45,7 @@ _VIEW_LENGTHS = np.array(list(VIEW_WEIGHTS.values())) / np.linalg.norm(list(VIEW
 
 
 def features_of(issue: Issue) -> Terms:
-    """Distinct and ascending. How often a term occurs tells little about a label."""
+    """The issue's distinct features, ascending. How often a term occurs tells little about a label."""
     return np.unique(np.concatenate([in_view(terms, view) for view, terms in _views(issue).items()]))
 
 
@@ -61,7 +60,7 @@ def is_in_views(features: Terms, views: Sequence[str]) -> NDArray[np.bool_]:
 @dataclass(frozen=True, slots=True, eq=False)
 class Vocabulary:
     features: Terms
-    rarity: NDArray[np.float32]
+    idf: NDArray[np.float32]
 
     @classmethod
     def learn(cls, issues: Sequence[Terms]) -> "Vocabulary":
@@ -76,7 +75,7 @@ class Vocabulary:
         starts = np.cumsum([0, *map(len, issues)])
         presence = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(issues), len(features)))
         idf = TfidfTransformer().fit(presence).idf_[kept] if len(kept) else np.zeros(0)
-        return cls(features[kept], (idf**IDF_POWER).astype(np.float32))
+        return cls(features[kept], idf.astype(np.float32))
 
     def find(self, features: Terms) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
         """Which of the features are known, and the columns of those."""
@@ -88,7 +87,7 @@ class Vocabulary:
     def vector(self, features: Terms) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The columns of the known features, and their values. The vector's length is at most 1."""
         _, columns = self.find(features)
-        views, values = self.features[columns] >> _TERM_BITS, self.rarity[columns]
+        views, values = self.features[columns] >> _TERM_BITS, self.idf[columns]
         lengths = np.sqrt(np.bincount(views, values**2))
         return columns, (values * _VIEW_LENGTHS[views] / lengths[views]).astype(np.float32)
 
@@ -119,6 +118,8 @@ def _views(issue: Issue) -> dict[str, Terms]:
         ),
         "shape": terms_of(_shape(title, body, prose)),
         "author": terms_of([issue.author] if issue.author else []),
+        # "DOC Fix a typo", "[RFC] A new cache", "net/http: add a timeout"
+        "title prefix": terms_of(tokens(title.lower())[:1]),
     }
 
 

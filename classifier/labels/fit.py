@@ -9,17 +9,17 @@ import numpy as np
 from classifier.answers import Neighbour
 from classifier.issues import Issue
 from classifier.labels.cooccurrence import Labelling, exclusive_pairs, label_matrix, learn_workflow_labels
-from classifier.labels.cues import cues_of, vote
 from classifier.labels.features import Vocabulary, features_of
 from classifier.labels.maintainers import MaintainerFinder
 from classifier.labels.model import LabelModel
 from classifier.labels.news import NewsFilter
 from classifier.labels.policy import why_excluded
+from classifier.labels.probability import cues_of, vote
 from classifier.labels.thresholds import HeldOut
 from classifier.settings import LabelPolicy, Progress, no_progress
 from classifier.text.terms import term_of
 
-# Memory grows with the square of this. Older issues still have their say as neighbours.
+# Memory grows with the square of this. Older issues still vote as neighbours.
 MOST_ISSUES = 8000
 MOST_LABELS = 300
 FEWEST_EXAMPLES = 2
@@ -33,10 +33,10 @@ def train_labels(
     policy: LabelPolicy,
     progress: Progress = no_progress,
 ) -> LabelModel:
-    """`issues` are in filing order, and `neighbours` gives the labelled issues that resemble one and precede it."""
-    # These load SciPy's solvers, which would slow the start of every command.
+    """Train on `issues`, in filing order. `neighbours` gives the labelled issues that resemble one and precede it."""
+    # These load scikit-learn and SciPy's solvers, which would slow the start of every command.
     from classifier.labels.calibration import calibrate
-    from classifier.labels.ridge import fit_scorer
+    from classifier.labels.ridge import fit_ridge
 
     history, maintainers = [], MaintainerFinder()
     for issue in issues:
@@ -62,7 +62,7 @@ def train_labels(
     held_out = min(math.floor(len(labelled) * HELD_OUT_SHARE), MOST_HELD_OUT)
     vocabulary = Vocabulary.learn(features)
     vectors = vocabulary.matrix(features)
-    scorer, scores = fit_scorer(vocabulary, vectors, truth, held_out, in_time_order=is_dated)
+    linear_model, scores = fit_ridge(vocabulary, vectors, truth, held_out, in_time_order=is_dated)
     progress("Learning labels", len(labelled), len(labelled))
 
     first_held_out = len(labelled) - held_out
@@ -75,13 +75,13 @@ def train_labels(
     calibration = calibrate(cues, outcomes)
     numbers = np.array([issue.number for issue in labelled[first_held_out:]], np.int64)
     results = HeldOut(numbers, calibration.confidence(cues).astype(np.float16), outcomes)
-    # That a fixed issue no longer "needs triage" says nothing of its subject.
+    # A workflow label, such as "needs triage", rules out no subject.
     exclusive = exclusive_pairs(truth) & rivals & rivals[:, None]
     news = NewsFilter.learn(vocabulary, vectors, truth, maintainers.hashes())
-    return LabelModel(examples, workflow, learned, rivals, exclusive, scorer, calibration, results, news)
+    return LabelModel(examples, workflow, learned, rivals, exclusive, linear_model, calibration, results, news)
 
 
 def _count_labels(issues: Sequence[Issue | Labelling]) -> dict[str, int]:
-    """Commonest first."""
+    """Count the issues with each label, commonest first."""
     counts = Counter(name for issue in issues for name in set(issue.labels))
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

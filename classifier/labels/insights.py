@@ -56,11 +56,11 @@ def insight_into(model: LabelModel, name: str) -> LabelInsight:
     chance = np.where(truth, confidence, 1 - confidence)
     # Where the model misses most of a label's issues, one more miss casts no doubt on the issue.
     is_recognised = 2 * (confidence[truth] >= LIKELY).sum() >= truth.sum()
-    doubted = np.flatnonzero((chance < SUSPECT_BELOW) & (is_recognised | ~truth))
-    doubted = doubted[np.argsort(chance[doubted], kind="stable")][:MOST_SUSPECTS]
+    suspects = np.flatnonzero((chance < SUSPECT_BELOW) & (is_recognised | ~truth))
+    suspects = suspects[np.argsort(chance[suspects], kind="stable")][:MOST_SUSPECTS]
     return LabelInsight(
         tuple((model.learned[other], int(instead[other])) for other in commonest if instead[other]),
-        tuple(Suspect(int(held_out.numbers[row]), bool(truth[row]), float(confidence[row])) for row in doubted),
+        tuple(Suspect(int(held_out.numbers[row]), bool(truth[row]), float(confidence[row])) for row in suspects),
         tuple(held_out.numbers[truth][::-1][:MOST_EXAMPLES].tolist()),
     )
 
@@ -76,10 +76,10 @@ def telling_words(model: LabelModel, name: str, examples: Iterable[Issue]) -> tu
     shared = {term: seen for term, seen in spellings.items() if seen.total() >= FEWEST_ISSUES_WITH_A_WORD}
     terms: Terms = np.array(list(shared), np.uint32)
     column = model.learned.index(name)
-    say = np.sum([model.scorer.say_of(in_view(terms, view), column) for view in WORD_VIEWS], axis=0)
-    say *= np.sqrt([seen.total() for seen in shared.values()])
-    strongest = np.argsort(-say, kind="stable")[:MOST_WORDS]
-    return tuple(shared[int(terms[place])].most_common(1)[0][0] for place in strongest if say[place] > 0)
+    weight = np.sum([model.linear_model.contributions(in_view(terms, view), column) for view in WORD_VIEWS], axis=0)
+    weight *= np.sqrt([seen.total() for seen in shared.values()])
+    strongest = np.argsort(-weight, kind="stable")[:MOST_WORDS]
+    return tuple(shared[int(terms[place])].most_common(1)[0][0] for place in strongest if weight[place] > 0)
 
 
 def _words_of(issue: Issue) -> dict[int, str]:

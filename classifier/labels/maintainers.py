@@ -14,7 +14,7 @@ UNCERTAIN_ROLES = frozenset({None, "CONTRIBUTOR"})
 
 
 class MaintainerFinder:
-    """Is shown each issue of the history once."""
+    """Collects the authors who have a maintainer's role, or who often answer other people's issues."""
 
     def __init__(self) -> None:
         self._with_role: set[str] = set()

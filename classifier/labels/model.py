@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from classifier.answers import LabelSuggestion, Neighbour
 from classifier.issues import Issue
-from classifier.labels.cues import Calibration, cues_of, vote
 from classifier.labels.features import Vocabulary, features_of
+from classifier.labels.linear_model import LinearModel
 from classifier.labels.news import NewsFilter
 from classifier.labels.policy import family_of, why_excluded
-from classifier.labels.scorer import Scorer
-from classifier.labels.thresholds import HeldOut, LabelReport, judge_labels
+from classifier.labels.probability import Calibration, cues_of, vote
+from classifier.labels.thresholds import HeldOut, LabelReport, report_labels
 from classifier.settings import LabelPolicy
 from classifier.text.terms import Terms
 
-LABELS_FORMAT = 4
+LABELS_FORMAT = 5
 MOST_SUGGESTIONS = 5
 POLICIES_REMEMBERED = 16
 MOST_SEEN_ON = 3
@@ -48,7 +48,7 @@ class LabelModel:
     learned: tuple[str, ...]
     rivals: NDArray[np.bool_]
     exclusive: NDArray[np.bool_]
-    scorer: Scorer
+    linear_model: LinearModel
     calibration: Calibration
     held_out: HeldOut
     news: NewsFilter
@@ -93,11 +93,11 @@ class LabelModel:
             "names": np.frombuffer(names.encode(), np.uint8),
             "rivals": self.rivals,
             "exclusive": self.exclusive,
-            "features": self.scorer.vocabulary.features,
-            "rarity": self.scorer.vocabulary.rarity,
-            "weights": self.scorer.weights,
-            "steps": self.scorer.steps,
-            "intercepts": self.scorer.intercepts,
+            "features": self.linear_model.vocabulary.features,
+            "idf": self.linear_model.vocabulary.idf,
+            "weights": self.linear_model.weights,
+            "steps": self.linear_model.steps,
+            "intercepts": self.linear_model.intercepts,
             "cue_weights": self.calibration.weights,
             "offsets": self.calibration.offsets,
             "slopes": self.calibration.slopes,
@@ -113,14 +113,14 @@ class LabelModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "LabelModel":
         names = json.loads(arrays["names"].tobytes())
-        vocabulary = Vocabulary(arrays["features"], arrays["rarity"])
+        vocabulary = Vocabulary(arrays["features"], arrays["idf"])
         return cls(
             names["examples"],
             frozenset(names["workflow"]),
             tuple(names["learned"]),
             arrays["rivals"],
             arrays["exclusive"],
-            Scorer(vocabulary, arrays["weights"], arrays["steps"], arrays["intercepts"]),
+            LinearModel(vocabulary, arrays["weights"], arrays["steps"], arrays["intercepts"]),
             Calibration(arrays["cue_weights"], arrays["offsets"], arrays["slopes"]),
             HeldOut(arrays["held_out_numbers"], arrays["held_out_confidence"], arrays["held_out_truth"]),
             NewsFilter(arrays["giveaways"], arrays["giveaway_labels"], arrays["is_expected"], arrays["maintainers"]),
@@ -136,7 +136,7 @@ class LabelModel:
         return {name: column for column, name in enumerate(self.learned)}
 
     def _confidence(self, features: Terms, neighbours: Sequence[Neighbour]) -> NDArray[np.float32]:
-        scores, votes = self.scorer.scores(features), vote(neighbours, self._columns)
+        scores, votes = self.linear_model.scores(features), vote(neighbours, self._columns)
         return self.calibration.confidence(cues_of(scores[None], votes[None], self.rivals)).ravel()
 
     def _rules_out(self, present: str, name: str, policy: LabelPolicy) -> bool:
@@ -159,7 +159,7 @@ def _derive_rules(
     families = np.array([family_of(name, policy) or "" for name in learned], np.str_)
     conflicts = exclusive | ((families == families[:, None]) & (families != ""))
     conflicts &= np.array([name not in excluded for name in learned], np.bool_)
-    reports = judge_labels(examples, learned, held_out, excluded, conflicts, policy.precision)
+    reports = report_labels(examples, learned, held_out, excluded, conflicts, policy.precision)
     thresholds = {report.name: report.threshold for report in reports if report.name not in excluded}
     return _Rules(reports, thresholds, conflicts)
 

@@ -38,7 +38,7 @@ class NewsFilter:
     def learn(
         cls, vocabulary: Vocabulary, vectors: sparse.csr_array, truth: NDArray[np.bool_], maintainers: Terms
     ) -> "NewsFilter":
-        """`vectors` and `truth` have a row for each labelled issue."""
+        """Learn from `vectors` and `truth`, which have a row for each labelled issue."""
         candidates = np.flatnonzero(is_in_views(vocabulary.features, GIVEAWAY_VIEWS))
         has_feature = (vectors[:, candidates] > 0).astype(np.int32)
         uses = has_feature.sum(axis=0)
@@ -52,7 +52,7 @@ class NewsFilter:
         )
 
     def is_news(self, issue: Issue, features: Terms, column: int, name: str, confidence: float) -> bool:
-        """`features` are the issue's, and the other arguments describe the label."""
+        """Whether the label in this `column` is worth a comment of its own on the issue with these `features`."""
         return not (
             confidence < LEAST_CONFIDENCE
             or self.is_expected[column]

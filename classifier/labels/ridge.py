@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from classifier.labels.features import Vocabulary
-from classifier.labels.scorer import Scorer
+from classifier.labels.linear_model import LinearModel
 
-RIDGE = 0.6
+L2_PENALTY = 0.6
 # Added to every similarity, it gives each label an intercept.
 INTERCEPT = 0.1
-# Labelling habits drift. This share of two issues' similarity fades with the number of issues between them.
-FADING_SHARE = 0.6
-FADING_DISTANCE = 2000
+# Labelling habits drift. This share of two issues' similarity decays with the number of issues between them.
+DECAY_SHARE = 0.6
+DECAY_DISTANCE = 2000
 # A model in use is a little out of date, so a held-out issue is scored without this share of the issues before it.
 STALENESS = 0.02
 
@@ -25,27 +25,29 @@ _DENSE_SHARE = 0.03
 _ROWS_AT_ONCE = 250
 
 
-def fit_scorer(
+def fit_ridge(
     vocabulary: Vocabulary, vectors: sparse.csr_array, truth: NDArray[np.bool_], held_out: int, in_time_order: bool
-) -> tuple[Scorer, NDArray[np.float32]]:
-    """A scorer trained on all the issues, and the scores of the last `held_out`, each from earlier issues alone."""
+) -> tuple[LinearModel, NDArray[np.float32]]:
+    """Fit on all the issues, and score each of the last `held_out` from earlier issues alone."""
     count = len(truth)
     times = np.arange(count, dtype=np.float32) if in_time_order else np.zeros(count, np.float32)
 
     # Transposed, the array is in the order that LAPACK factorises without a copy.
-    factor = linalg.cholesky(_similarities(vectors, times).T, overwrite_a=True, check_finite=False).T
-    surprises = linalg.solve_triangular(factor, truth.astype(np.float32), lower=True, check_finite=False)
+    factor = linalg.cholesky(_kernel(vectors, times).T, overwrite_a=True, check_finite=False).T
+    innovations = linalg.solve_triangular(factor, truth.astype(np.float32), lower=True, check_finite=False)
     first = count - held_out
-    held_out_scores = np.tril(factor[first:], first - 1 - int(STALENESS * count)) @ surprises
+    held_out_scores = np.tril(factor[first:], first - 1 - int(STALENESS * count)) @ innovations
 
-    influence = linalg.solve_triangular(factor.T, surprises, check_finite=False)
+    dual_weights = linalg.solve_triangular(factor.T, innovations, check_finite=False)
     del factor
-    influence *= _fading(times.max(initial=0) - times)[:, None]
-    return Scorer.rounded(vocabulary, vectors.T @ influence, INTERCEPT * influence.sum(axis=0)), held_out_scores
+    dual_weights *= _decay(times.max(initial=0) - times)[:, None]
+    return LinearModel.rounded(
+        vocabulary, vectors.T @ dual_weights, INTERCEPT * dual_weights.sum(axis=0)
+    ), held_out_scores
 
 
-def _similarities(vectors: sparse.csr_array, times: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The kernel matrix with the ridge on its diagonal. Only the lower triangle is complete."""
+def _kernel(vectors: sparse.csr_array, times: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The kernel matrix with the L2 penalty on its diagonal. Only the lower triangle is complete."""
     count, width = vectors.shape
     is_common = np.bincount(vectors.indices, minlength=width) > _DENSE_SHARE * count
     common, rare = vectors[:, is_common].toarray(), vectors[:, ~is_common]
@@ -53,10 +55,10 @@ def _similarities(vectors: sparse.csr_array, times: NDArray[np.float32]) -> NDAr
     for start in range(0, count, _ROWS_AT_ONCE):
         end = start + _ROWS_AT_ONCE
         products = common[start:end] @ common[:end].T + (rare[:end] @ rare[start:end].T).toarray().T
-        matrix[start:end, :end] = (products + INTERCEPT) * _fading(np.abs(times[start:end, None] - times[:end]))
-    matrix[np.diag_indices(count)] += RIDGE
+        matrix[start:end, :end] = (products + INTERCEPT) * _decay(np.abs(times[start:end, None] - times[:end]))
+    matrix[np.diag_indices(count)] += L2_PENALTY
     return matrix
 
 
-def _fading(distance: NDArray[np.float32]) -> NDArray[np.float32]:
-    return (1 - FADING_SHARE + FADING_SHARE * np.exp(-distance / FADING_DISTANCE)).astype(np.float32, copy=False)
+def _decay(distance: NDArray[np.float32]) -> NDArray[np.float32]:
+    return (1 - DECAY_SHARE + DECAY_SHARE * np.exp(-distance / DECAY_DISTANCE)).astype(np.float32, copy=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-# Sure cases must not pay for long shots: no threshold is under this share of the precision.
+# No threshold is under this share of the precision, or sure cases would make room for unlikely ones.
 LOWEST_THRESHOLD_SHARE = 0.5
 # A label's precision is not judged from fewer suggestions.
 FEWEST_TRIALS = 5
@@ -47,7 +47,7 @@ class HeldOut:
     truth: NDArray[np.bool_]
 
 
-def judge_labels(
+def report_labels(
     examples: Mapping[str, int],
     learned: Sequence[str],
     held_out: HeldOut,
@@ -62,7 +62,7 @@ def judge_labels(
     """
     columns = {name: column for column, name in enumerate(learned)}
 
-    def judge(name: str) -> LabelReport:
+    def report(name: str) -> LabelReport:
         if name in excluded:
             return LabelReport(name, examples[name], None, excluded[name])
         if name not in columns:
@@ -70,12 +70,12 @@ def judge_labels(
         column = columns[name]
         confidence = held_out.confidence[:, column].astype(np.float32)
         confidence[held_out.confidence[:, conflicts[column]].max(axis=1, initial=0) > confidence] = 0
-        return _judge(name, examples[name], confidence, held_out.truth[:, column], precision)
+        return _best_threshold(name, examples[name], confidence, held_out.truth[:, column], precision)
 
-    return tuple(map(judge, examples))
+    return tuple(map(report, examples))
 
 
-def _judge(
+def _best_threshold(
     name: str, examples: int, confidence: NDArray[np.float32], truth: NDArray[np.bool_], precision: float
 ) -> LabelReport:
     """Takes the lowest threshold at which the label was precise enough."""
@@ -93,8 +93,8 @@ def _judge(
 
     # Four right out of five may be luck. The confidence, which pools all labels' results, has to bear it out.
     expected = np.cumsum(thresholds) / shown
-    tempered = (right + CONFIDENCE_TRIALS * expected) / (shown + CONFIDENCE_TRIALS)
-    reached = np.minimum(right / shown, tempered)[cuts]
+    smoothed = (right + CONFIDENCE_TRIALS * expected) / (shown + CONFIDENCE_TRIALS)
+    reached = np.minimum(right / shown, smoothed)[cuts]
     if reached.max() < precision:
         best = int(reached.max() * 100) / 100
         reason = f"reaches {best:.0%} precision at best, short of {precision:.0%}"

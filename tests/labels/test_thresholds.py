@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from classifier.labels.thresholds import HeldOut, judge_labels
+from classifier.labels.thresholds import HeldOut, report_labels
 from classifier.settings import LabelPolicy
 from tests.labels.trackers import issue_about, reports, shown, tracker, trained
 
@@ -13,7 +13,7 @@ def judged(*bands, precision=0.8):
     rows = [(sure, has) for sure, right, wrong in (*bands, (0, 0, 10)) for has in [True] * right + [False] * wrong]
     confidence, truth = zip(*rows, strict=True)
     held_out = HeldOut(np.arange(len(rows)), np.array(confidence, np.float16)[:, None], np.array(truth)[:, None])
-    return judge_labels({"bug": 99}, ["bug"], held_out, {}, np.zeros((1, 1), bool), precision)[0]
+    return report_labels({"bug": 99}, ["bug"], held_out, {}, np.zeros((1, 1), bool), precision)[0]
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,16 @@
-"""Find where a thread says that its fix landed: a pull request, a commit or a version."""
+"""Finds claims such as "fixed in #412" in a thread: the pull request, commit or version that holds the fix."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from classifier.answers import FixedIn
+from classifier.fixes.parsing import ParsedComment, Sentence
 from classifier.fixes.phrases import words_of
-from classifier.fixes.reading import Reading, Sentence
 from classifier.fixes.versions import VERSION
 from classifier.issues import Issue
 
-MAX_LANDINGS = 3
+MAX_CLAIMS = 3
 LOOK_BACK = 5
 
 # "#412", "PR 412", "octo/widgets#412", "https://github.com/octo/widgets/pull/412", "9f2c1ab", "numpy v2.4"
@@ -23,7 +23,7 @@ TARGET = (
 )
 FILLER = r"(?:(?:the|this|my|pr|pull request|commit|version|release|latest|new|版本)|[ :(\[`*]){0,10}"
 FIXED = "fixed|resolved|solved|closed|addressed|implemented|landed|merged|released|shipped|added|corrected"
-CLAIMS = [
+CLAIM_WORDINGS = [
     # "fixed in 2.4", "resolved this on master by #412", "修复于 2.4"
     rf"(?:\b(?:{FIXED})(?: [a-z]+){{0,3}}? (?:in|by|via|with|since|as of)\b|修复[于在见]){FILLER}{TARGET}",
     # "#412 fixes this", "#412 has merged", "已在 2.4 版本中修复"
@@ -31,7 +31,7 @@ CLAIMS = [
     r"|(?:should )?(?:fix|fixes|fixed|resolves|solves|closes) (?:this|it|that|the)\b"
     r"|(?:版本)?[中里]?(?:已经?)?(?:修复|解决))",
 ]
-CLAIM_PATTERNS = [re.compile(claim, re.ASCII) for claim in CLAIMS]
+CLAIM_PATTERNS = [re.compile(wording, re.ASCII) for wording in CLAIM_WORDINGS]
 # "upgrade to 2.4", "updating numpy to v2.4", "升级到 2.4"
 UPGRADE = re.compile(
     r"(?:\b(?:upgrad|updat)(?:e|ed|ing) (?:your )?(?:(?P<upgraded>[\w-]{1,40}) )?to\b|(?:升级|更新)[到至])"
@@ -53,7 +53,7 @@ NOT_PACKAGES = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class Landing:
+class FixClaim:
     fixed_in: FixedIn
     # The name written before a version, which may be this project's or another's.
     package: str | None = None
@@ -61,25 +61,27 @@ class Landing:
     is_code_fix: bool = True
 
 
-def landings_of(thread: Issue, readings: Sequence[Reading], solution: Reading | None) -> list[Landing]:
+def undisputed_claims(
+    thread: Issue, comments: Sequence[ParsedComment], solution: ParsedComment | None
+) -> list[FixClaim]:
     """Claims that nobody later disputed, the newest first. Advice to upgrade counts only in the solution."""
-    found: list[Landing] = []
-    for reading in readings:
-        claims = claims_of(thread, reading)
-        if reading is solution:
-            claims += [advice for sentence in reading.sentences for advice in _upgrades_in(sentence)]
-        if not claims and disputes_fix(reading) and not (thread.is_closed and _came_after_closing(thread, reading)):
+    found: list[FixClaim] = []
+    for comment in comments:
+        claims = claims_of(thread, comment)
+        if comment is solution:
+            claims += [advice for sentence in comment.sentences for advice in _upgrades_in(sentence)]
+        if not claims and disputes_fix(comment) and not (thread.is_closed and _came_after_closing(thread, comment)):
             found = []
         found = claims + found
-    unique: dict[FixedIn, Landing] = {}
-    for landing in found:
-        if landing.fixed_in not in unique or landing.is_code_fix:
-            unique[landing.fixed_in] = landing
-    return list(unique.values())[:MAX_LANDINGS]
+    unique: dict[FixedIn, FixClaim] = {}
+    for claim in found:
+        if claim.fixed_in not in unique or claim.is_code_fix:
+            unique[claim.fixed_in] = claim
+    return list(unique.values())[:MAX_CLAIMS]
 
 
-def claims_of(thread: Issue, reading: Reading) -> list[Landing]:
-    return [claim for sentence in reading.sentences for claim in _claims_in(sentence, thread)]
+def claims_of(thread: Issue, comment: ParsedComment) -> list[FixClaim]:
+    return [claim for sentence in comment.sentences for claim in _claims_in(sentence, thread)]
 
 
 def announces_fix(sentence: Sentence) -> bool:
@@ -87,48 +89,48 @@ def announces_fix(sentence: Sentence) -> bool:
     return "landed" in sentence.acts and not FIX_WORDS.isdisjoint(sentence.words) and DOUBTS.isdisjoint(sentence.words)
 
 
-def disputes_fix(reading: Reading) -> bool:
-    return reading.does("failure") and not reading.does("success", "landed")
+def disputes_fix(comment: ParsedComment) -> bool:
+    return comment.does("failure") and not comment.does("success", "landed")
 
 
-def _came_after_closing(thread: Issue, reading: Reading) -> bool:
-    """A late "still broken" that did not reopen the thread mostly comes from an old install."""
-    written = reading.comment.created_at
+def _came_after_closing(thread: Issue, comment: ParsedComment) -> bool:
+    """Whether it was written after the thread closed. A "still broken" then mostly comes from an old install."""
+    written = comment.raw.created_at
     return bool(written and thread.closed_at and written > thread.closed_at)
 
 
-def _claims_in(sentence: Sentence, thread: Issue) -> Iterator[Landing]:
+def _claims_in(sentence: Sentence, thread: Issue) -> Iterator[FixClaim]:
     if "question" in sentence.acts or FIX_WORDS.isdisjoint(sentence.words) or not DIGIT.search(sentence.text):
         return
     text = sentence.text.lower()
     for pattern in CLAIM_PATTERNS:
-        for claim in pattern.finditer(text):
-            wording = {*words_of(text[: claim.start()])[-LOOK_BACK:], *words_of(claim[0])}
-            if DOUBTS.isdisjoint(wording) and "test" not in wording and (landing := _landing(claim, thread)):
-                yield landing
+        for found in pattern.finditer(text):
+            wording = {*words_of(text[: found.start()])[-LOOK_BACK:], *words_of(found[0])}
+            if DOUBTS.isdisjoint(wording) and "test" not in wording and (claim := _as_claim(found, thread)):
+                yield claim
 
 
-def _landing(claim: re.Match[str], thread: Issue) -> Landing | None:
-    if claim["version"]:
-        package = _package(claim["package"])
+def _as_claim(found: re.Match[str], thread: Issue) -> FixClaim | None:
+    if found["version"]:
+        package = _package(found["package"])
         # "solved by using 1.0" and "fixed with numpy==1.2" tell of a workaround, not of a release.
-        if package and {"by", "with", "via"} & set(words_of(claim[0])):
+        if package and {"by", "with", "via"} & set(words_of(found[0])):
             return None
-        return Landing(FixedIn("version", claim["version"]), package)
+        return FixClaim(FixedIn("version", found["version"]), package)
     # Another repository's pull request 412 must not pass for ours.
-    repo = claim["repo"] or claim["other_repo"]
-    if repo and (f"/{repo}/" not in thread.url.lower() if thread.url else claim["other_repo"]):
+    repo = found["repo"] or found["other_repo"]
+    if repo and (f"/{repo}/" not in thread.url.lower() if thread.url else found["other_repo"]):
         return None
-    if claim["commit"] or "/commit/" in claim[0]:
-        return Landing(FixedIn("commit", (claim["commit"] or claim["linked"])[:7]))
-    return Landing(FixedIn("pull", claim["pull"] or claim["linked"]))
+    if found["commit"] or "/commit/" in found[0]:
+        return FixClaim(FixedIn("commit", (found["commit"] or found["linked"])[:7]))
+    return FixClaim(FixedIn("pull", found["pull"] or found["linked"]))
 
 
-def _upgrades_in(sentence: Sentence) -> Iterator[Landing]:
+def _upgrades_in(sentence: Sentence) -> Iterator[FixClaim]:
     if sentence.acts.isdisjoint({"failure", "me_too"}):
         for advice in UPGRADE.finditer(sentence.text.lower()):
             package = _package(advice["package"] or advice["upgraded"])
-            yield Landing(FixedIn("version", advice["version"]), package, is_code_fix=False)
+            yield FixClaim(FixedIn("version", advice["version"]), package, is_code_fix=False)
 
 
 def _package(word: str | None) -> str | None:

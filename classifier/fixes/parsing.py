@@ -1,4 +1,4 @@
-"""Read one comment: what its author wrote, apart from quotes and pasted output, and what each sentence does."""
+"""Splits a comment into prose, code and quotes, and tags each sentence with its speech acts."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from itertools import pairwise
 from classifier.fixes.phrases import Words, acts_of, words_of
 from classifier.issues import Comment, Issue
 
-# Reading takes bounded time: of a longer text, only the start and the end are read.
+# Parsing takes bounded time: of a longer text, only the start and the end are read.
 MAX_BODY = 20_000
 MAX_PROSE = 750
 # Likewise for a long thread: its first and last comments, and the best liked with the reply to each.
@@ -52,9 +52,9 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ParsedComment:
     position: int
-    comment: Comment
+    raw: Comment
     prose: str
     code: str
     quoted: str
@@ -67,6 +67,7 @@ class Reading:
     pastes_error: bool
 
     def does(self, *acts: str) -> bool:
+        """Whether any sentence has one of these speech acts."""
         return not self.acts.keys().isdisjoint(acts)
 
     @property
@@ -75,16 +76,16 @@ class Reading:
 
     @property
     def says_it_worked(self) -> bool:
-        """Further down than its opening, "works" is mostly about something else."""
+        """Whether it opens with a report of success. Further down, "works" is mostly about something else."""
         opens_with_success = any("success" in sentence.acts for sentence in self.sentences[:3])
         return opens_with_success and not self.does("failure") and not self.pastes_error
 
 
-def read_thread(thread: Issue) -> list[Reading]:
-    return [read(thread.comments[position], position) for position in _worth_reading(thread.comments)]
+def parse_thread(thread: Issue) -> list[ParsedComment]:
+    return [parse_comment(thread.comments[position], position) for position in _positions_to_parse(thread.comments)]
 
 
-def read(comment: Comment, position: int) -> Reading:
+def parse_comment(comment: Comment, position: int) -> ParsedComment:
     text = without_mail_footer(comment.body[:MAX_BODY])
     text, quoted = _take_out(QUOTED_LINE, f"\n{text}")
     prose, code = _take_out(FENCED_CODE, text)
@@ -92,9 +93,9 @@ def read(comment: Comment, position: int) -> Reading:
     if len(prose) > MAX_PROSE:
         prose = f"{prose[: MAX_PROSE * 2 // 3]}\n{prose[-MAX_PROSE // 3 :]}"
     sentences = sentences_of(prose)
-    return Reading(
+    return ParsedComment(
         position=position,
-        comment=comment,
+        raw=comment,
         prose=prose,
         code=code[:MAX_PROSE],
         quoted=quoted[:MAX_PROSE],
@@ -122,7 +123,7 @@ def _take_out(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
     return "\n".join(parts[::2]).strip(), "\n".join(parts[1::2])
 
 
-def _worth_reading(comments: Sequence[Comment]) -> list[int]:
+def _positions_to_parse(comments: Sequence[Comment]) -> list[int]:
     positions = range(len(comments))
     if len(comments) <= FIRST_COMMENTS + LAST_COMMENTS + 2 * LIKED_COMMENTS:
         return list(positions)

@@ -1,4 +1,4 @@
-"""What a label's probability is judged from, and the logistic formula that judges it."""
+"""A label's probability: a logistic regression on its cues, such as its score and the neighbours' vote."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,25 +8,25 @@ from numpy.typing import NDArray
 
 from classifier.answers import Neighbour
 
-CUES = ("constant", "score", "faint score", "rival's score", "vote")
+CUES = ("constant", "score", "low score", "rival's score", "vote")
 # Most labels score near 0, where a small difference means much.
-FAINT_SCORE = 0.15
-# A neighbour's say falls off with this power of its similarity, relative to the nearest one's.
+LOW_SCORE = 0.15
+# A neighbour's weight falls off with this power of its similarity, relative to the nearest one's.
 VOTE_SHARPNESS = 3
 # Counted against every label, so that a lone neighbour is not a unanimous vote.
-ABSTENTION = 0.5
+VOTE_SMOOTHING = 0.5
 
 
 def vote(neighbours: Sequence[Neighbour], columns: Mapping[str, int]) -> NDArray[np.float32]:
-    """Each label's share of the neighbours' say."""
+    """Each label's share of the neighbours' vote, weighted by similarity."""
     alike = [neighbour for neighbour in neighbours if neighbour.similarity > 0]
     nearest = max((neighbour.similarity for neighbour in alike), default=1)
-    shares, total = np.zeros(len(columns), np.float32), ABSTENTION
+    shares, total = np.zeros(len(columns), np.float32), VOTE_SMOOTHING
     for neighbour in alike:
-        say = (neighbour.similarity / nearest) ** VOTE_SHARPNESS
-        total += say
+        weight = (neighbour.similarity / nearest) ** VOTE_SHARPNESS
+        total += weight
         for name in columns.keys() & neighbour.labels:
-            shares[columns[name]] += say
+            shares[columns[name]] += weight
     return shares / np.float32(total)
 
 
@@ -53,7 +53,7 @@ def cues_of(scores: NDArray[np.float32], votes: NDArray[np.float32], rivals: NDA
     cues = {
         "constant": np.ones_like(scores),
         "score": scores,
-        "faint score": np.clip(scores, 0, FAINT_SCORE),
+        "low score": np.clip(scores, 0, LOW_SCORE),
         "rival's score": np.where(rivals & (scores == best), second, best),
         "vote": votes,
     }

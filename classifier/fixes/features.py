@@ -1,15 +1,15 @@
-"""Turn each comment of a thread into named numbers: what it says, where it stands, and how it was received."""
+"""The features of each comment in a thread: its wording, its position, and how it was received."""
 
 import re
 from collections.abc import Sequence
 from math import log1p, log2
 
-from classifier.fixes.landings import claims_of, disputes_fix
-from classifier.fixes.reading import INLINE_CODE, LINK, REMEDIES, Reading
+from classifier.fixes.fix_claims import claims_of, disputes_fix
+from classifier.fixes.parsing import INLINE_CODE, LINK, REMEDIES, ParsedComment
 from classifier.fixes.replies import by_reporter, replies_to_each, same_author
 from classifier.issues import MAINTAINER_ROLES, Issue
 
-Cues = dict[str, float]
+Features = dict[str, float]
 
 DOTTED_NUMBER = re.compile(r"\d\.\d")
 SELF_WORDS = frozenset({"my", "im", "am"})
@@ -22,83 +22,85 @@ ENOUGH_LENGTH = 800
 ENOUGH_REACTIONS = 20
 
 
-def cues_of(thread: Issue, readings: Sequence[Reading]) -> list[Cues]:
-    replies = replies_to_each(readings)
-    most_reactions = max((reading.comment.reactions for reading in readings), default=0)
-    names_landing = [bool(claims_of(thread, reading)) for reading in readings]
+def features_of(thread: Issue, comments: Sequence[ParsedComment]) -> list[Features]:
+    replies = replies_to_each(comments)
+    most_reactions = max((comment.raw.reactions for comment in comments), default=0)
+    claims_fix = [bool(claims_of(thread, comment)) for comment in comments]
     return [
-        _wording(reading)
-        | _place(thread, reading, readings[:index], readings[index + 1 :])
-        | _reception(thread, replies[index], readings[index + 1 :])
-        | _reactions(reading, most_reactions)
-        | {"names_landing": names_landing[index], "landing_elsewhere": any(names_landing) and not names_landing[index]}
-        for index, reading in enumerate(readings)
+        _wording(comment)
+        | _position(thread, comment, comments[:index], comments[index + 1 :])
+        | _reception(thread, replies[index], comments[index + 1 :])
+        | _reactions(comment, most_reactions)
+        | {"claims_fix": claims_fix[index], "fix_claimed_elsewhere": any(claims_fix) and not claims_fix[index]}
+        for index, comment in enumerate(comments)
     ]
 
 
-def _wording(reading: Reading) -> Cues:
-    opening = {act for sentence in reading.sentences[:2] for act in sentence.acts}
-    inline_code = bool(INLINE_CODE.search(reading.prose))
-    words = {word for sentence in reading.sentences for word in sentence.words}
-    size = reading.length + len(reading.code)
-    return {f"says_{act}": log2(1 + min(count, ENOUGH_SENTENCES)) for act, count in reading.acts.items()} | {
-        "remedy": reading.does(*REMEDIES),
+def _wording(comment: ParsedComment) -> Features:
+    opening = {act for sentence in comment.sentences[:2] for act in sentence.acts}
+    inline_code = bool(INLINE_CODE.search(comment.prose))
+    words = {word for sentence in comment.sentences for word in sentence.words}
+    size = comment.length + len(comment.code)
+    return {f"says_{act}": log2(1 + min(count, ENOUGH_SENTENCES)) for act, count in comment.acts.items()} | {
+        "remedy": comment.does(*REMEDIES),
         "opens_with_remedy": not opening.isdisjoint(REMEDIES),
         "opens_with_thanks": "thanks" in opening,
-        "change_that_worked": reading.does("success") and reading.does("change", "own_fix", "workaround"),
+        "change_that_worked": comment.does("success") and comment.does("change", "own_fix", "workaround"),
         "about_oneself": not words.isdisjoint(SELF_WORDS),
         "length": _damped_length(size),
         "short": size < SHORT_COMMENT,
-        "code_block": bool(reading.code) and not reading.pastes_error,
+        "code_block": bool(comment.code) and not comment.pastes_error,
         "inline_code": inline_code,
-        "concrete_advice": reading.does("advice", "command", "workaround", "own_fix")
-        and (bool(reading.code) or inline_code),
+        "concrete_advice": comment.does("advice", "command", "workaround", "own_fix")
+        and (bool(comment.code) or inline_code),
         "about_the_team": not words.isdisjoint(TEAM_WORDS),
-        "pastes_error": reading.pastes_error,
-        "link": bool(LINK.search(reading.prose)),
-        "version": bool(DOTTED_NUMBER.search(reading.prose)),
+        "pastes_error": comment.pastes_error,
+        "link": bool(LINK.search(comment.prose)),
+        "version": bool(DOTTED_NUMBER.search(comment.prose)),
     }
 
 
-def _place(thread: Issue, reading: Reading, earlier: Sequence[Reading], later: Sequence[Reading]) -> Cues:
-    reporter = by_reporter(thread, reading)
-    helper = thread.author is not None and reading.comment.author is not None and not reporter
+def _position(
+    thread: Issue, comment: ParsedComment, earlier: Sequence[ParsedComment], later: Sequence[ParsedComment]
+) -> Features:
+    reporter = by_reporter(thread, comment)
+    helper = thread.author is not None and comment.raw.author is not None and not reporter
     reporter_before = [other for other in earlier if by_reporter(thread, other)]
     reporter_after = [other for other in later if by_reporter(thread, other)]
-    spoke_before = any(same_author(reading, other) for other in earlier)
+    spoke_before = any(same_author(comment, other) for other in earlier)
     return {
         "thread_open": not thread.is_closed,
         "only": not earlier and not later,
         "last": not later,
-        "reporter_is_insider": reporter and reading.comment.author_association in INSIDER_ROLES,
+        "reporter_is_insider": reporter and comment.raw.author_association in INSIDER_ROLES,
         "reporter_never_replies": thread.author is not None and not reporter and not reporter_after,
         "first": not earlier,
         "comments_before": log1p(len(earlier)),
         "comments_after": log1p(len(later)),
-        "maintainer": reading.comment.by_maintainer,
+        "maintainer": comment.raw.by_maintainer,
         "reporter": reporter,
-        "reporter_solved_it": reporter and reading.does("own_fix", "success") and not reading.does("failure"),
-        "reporter_sums_up": reporter and not reporter_after and not reading.does("failure", "question", "me_too"),
+        "reporter_solved_it": reporter and comment.does("own_fix", "success") and not comment.does("failure"),
+        "reporter_sums_up": reporter and not reporter_after and not comment.does("failure", "question", "me_too"),
         "reporter_goes_on": log1p(len(reporter_after)),
         "reporter_solves_it_later": any(other.does("own_fix") for other in reporter_after),
         "already_settled": any(other.says_it_worked for other in reporter_before),
         "helper": helper,
         "first_helper": helper and len(reporter_before) == len(earlier),
         "latecomer": helper and bool(reporter_before) and not reporter_after and not spoke_before,
-        "follows_up": bool(earlier) and same_author(reading, earlier[-1]),
+        "follows_up": bool(earlier) and same_author(comment, earlier[-1]),
     }
 
 
-def _reception(thread: Issue, replies: Sequence[Reading], later: Sequence[Reading]) -> Cues:
-    cues: Cues = {
+def _reception(thread: Issue, replies: Sequence[ParsedComment], later: Sequence[ParsedComment]) -> Features:
+    features: Features = {
         "failure_later": any(map(disputes_fix, later)),
         "pleased_later": any(other.is_pleased for other in later),
     }
     if not replies:
-        return cues
+        return features
     from_reporter = [reply for reply in replies if by_reporter(thread, reply)]
     reporter_after = [other for other in later if by_reporter(thread, other)]
-    return cues | {
+    return features | {
         "reply_success": any(reply.says_it_worked for reply in replies),
         "reply_thanks": any(reply.is_pleased and not reply.does("question", "promise") for reply in replies),
         "reply_glad": replies[0].does("glad"),
@@ -110,10 +112,10 @@ def _reception(thread: Issue, replies: Sequence[Reading], later: Sequence[Readin
     }
 
 
-def _reactions(reading: Reading, most: int) -> Cues:
-    count = reading.comment.reactions
+def _reactions(comment: ParsedComment, most: int) -> Features:
+    count = comment.raw.reactions
     # A thumbs-up on "same here" or on a wish says "me too", not "this worked".
-    if count <= 0 or (reading.does("me_too", "proposal") and not reading.does(*REMEDIES)):
+    if count <= 0 or (comment.does("me_too", "proposal") and not comment.does(*REMEDIES)):
         return {}
     return {"reactions": log1p(min(count, ENOUGH_REACTIONS)), "most_reactions": count == most}
 

@@ -10,7 +10,7 @@ from classifier.text.terms import Terms
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Scorer:
+class LinearModel:
     vocabulary: Vocabulary
     # A row for each feature and a column for each label, in multiples of that feature's step.
     weights: NDArray[np.int8]
@@ -18,7 +18,9 @@ class Scorer:
     intercepts: NDArray[np.float32]
 
     @classmethod
-    def rounded(cls, vocabulary: Vocabulary, weights: NDArray[np.float32], intercepts: NDArray[np.float32]) -> "Scorer":
+    def rounded(
+        cls, vocabulary: Vocabulary, weights: NDArray[np.float32], intercepts: NDArray[np.float32]
+    ) -> "LinearModel":
         steps = np.abs(weights).max(axis=1, initial=np.finfo(np.float32).eps) / np.iinfo(np.int8).max
         return cls(vocabulary, np.rint(weights / steps[:, None]).astype(np.int8), steps, intercepts)
 
@@ -28,9 +30,9 @@ class Scorer:
         total: NDArray[np.float32] = (values * self.steps[columns]) @ self.weights[columns].astype(np.float32)
         return total + self.intercepts
 
-    def say_of(self, features: Terms, label: int) -> NDArray[np.float32]:
+    def contributions(self, features: Terms, label: int) -> NDArray[np.float32]:
         """How much each feature adds to one label's score, in a text of a given length."""
         known, columns = self.vocabulary.find(features)
-        say = np.zeros(len(features), np.float32)
-        say[known] = self.weights[columns, label] * self.steps[columns] * self.vocabulary.rarity[columns]
-        return say
+        weight = np.zeros(len(features), np.float32)
+        weight[known] = self.weights[columns, label] * self.steps[columns] * self.vocabulary.idf[columns]
+        return weight

@@ -1,4 +1,4 @@
-"""Offer a new issue the fixes found on its matches."""
+"""Gathers the fixes for a new issue's matches, and selects the one to quote."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ def known_fixes(issue: Issue, matches: Sequence[Match]) -> tuple[Fix, ...]:
 
 
 def _was_tried(fix: Fix, issue: Issue) -> bool:
-    """The new issue already holds every command or line of code that the fix would give."""
+    """Whether the new issue already holds every command or line of code that the fix would give."""
     pieces = [" ".join((block or span).split()) for block, span in CODE.findall(fix.source.text)]
     text = " ".join(issue.body.split())
     return any(" " in piece for piece in pieces) and all(piece in text for piece in pieces)
