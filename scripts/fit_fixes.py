@@ -13,25 +13,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from classifier.fixes import find_solution
 from classifier.fixes.features import Features, features_of
 from classifier.fixes.parsing import parse_thread
 from classifier.issues import Comment, Issue
 
-Vector = NDArray[np.float64]
-
 WEIGHTS_FILE = Path(__file__).parent.parent / "classifier" / "fixes" / "weights.json"
 RUST_LABELS = Path(__file__).with_name("fit_fixes_rust_labels.json")
 FOLDS = 10
 SHUFFLES = 5
-PULL_TO_PRIOR = 2.0
+L2_PENALTY = 4.0
+UNPENALISED = 10.0
 
-# A few hundred threads cannot settle seventy weights. These features start from PRIOR or -PRIOR, and keep that sign.
-PRIOR = 0.3
+# A few hundred threads cannot settle seventy weights. These features share a prior weight, for or against.
 SPEAK_FOR = """
     says_advice says_command says_change says_cause says_workaround says_own_fix says_landed says_limitation
     claims_fix says_sign_off remedy opens_with_remedy change_that_worked code_block inline_code version
@@ -43,7 +39,7 @@ SPEAK_AGAINST = """
     pastes_error short thread_open reply_failure reply_pastes_error failure_later says_proposal says_reproduces
     fix_claimed_elsewhere
 """
-PRIORS = dict.fromkeys(SPEAK_FOR.split(), PRIOR) | dict.fromkeys(SPEAK_AGAINST.split(), -PRIOR)
+PRIORS = dict.fromkeys(SPEAK_FOR.split(), 1.0) | dict.fromkeys(SPEAK_AGAINST.split(), -1.0)
 # Where only the accepted answer is marked, other good answers count as wrong. This unshipped feature absorbs that.
 ONE_ACCEPTED = "one_accepted"
 INTERCEPTS = ("bias", ONE_ACCEPTED)
@@ -98,30 +94,21 @@ def thread_of(record: dict[str, Any]) -> Issue:
 
 
 def fit(examples: Sequence[Example]) -> dict[str, float]:
-    """Half the loss asks whether each comment is a fix, and half whether a fix comes first in its thread."""
-    names = sorted({name for example in examples for features in example.features for name in features} | set(PRIORS))
-    rows = np.array(
-        [[features.get(name, 0.0) for name in names] for example in examples for features in example.features]
+    """Fit a logistic regression on whether each comment is a fix, shrunk towards a multiple of the prior weights."""
+    rows = [features for example in examples for features in example.features]
+    names = sorted({name for features in rows for name in features} | set(PRIORS))
+    matrix = np.array([[features.get(name, 0.0) for name in names] for features in rows], float)
+    # Each row of the basis is a direction in which the weights may move. The longer it is, the less that is penalised.
+    basis = np.vstack(
+        [
+            np.diag([UNPENALISED if name in INTERCEPTS else 1.0 for name in names]),
+            [PRIORS.get(name, 0.0) for name in names],
+        ]
     )
-    is_fix = np.array([target for example in examples for target in example.targets], dtype=float)
-    thread = np.repeat(np.arange(len(examples)), [len(example.features) for example in examples])
-    solved = np.bincount(thread, is_fix) > 0
-    prior = np.array([PRIORS.get(name, 0.0) for name in names])
-    pull = np.array([0.0 if name in INTERCEPTS else PULL_TO_PRIOR for name in names])
-
-    def loss_and_gradient(weights: Vector) -> tuple[float, Vector]:
-        scores = rows @ weights
-        odds = np.exp(scores)
-        all_odds = np.bincount(thread, odds)
-        fix_odds = np.where(solved, np.bincount(thread, odds * is_fix), all_odds)
-        loss = (np.logaddexp(0, scores) - is_fix * scores).sum() + np.log(all_odds / fix_odds).sum()
-        slope = expit(scores) - is_fix + solved[thread] * odds * (1 / all_odds[thread] - is_fix / fix_odds[thread])
-        drift = weights - prior
-        return (loss + pull @ drift**2) / 2, rows.T @ slope / 2 + pull * drift
-
-    bounds = [(0 if start > 0 else None, 0 if start < 0 else None) for start in prior]
-    weights = minimize(loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return {name: round(float(w), 3) for name, w in zip(names, weights, strict=True) if name != ONE_ACCEPTED}
+    regression = LogisticRegression(C=1 / L2_PENALTY, fit_intercept=False, solver="newton-cholesky")
+    regression.fit(matrix @ basis.T, [target for example in examples for target in example.targets])
+    weights = zip(names, regression.coef_[0] @ basis, strict=True)
+    return {name: round(float(weight), 3) for name, weight in weights if name != ONE_ACCEPTED}
 
 
 @dataclass(frozen=True)
@@ -160,19 +147,20 @@ def share(flags: Sequence[bool]) -> float:
     return sum(flags) / len(flags) if flags else 0.0
 
 
-def main() -> None:
+def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--rust", type=Path, metavar="FILE", help="the issues of rust-lang/rust, with comments")
     parser.add_argument("--output", type=Path, default=WEIGHTS_FILE, help="default: the shipped weights")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(argv)
     examples = [example for path in arguments.files for example in marked_examples(path)]
     if arguments.rust:
         examples += rust_examples(arguments.rust)
 
     weights = fit(examples)
     arguments.output.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
-    report("fitted on everything", list(outcomes_of(examples, weights)))
+    first_replies = [Outcome(example, example.is_solution[0], shown=True) for example in examples]
+    report("baseline (the first reply)", first_replies)
     report("cross-validated", list(cross_validated(examples)))
     for source in dict.fromkeys(example.source for example in examples):
         if others := [example for example in examples if example.source != source]:

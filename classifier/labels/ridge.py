@@ -11,7 +11,7 @@ from scipy import linalg, sparse
 from classifier.labels.features import Vocabulary
 from classifier.labels.linear_model import LinearModel
 
-L2_PENALTY = 0.6
+L2_PENALTY = 0.45
 # Added to every similarity, it gives each label an intercept.
 INTERCEPT = 0.1
 # Labelling habits drift. This share of two issues' similarity decays with the number of issues between them.
