@@ -7,7 +7,7 @@ from classifier.answers import Evidence, Match
 from classifier.duplicates.chains import reports_of
 from classifier.duplicates.judging import DUPLICATE_FROM
 from classifier.duplicates.matching import Finding, Search
-from classifier.evidence.errors import shared_error
+from classifier.evidence.errors import shared_error, shared_hosts
 from classifier.evidence.report import read_report, report_of
 from classifier.evidence.words import shared_words, translated_words
 from classifier.issues import Issue
@@ -30,7 +30,7 @@ def explained(search: Search, finding: Finding, issue: Issue, rules: FrameRules)
 
     def evidence_in(other: Issue) -> Evidence:
         theirs = read_report(other, index.templates, rules, traces_in_comments=finding.crash_in_comments)
-        words = shared_words(index, ours, theirs, len(rows))
+        words = shared_words(index, ours, theirs, len(rows)) or shared_hosts(ours, theirs)
         return replace(
             shared_error(index, ours, theirs, len(rows), is_one_bug=finding.confidence >= DUPLICATE_FROM or is_ongoing),
             words=words,

@@ -20,6 +20,10 @@ LONGEST_ERROR_LINE = 160
 _MESSAGE_START = re.compile(r"(?:^|[:：])\W*$")
 # The "')" after the last word of "f('a')"
 _CLOSING_MARKS = re.compile(r"[)\]}>'\"`?!]*")
+# "https://data.example.org/a.zip", "HTTPSConnectionPool(host='data.example.org', port=443)"
+_HOST = re.compile(r"(?:://(?:[^\s/@]{1,80}@)?|host=')((?:[\w-]{1,63}\.){1,5}[a-z]{2,24})\b")
+# "... Please see https://example.org/help", from where on a message gives advice
+_ADVICE = re.compile(r"(?i)\b(?:see|please|visit|refer|report|more info\w*)\s")
 
 
 def shared_error(index: Index, ours: Report, theirs: Report, times_reported: int, *, is_one_bug: bool) -> Evidence:
@@ -49,13 +53,22 @@ def shared_error(index: Index, ours: Report, theirs: Report, times_reported: int
 
     culprit = reading.crash.culprit if reading.crash and errors and not _causes_differ(reading, other) else None
     if culprit and "frame" in keys and (function := in_both(culprit.function)):
-        same_place = twin or (exceptions and keys["frame"] == crash_keys(other, ()).get("frame"))
+        same_place = twin or (line and keys["frame"] == crash_keys(other, ()).get("frame"))
         is_named = specific_words(re.split(r"[.:]", function)[-1])
         if same_place and is_named and not is_commonplace(index, "crash", terms_of([keys["frame"]]), related):
             file = in_both(re.split(r"[\\/]", culprit.file or "")[-1])
             return Evidence(twin is not None, next(iter(exceptions), None), function, file, line)
     exception = next((name for name in exceptions if not is_built_in(name)), None)
     return Evidence(twin is not None, exception, error_line=line)
+
+
+def shared_hosts(ours: Report, theirs: Report) -> tuple[str, ...]:
+    """The server that both reports' main errors failed to fetch from. It is a cause, however many issues name it."""
+    raised = _main_errors(ours, theirs.readings[0]), _main_errors(theirs, ours.readings[0])
+    our_hosts, their_hosts = ([h for e in errors for h in _HOST.findall(_ADVICE.split(e)[0])] for errors in raised)
+    return tuple(host for host in our_hosts if host in their_hosts and host in ours.posted and host in theirs.posted)[
+        :1
+    ]
 
 
 def _main_errors(ours: Report, other: Reading) -> list[str]:

@@ -69,6 +69,17 @@ def test_only_the_shared_part_of_an_error_is_quoted():
     assert evidence(theirs, ours).error_line == "OSError: cannot unpack glaze recipe archive"
 
 
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        ("ConnectionError: timed out at https://me:secret@glazes.example.org/{}.zip", ("glazes.example.org",)),
+        ("KeyError: {}. Please see https://glazes.example.org/help", ()),
+    ],
+)
+def test_a_server_that_both_failed_to_fetch_from_is_a_reason(error, words):
+    assert evidence(error.format("a"), error.format("b")).words == words
+
+
 def test_the_root_cause_is_quoted_and_not_its_wrapper():
     crash = wrapped("ValueError: damper is jammed", "vent")
 
