@@ -16,6 +16,8 @@ from tests.support.servers import empty_postgres_database
 from tests.support.stepped_queue import ENGINE
 from tests.support.suites import is_slow
 
+pytest_plugins = ["tests.support.browser"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

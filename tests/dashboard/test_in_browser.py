@@ -45,7 +45,7 @@ def test_accepting_a_label_reaches_the_forge(page, bot, forge):
     )
 
     page.get_by_role("button", name="Accept the label area:cache").click()
-    expect(page.get_by_role("status")).to_contain_text(f"Labelled #{issue.number}")
+    expect(page.get_by_role("status")).to_contain_text(f"Chose the label for #{issue.number}")
     bot.work()
 
     assert issue.labels == ["area:cache"]
@@ -63,7 +63,7 @@ def test_the_inbox_is_cleared_by_keyboard_alone(page, bot):
     expect(page.locator(":focus")).to_have_value("questoin")
     page.keyboard.press("Control+a")
     page.keyboard.type("question")
-    press(page, "Enter", f"Labelled #{vague.number}")
+    press(page, "Enter", f"Chose the label for #{vague.number}")
     press(page, "e", f"Cleared #{vague.number}")
     press(page, "a", f"Accepted the suggestions for #{right.number}")
     bot.work()

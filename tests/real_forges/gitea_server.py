@@ -38,12 +38,21 @@ ENABLED = false
 
 
 class GiteaServer:
-    def __init__(self, url):
-        self.url, self.api_url = url, f"{url}/api/v1"
+    def __init__(self, url, launch):
+        self.url, self.api_url, self._launch = url, f"{url}/api/v1", launch
         self._session = requests.Session()
         self._session.trust_env = False
         self._admin_token = None
         self._users = {ADMIN}
+
+    def start(self):
+        self._process = self._launch()
+        wait_for(lambda: self._process.poll() is not None or self.is_up())
+        assert self._process.poll() is None
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
 
     def is_up(self):
         return self._session.get(f"{self.url}/api/healthz", timeout=10).ok
@@ -83,14 +92,12 @@ def running_gitea(binary):
         account = [f"--username={ADMIN}", f"--password={PASSWORD}", "--email=admin@example.org"]
         create = ["admin", "user", "create", "--admin", "--must-change-password=false", *account]
         subprocess.run([*command, *create], check=True, **options)
-        with subprocess.Popen([*command, "web"], **options) as process:
-            try:
-                server = GiteaServer(f"http://127.0.0.1:{port}")
-                wait_for(lambda: process.poll() is not None or server.is_up())
-                assert process.poll() is None
-                yield server
-            finally:
-                process.kill()
+        server = GiteaServer(f"http://127.0.0.1:{port}", lambda: subprocess.Popen([*command, "web"], **options))
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
 
 
 def _process_options(binary, folder, settings):

@@ -1,80 +1,16 @@
 """Against a real Gitea, as an account with write access and the narrowest token that the docs name."""
 
-import re
 from datetime import UTC, datetime, timedelta
-from uuid import uuid4
 
 import pytest
 
 from bot.base.environment import Environment
 from bot.forges.errors import BadTokenError, NotFoundError
 from bot.forges.interface import Votes
-from tests.real_forges.gitea_server import running_gitea
-from tests.real_forges.settings import SECRET, configure, every_page
+from tests.real_forges.gitea_repository import BOT, MAINTAINER, REPORTER, Repository
+from tests.real_forges.settings import every_page
 from tests.support.process import serving, wait_for
 from tests.support.samples import ITS_ORIGINAL, OPEN_CRASH, OPEN_ORIGINAL, SOLVED_CRASH, TRACKER
-from tests.support.servers import setting_or_skip
-
-MAINTAINER, REPORTER, BOT = "maintainer", "reporter", "triage-helper"
-
-
-@pytest.fixture(scope="module")
-def gitea():
-    with running_gitea(setting_or_skip("DEJABUG_TEST_GITEA", "the gitea program")) as server:
-        yield server
-
-
-class Repository:
-    """A new one, in an organisation of its own."""
-
-    def __init__(self, gitea):
-        self.gitea, self.owner = gitea, f"org-{uuid4().hex[:8]}"
-        self.path = f"{self.owner}/tidepool"
-        gitea.call(MAINTAINER, "POST", "/orgs", username=self.owner)
-        gitea.call(MAINTAINER, "POST", f"/orgs/{self.owner}/repos", name="tidepool")
-        self.token = gitea.token(BOT)
-        self.call(MAINTAINER, "PUT", f"/collaborators/{BOT}", permission="write")
-
-    def call(self, user, verb, path="", **body):
-        return self.gitea.call(user, verb, f"/repos/{self.path}{path}", **body)
-
-    def connect(self, monkeypatch, **repo_settings):
-        settings = {"kind": "gitea", "api_url": self.gitea.api_url}
-        return configure(monkeypatch, settings, self.path, self.token, **repo_settings)
-
-    def add_label(self, name):
-        return self.call(MAINTAINER, "POST", "/labels", name=name, color="#0075ca")["id"]
-
-    def file(self, record, user=REPORTER):
-        return self.call(user, "POST", "/issues", title=record.title, body=record.body)["number"]
-
-    def comment(self, user, number, body):
-        return self.call(user, "POST", f"/issues/{number}/comments", body=body)["id"]
-
-    def labels_on(self, number):
-        return {label["name"] for label in self.call(MAINTAINER, "GET", f"/issues/{number}/labels")}
-
-    def said(self, number):
-        thread = self.call(MAINTAINER, "GET", f"/issues/{number}/comments")
-        own = [comment["body"] for comment in thread if comment["user"]["login"] == BOT]
-        assert len(own) <= 1
-        return "".join(own)
-
-    def fill(self, records):
-        """Returns the number that each issue got here."""
-        numbers = {record.number: position for position, record in enumerate(records, 1)}
-        label_ids = {name: self.add_label(name) for name in {name for r in records for name in r.labels or ()}}
-        for record in records:
-            number = self.file(record, record.author)
-            for posted in record.comments or ():
-                text = re.sub(r"#(\d+)", lambda link: f"#{numbers.get(int(link[1]), link[1])}", posted.body)
-                is_maintainer = posted.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
-                self.comment(MAINTAINER if is_maintainer else posted.author, number, text)
-            if record.labels:
-                self.call(MAINTAINER, "POST", f"/issues/{number}/labels", labels=[label_ids[x] for x in record.labels])
-            if record.state == "closed":
-                self.call(MAINTAINER, "PATCH", f"/issues/{number}", state="closed")
-        return numbers
 
 
 @pytest.fixture
@@ -93,9 +29,7 @@ def test_from_a_first_sync_to_a_comment_a_label_an_edit_a_command_and_a_renaming
     assert "may set labels" in dejabug("doctor").stdout
 
     with serving(Environment.current()) as service:
-        hook = {"url": f"{service.url}/webhooks/gitea", "content_type": "json", "secret": SECRET}
-        events = ["issues", "issue_comment"]
-        repo.call(MAINTAINER, "POST", "/hooks", type="gitea", active=True, events=events, config=hook)
+        repo.send_webhooks_to(service.url)
 
         number = repo.file(SOLVED_CRASH)
         assert original in wait_for(lambda: repo.said(number))

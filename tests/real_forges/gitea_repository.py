@@ -1,0 +1,67 @@
+"""A repository on the real Gitea, and what people do in it."""
+
+import re
+from uuid import uuid4
+
+from tests.real_forges.settings import SECRET, configure
+
+MAINTAINER, REPORTER, BOT = "maintainer", "reporter", "triage-helper"
+
+
+class Repository:
+    """A new one, in an organisation of its own."""
+
+    def __init__(self, gitea):
+        self.gitea, self.owner = gitea, f"org-{uuid4().hex[:8]}"
+        self.path = f"{self.owner}/tidepool"
+        gitea.call(MAINTAINER, "POST", "/orgs", username=self.owner)
+        gitea.call(MAINTAINER, "POST", f"/orgs/{self.owner}/repos", name="tidepool")
+        self.token = gitea.token(BOT)
+        self.call(MAINTAINER, "PUT", f"/collaborators/{BOT}", permission="write")
+
+    def call(self, user, verb, path="", **body):
+        return self.gitea.call(user, verb, f"/repos/{self.path}{path}", **body)
+
+    def connect(self, monkeypatch, **repo_settings):
+        settings = {"kind": "gitea", "api_url": self.gitea.api_url}
+        return configure(monkeypatch, settings, self.path, self.token, **repo_settings)
+
+    def send_webhooks_to(self, url):
+        hook = {"url": f"{url}/webhooks/gitea", "content_type": "json", "secret": SECRET}
+        self.call(
+            MAINTAINER, "POST", "/hooks", type="gitea", active=True, events=["issues", "issue_comment"], config=hook
+        )
+
+    def add_label(self, name):
+        return self.call(MAINTAINER, "POST", "/labels", name=name, color="#0075ca")["id"]
+
+    def file(self, record, user=REPORTER):
+        return self.call(user, "POST", "/issues", title=record.title, body=record.body)["number"]
+
+    def comment(self, user, number, body):
+        return self.call(user, "POST", f"/issues/{number}/comments", body=body)["id"]
+
+    def labels_on(self, number):
+        return {label["name"] for label in self.call(MAINTAINER, "GET", f"/issues/{number}/labels")}
+
+    def said(self, number):
+        thread = self.call(MAINTAINER, "GET", f"/issues/{number}/comments")
+        own = [comment["body"] for comment in thread if comment["user"]["login"] == BOT]
+        assert len(own) <= 1
+        return "".join(own)
+
+    def fill(self, records):
+        """Returns the number that each issue got here."""
+        numbers = {record.number: position for position, record in enumerate(records, 1)}
+        label_ids = {name: self.add_label(name) for name in {name for r in records for name in r.labels or ()}}
+        for record in records:
+            number = self.file(record, record.author)
+            for posted in record.comments or ():
+                text = re.sub(r"#(\d+)", lambda link: f"#{numbers.get(int(link[1]), link[1])}", posted.body)
+                is_maintainer = posted.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
+                self.comment(MAINTAINER if is_maintainer else posted.author, number, text)
+            if record.labels:
+                self.call(MAINTAINER, "POST", f"/issues/{number}/labels", labels=[label_ids[x] for x in record.labels])
+            if record.state == "closed":
+                self.call(MAINTAINER, "PATCH", f"/issues/{number}", state="closed")
+        return numbers
