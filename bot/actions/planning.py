@@ -16,6 +16,7 @@ from bot.store.actions import COMMENT_KINDS, UNSENT, Action, Cause, Status
 from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
 from classifier.issues import Issue
+from classifier.traces import Reading
 
 REPLACED = "a newer answer replaced it"
 
@@ -34,7 +35,7 @@ class Planner:
         if must_retract and not (decision.comment and status == "pending"):
             # Deleted text comes off the forge in any mode, but nothing new goes there unapproved.
             self._drop(self._comments, REPLACED)
-            self._withdraw(decision, "pending")
+            self.withdraw(decision.answer.reading, "pending")
         if decision.silence is Silence.CLOSED:
             self._drop([action for action in self._logged if action.status == "held"], Silence.CLOSED)
         if decision.is_skipped:
@@ -59,7 +60,13 @@ class Planner:
                 cause = self._cause if action.status == "done" else replace(self._cause, actor=action.actor)
                 self._comment(decision, status, cause)
             elif status == "pending" or len(wrong) == 1:
-                self._withdraw(decision, status)
+                self.withdraw(decision.answer.reading, status)
+
+    def withdraw(self, reading: Reading, status: Status) -> None:
+        """Replace the bot's comment, if there is one, with a note that it no longer holds."""
+        if replies.find(self._db, self._repo, self._issue.number):
+            note = Withdrawal(markdown=self._composer.withdrawal(self._issue, reading))
+            actions.add(self._db, self._repo, self._issue.number, note, status, self._cause)
 
     def _status(self, *, is_sure: bool) -> Status:
         config = self._composer.config
@@ -94,7 +101,7 @@ class Planner:
         if not self._repeats(note, status):
             self._make_way(status)
             if not (self._repeats(note, "done") or self._was_heeded()):
-                self._withdraw(decision, status)
+                self.withdraw(decision.answer.reading, status)
 
     def _repeats(self, text: str | None, status: Status) -> bool:
         """Whether the newest comment that was not dropped has this text, and is done or has this status."""
@@ -123,11 +130,6 @@ class Planner:
         )
         for citation in self._citations(decision.said):
             citations.add(self._db, action_id, citation)
-
-    def _withdraw(self, decision: Decision, status: Status) -> None:
-        if replies.find(self._db, self._repo, self._issue.number):
-            note = Withdrawal(markdown=self._composer.withdrawal(self._issue, decision.answer.reading))
-            actions.add(self._db, self._repo, self._issue.number, note, status, self._cause)
 
     def _citations(self, said: Answer) -> list[Citation]:
         quoted: dict[tuple[str, int], str | None] = dict.fromkeys(cited_by(said))

@@ -23,7 +23,7 @@ from bot.forges.github import webhooks
 from bot.forges.github.workflow_client import WorkflowGitHub
 from bot.issues.records import describe
 from bot.models.retrain import retrain, usable_model
-from bot.store import actions, commands, feedback, replies, suggestions
+from bot.store import actions, commands, replies, suggestions
 from bot.store.repos import Repo
 from bot.store.request_ledger import RequestLedger
 from bot.sync.history import Sync
@@ -134,9 +134,7 @@ class WorkflowRun:
         repo, number = context.repo(name), event.issue.number
         with context.database.writing() as db:
             is_lost = not _was_answered(db, repo, number) and replies.find(db, repo, number) is not None
-            # With no stored answer to correct, it takes a new decision to withdraw the comment.
-            is_called_wrong = feedback.on_issue(db, repo, number).get(("comment", "")) == "rejected"
-            if event.kind == "issue_opened" or (is_lost and (event.kind == "issue_changed" or is_called_wrong)):
+            if event.kind == "issue_opened" or (is_lost and event.kind == "issue_changed"):
                 suggestions.want(db, repo, number, self._clock.now(), backlog=False)
         context.queue.enqueue("actions", name)
 

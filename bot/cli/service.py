@@ -55,10 +55,15 @@ def running_worker(workspace: Workspace) -> Iterator[None]:
         yield
 
 
-def wait_for_stop_signal() -> None:
-    stop = Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
-    # With a timeout, as a signal that lands on another thread does not wake an endless wait.
-    while not stop.wait(0.5):
-        pass
+class StopSignal:
+    """Catches SIGINT and SIGTERM from when it is made, so that one during the start also ends the service in order."""
+
+    def __init__(self) -> None:
+        self._received = Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: self._received.set())
+
+    def wait(self) -> None:
+        # With a timeout, as a signal that lands on another thread does not wake an endless wait.
+        while not self._received.wait(0.5):
+            pass

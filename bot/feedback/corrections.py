@@ -10,10 +10,10 @@ from bot.comment.quoting import code
 from bot.config import Config
 from bot.decision import decide
 from bot.decision.history import Rejections
-from bot.store import actions, citations, suggestions
+from bot.store import actions, citations, feedback, suggestions
 from bot.store.actions import Action, Cause
 from bot.store.repos import Repo
-from bot.triage.history import issue_history
+from bot.triage.history import issue_history, rejections
 from bot.triage.stored_answers import with_text
 from classifier.issues import Issue
 from classifier.traces import read
@@ -21,13 +21,16 @@ from classifier.traces import read
 
 def correct_comment(db: Connection, config: Config, repo: Repo, issue: Issue, composer: Composer, cause: Cause) -> None:
     """Decide again from the stored answer. A new triage could bring in a match or a fix that nobody has seen."""
-    last = suggestions.find(db, repo, issue.number)
-    if not (last and last.answer):
+    last, logged = suggestions.find(db, repo, issue.number), actions.comments_on(db, repo, issue.number)
+    planner = Planner(db, repo, issue, composer, cause)
+    reading = read(issue.body, composer.config.frame_rules, issue.title)
+    if not (last and last.answer and any(action.status != "dropped" for action in logged)):
+        # Any comment is from before this database, and what it says is not known.
+        if rejections(feedback.on_issue(db, repo, issue.number)).whole_answer:
+            planner.withdraw(reading, "pending")
         return
-    stored = with_text(db, {issue.number: last.answer})[issue.number]
-    stored = replace(stored, reading=read(issue.body, composer.config.frame_rules, issue.title))
+    stored = replace(with_text(db, {issue.number: last.answer})[issue.number], reading=reading)
     history = issue_history(db, config, repo, issue, stored, cause.decided_at)
-    logged = actions.comments_on(db, repo, issue.number)
     posted = [action for action in logged if action.status in ("done", "pending", "failed")][-1:]
     held = [action for action in logged if action.status == "held"]
     wrong = [action for action in posted + held if _gives(db, action, history.rejected)]
@@ -41,7 +44,7 @@ def correct_comment(db: Connection, config: Config, repo: Repo, issue: Issue, co
     )
     decision = decide(issue, stored, composer, history)
     stands_as_answered = last.silence is None and posted == logged[-1:]
-    Planner(db, repo, issue, composer, cause).correct(decision, wrong, stands_as_answered=stands_as_answered)
+    planner.correct(decision, wrong, stands_as_answered=stands_as_answered)
     if decision.silence:
         suggestions.change(db, repo, issue.number, silence=decision.silence)
 

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from bot.actions.comment import Withdrawal
 from bot.actions.kinds import load
 from bot.actions.label import AddLabel, RemoveLabel
+from bot.actions.planning import Planner
 from bot.answer.storage import to_stored
 from bot.feedback.maintainer import Maintainer
 from bot.store import actions, citations, feedback, issues, labels, suggestions
@@ -142,8 +142,7 @@ def _restore_comment(db: Connection, by: Maintainer, number: int, posted: list[A
         _log_again(db, by, posted[-1], "pending", by.name)
     else:
         issue = by.issue(db, number)
-        note = by.composer.withdrawal(issue, read(issue.body, title=issue.title))
-        actions.add(db, by.repo, number, Withdrawal(markdown=note), "pending", by.cause)
+        Planner(db, by.repo, issue, by.composer, by.cause).withdraw(read(issue.body, title=issue.title), "pending")
 
 
 def _log_again(db: Connection, by: Maintainer, action: Action, status: Status, actor: str | None) -> None:

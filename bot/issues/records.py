@@ -75,6 +75,10 @@ def _open_or_closed(state: str) -> str:
     return "closed" if state.strip().lower() == "closed" else "open"
 
 
+def _hiding_reason(value: Any) -> Any:
+    return value.get("reason") or "spam" if isinstance(value, dict) else value
+
+
 def _either(*names: str | AliasPath, default: Any = None) -> Any:
     return Field(default=default, validation_alias=AliasChoices(*names))
 
@@ -133,12 +137,28 @@ class CommentRecord(Post):
     issue: Number | None = None
     reactions: Annotated[Number, BeforeValidator(_reaction_count)] = _either("reactions", "reactionGroups", default=0)
 
+    # Why a maintainer hid it on GitHub. `gh` gives an empty reason for a comment that is not hidden.
+    hidden_as: Annotated[Key | None, BeforeValidator(_hiding_reason)] = _either(
+        "hidden_as", "minimized", "minimizedReason"
+    )
+
+    @model_validator(mode="after")
+    def _blank_spam(self) -> Self:
+        if self.is_spam:
+            self.body, self.reactions = "", 0
+        return self
+
     @model_validator(mode="after")
     def _settle_identity(self) -> Self:
         # gh gives GraphQL ids; the id that webhooks use is in the address.
         if self.url and "#issuecomment-" in self.url:
             self.id = self.url.rpartition("-")[2]
         return self
+
+    @property
+    def is_spam(self) -> bool:
+        """Hiding a comment as resolved or off-topic is only tidying. The bot's own is kept, or it would post again."""
+        return (self.hidden_as or "").lower() in ("spam", "abuse") and not self.has_marker
 
     @property
     def has_marker(self) -> bool:

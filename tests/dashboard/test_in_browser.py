@@ -79,7 +79,7 @@ def test_keys_act_on_the_whole_selection(page, bot):
     page.reload()
 
     page.keyboard.type("xjxlneeds-info")
-    press(page, "Enter", "Labelled 2 issues")
+    press(page, "Enter", "Chose the label for 2 issues")
     expect(page.locator("#selected")).to_have_text("2 selected")
     page.keyboard.type("*jx")
     expect(page.locator("#selected")).to_have_text("2 selected")

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from bot.base.errors import UserError
 from bot.issues.conversion import as_issue
 from bot.issues.files import read_issues
+from bot.issues.records import IssueRecord
 
 PLAIN = {
     "number": 7,
@@ -149,3 +150,11 @@ def test_a_text_file_is_one_issue(read, text, title, author, body):
     (issue,) = read(text, "report.txt", text_too=True)
 
     assert (issue.title, issue.author, issue.body) == (title, author, body)
+
+
+def test_a_comment_that_gh_lists_as_hidden_spam_loses_its_text():
+    thread = [{"body": "Download my fix", "minimizedReason": reason} for reason in ("SPAM", "abuse", "OUTDATED", "")]
+
+    record = IssueRecord.model_validate({"number": 1, "title": "t", "comments": thread})
+
+    assert [bool(comment.body) for comment in record.comments] == [False, False, True, True]

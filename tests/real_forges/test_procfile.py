@@ -52,4 +52,6 @@ def test_release_web_and_worker_start(environment, tmp_path, monkeypatch):
         wait_for(lambda: "Taking jobs" in (tmp_path / "worker.log").read_text(), 240)
 
         assert requests.get(f"http://127.0.0.1:{port}/healthz", timeout=30).ok
-        assert [dyno.poll() for dyno in dynos] == [None, None]
+        for dyno in dynos:
+            dyno.terminate()
+        assert [dyno.wait(60) for dyno in dynos] == [0, 0]

@@ -8,7 +8,7 @@ from bot.base.printable import printable
 from bot.cli.demo.stage import PATH, sample, staged
 from bot.cli.demo.story import play
 from bot.cli.output.terminal import notices, output
-from bot.cli.service import wait_for_stop_signal
+from bot.cli.service import StopSignal
 from bot.web.access.tokens import printable_link
 
 
@@ -37,6 +37,7 @@ def command(once: bool, port: int) -> None:
         if not once:
             notices.print("\nFiling the rest of the day's issues...")
             play(stage)
+            stop = StopSignal()
             link = printable_link(stage.context.database, stage.url, stage.context.clock.now())
             click.echo(f"\nThe dashboard (this link signs you in):\n\n    {link}\n\nPress Ctrl+C to stop.")
-            wait_for_stop_signal()
+            stop.wait()

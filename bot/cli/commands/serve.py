@@ -2,7 +2,7 @@ import logging
 
 import click
 
-from bot.cli.service import running_service, wait_for_stop_signal
+from bot.cli.service import StopSignal, running_service
 from bot.cli.workspace import Workspace
 from bot.forges.kinds import token_of
 from bot.web.access.tokens import way_in
@@ -16,11 +16,11 @@ log = logging.getLogger(__name__)
 @click.option("--no-worker", is_flag=True, help="Leave the jobs to `dejabug worker` processes.")
 def command(host: str, port: int, no_worker: bool) -> None:
     """Run the bot: webhooks, dashboard, worker and schedule."""
-    workspace = Workspace(needs_config=True)
+    workspace, stop = Workspace(needs_config=True), StopSignal()
     with running_service(workspace, host, port, takes_jobs=not no_worker) as (context, server):
         for name, forge in workspace.config.forges.items():
             log.info("Webhooks from %s go to %s/webhooks/%s", name, server.url, name)
             if not token_of(forge):
                 log.warning("%s is not set, so nothing can be posted to %s.", forge.token_variable, name)
         click.echo(way_in(context.database, server.url.replace("//0.0.0.0:", "//127.0.0.1:"), context.clock.now()))
-        wait_for_stop_signal()
+        stop.wait()

@@ -13,7 +13,6 @@ from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, ut
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.github.account import Account, TokenAccount
 from bot.forges.github.app import AppAccount
-from bot.forges.github.payloads import comment_record, is_spam
 from bot.forges.github.transport import Reply, Transport
 from bot.forges.interface import Access, Votes
 from bot.forges.members import MemberCache
@@ -194,12 +193,12 @@ def _issue(item: dict[str, Any]) -> IssueRecord | None:
 
 def _listed_comment(repo: str, item: dict[str, Any]) -> CommentRecord | None:
     is_on_pull_request = "/pull/" in item.get("html_url", "").rpartition(repo)[2]
-    return None if is_on_pull_request else comment_record(item, _number_of_comment(item))
+    return None if is_on_pull_request else CommentRecord.model_validate(item | {"issue": _number_of_comment(item)})
 
 
 def _unless_spam(number: int, item: dict[str, Any]) -> CommentRecord | None:
-    record = comment_record(item, number)
-    return None if is_spam(item) and not record.has_marker else record
+    record = CommentRecord.model_validate(item | {"issue": number})
+    return None if record.is_spam else record
 
 
 def _number_of_comment(item: dict[str, Any]) -> Any:

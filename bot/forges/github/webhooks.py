@@ -7,9 +7,8 @@ from urllib.parse import parse_qs
 from pydantic import AliasPath, BaseModel, Field
 
 from bot.forges.events import Event, EventKind
-from bot.forges.github.payloads import comment_record
 from bot.forges.signatures import same_secret, sign
-from bot.issues.records import IssueRecord, LabelRecord, Login
+from bot.issues.records import CommentRecord, IssueRecord, LabelRecord, Login
 
 KINDS: dict[tuple[str, str], EventKind] = {
     ("issues", "opened"): "issue_opened",
@@ -85,7 +84,7 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
         return event
     event.issue = IssueRecord.model_validate(payload.issue)
     if name == "issue_comment":
-        event.comment = comment_record(payload.comment, event.issue.number)
+        event.comment = CommentRecord.model_validate(payload.comment | {"issue": event.issue.number})
     elif action == "labeled" and payload.label:
         event.labels_added = [payload.label.name]
     elif action == "unlabeled":
