@@ -102,6 +102,9 @@ def _came_after_closing(thread: Issue, comment: ParsedComment) -> bool:
 def _claims_in(sentence: Sentence, thread: Issue) -> Iterator[FixClaim]:
     if "question" in sentence.acts or FIX_WORDS.isdisjoint(sentence.words) or not DIGIT.search(sentence.text):
         return
+    # "#412 has been merged into this issue" names a duplicate.
+    if "dismissal" in sentence.acts and "landed" not in sentence.acts:
+        return
     text = sentence.text.lower()
     for pattern in CLAIM_PATTERNS:
         for found in pattern.finditer(text):

@@ -133,4 +133,5 @@ dismissal: >
   duplicate/dupe/dup/duplicates of/REFERENCE, as a? duplicate/dupe/dup, is/its a duplicate/dupe/dup,
   closing/closed/close this/it? in favor/favour of, as stale, is stale, inactivity, lack of activity/response,
   no/not had? recent/further activity, automatically marked/closed, been moved to, moved/moving to REFERENCE/LINK,
+  has/have/was/is? been? merged into this issue/bug/ticket/report/one, has/have/was/is? been? merged into issue/bug,
   label bot, superseded by, 重复 问题/的/issue, 与 REFERENCE 重复, 长时间 未/没有/无, 长期 未/没有/无, 自动关闭

@@ -88,6 +88,9 @@ def _is_quotable(comment: ParsedComment) -> bool:
     """False for "Duplicate of #12", and for "Fixed.", "Thanks, it works" or "Closing", which tell nobody what to do."""
     if comment.does("dismissal") and not comment.does("workaround"):
         return False
+    # A smaller test case has code and draws thanks, as a fix does.
+    if comment.does("reproduces") and not comment.does("landed", "own_fix", "advice", "command"):
+        return False
     return bool(comment.code and not comment.pastes_error) or any(map(_has_substance, comment.sentences))
 
 
