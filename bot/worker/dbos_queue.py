@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
 from bot.base.clock import StoppingError
 from bot.base.queue import Job
@@ -46,19 +46,15 @@ class DurableQueue:
             options["delay_seconds"] = max((due_at - datetime.now(UTC)).total_seconds(), 0)
         try:
             known = self.jobs(status=UNFINISHED, workflow_id_prefix=f"{job} {repo} ")
-            starts = (other.delay_until_epoch_ms for other in known if other.status == "DELAYED")
-            statuses = {other.status for other in known}
-            if "ENQUEUED" not in statuses and not (
-                due_at and any(s <= due_at.timestamp() * 1000 + 100 for s in starts)
-            ):
+            if not any(_starts_by(other, due_at) for other in known):
                 self.client.enqueue(options, job, repo)
         except DATABASE_OUTAGE as error:
             log.warning("A job could not be queued, and is left to the next sweep: %s", type(error).__name__)
             return
-        if self._takes_jobs and "PENDING" not in statuses:
+        if self._takes_jobs and not any(other.status == "PENDING" for other in known):
             DBOS.wake_queue(job)
 
-    def jobs(self, **filters: Any) -> list[Any]:
+    def jobs(self, **filters: Any) -> list[WorkflowStatus]:
         return self.client.list_workflows(load_input=False, load_output=False, **filters)
 
     @contextmanager
@@ -82,13 +78,13 @@ class DurableQueue:
         identity = {"name": "dejabug", "application_version": APPLICATION_VERSION, "executor_id": worker}
         config: Any = {"sys_db_pool_size": 5, "log_level": "ERROR"} | identity | database
         DBOS(config=config)
+        # A client can queue from inside a job, and does not make a webhook wait for a database that is down.
+        self.client = DBOSClient(application_name="dejabug", lazy=True, retry_connection_errors=False, **database)
         self._register_workflows(context)
         if not listens:
             DBOS.listen_queues([])
         try:
             DBOS.launch()
-            # A client queues from inside a job too, and does not make a webhook wait for a database that is down.
-            self.client = DBOSClient(application_name="dejabug", retry_connection_errors=False, **database)
             for name, seconds in POLL_SECONDS.items():
                 DBOS.register_queue(
                     name,
@@ -146,6 +142,13 @@ class DurableQueue:
                 for name, (cron, _, catches_up) in wanted.items()
             ]
         )
+
+
+def _starts_by(job: WorkflowStatus, due_at: datetime | None) -> bool:
+    if job.status == "DELAYED" and due_at:
+        # With some slack, as DBOS reads its own clock to work out when a delay ends.
+        return (job.delay_until_epoch_ms or 0) / 1000 <= due_at.timestamp() + 0.5
+    return job.status == "ENQUEUED"
 
 
 def _url(context: Context) -> str:

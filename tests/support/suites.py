@@ -1,6 +1,7 @@
 """Which tests `make test` leaves to `make test-slow`. A test can also ask for that, with `pytest.mark.slow`."""
 
 SLOW_FOLDERS = {"faults", "real_forges"}
+ON_EVERY_FORGE = {"test_clients.py", "test_webhooks.py"}
 
 
 def is_slow(item):
@@ -9,6 +10,6 @@ def is_slow(item):
         return True
     if chosen.get("environment") == "postgresql" and folder != "store":
         return True
-    # Outside the forges' contract suite, one forge will do, unless the test names its own.
+    # Elsewhere one forge will do, unless the test names its own.
     names_its_forge = any(mark.args[0] == "forge" for mark in item.iter_markers("parametrize"))
-    return chosen.get("forge", "github") != "github" and folder != "forges" and not names_its_forge
+    return chosen.get("forge", "github") != "github" and not (names_its_forge or item.path.name in ON_EVERY_FORGE)
