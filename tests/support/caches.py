@@ -2,7 +2,7 @@
 
 import sqlite3
 from contextlib import closing
-from functools import cache, partialmethod
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,7 +26,13 @@ class CompiledTemplates(jinja2.BytecodeCache):
 
 
 def share_compiled_templates():
-    jinja2.Environment.__init__ = partialmethod(jinja2.Environment.__init__, bytecode_cache=CompiledTemplates())
+    create, compiled = jinja2.Environment.__init__, CompiledTemplates()
+
+    def create_with_cache(environment, *arguments, **options):
+        create(environment, *arguments, **options)
+        environment.bytecode_cache = compiled
+
+    jinja2.Environment.__init__ = create_with_cache
 
 
 def skip_migrations(environment):
