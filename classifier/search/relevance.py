@@ -23,6 +23,8 @@ SATURATION = 0.15
 RIVALS = 10
 SMOOTHING = 0.05
 LONGEST_FRAGMENT = 400
+# A word or two name a topic, and are no quotation from an error.
+FEWEST_FRAGMENT_WORDS = 3
 
 
 @cache
@@ -92,4 +94,5 @@ def _prominence(index: Index, keywords: Sequence[Keyword], rows: Rows, views: Se
 
 def _error_phrases(query: Query) -> Bag:
     """The words and word pairs of the query's main error, or of its text taken as a fragment of one."""
-    return error_bag(query.profile.errors[:1] or [query.profile.text[:LONGEST_FRAGMENT]])
+    errors, text = query.profile.errors, query.profile.text[:LONGEST_FRAGMENT]
+    return error_bag(errors[:1] or ([text] if len(text.split()) >= FEWEST_FRAGMENT_WORDS else []))
