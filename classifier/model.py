@@ -19,7 +19,7 @@ from classifier.settings import Progress, Settings, no_progress
 from classifier.traces import FINGERPRINT_VERSION, read
 
 # Raise this whenever terms, views, features or the shipped weights change.
-INDEX_FORMAT = 4
+INDEX_FORMAT = 5
 MODEL_FORMAT = f"{INDEX_FORMAT}.{FINGERPRINT_VERSION}.{LABELS_FORMAT}"
 NEIGHBOURS = 30
 DEFAULTS = Settings()

@@ -9,7 +9,7 @@ BY_WORDS = 30
 BY_WORDS_WHILE_LIVE = 50
 BY_TITLE = 15
 BY_VIEW = {"errors": 15, "frames": 8, "crash": 8}
-BY_COMMENTS = {"words": 15, "errors": 8, "crash": 4}
+BY_COMMENTS = {"words": 15, "crash": 4}
 BY_EMBEDDING = 20
 MOST_MENTIONS = 10
 # An issue counts as live while it is open, or among this many newest.
@@ -17,6 +17,7 @@ RECENT_ISSUES = 300
 
 
 def candidate_rows(index: Index, query: Query) -> Rows:
+    """The rows, in ascending order, of the issues that are nearest to the query in some view."""
     bags = query.profile.bags
 
     def favouring_live(rows: Rows, scores: Floats) -> Floats:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classifier.duplicates.profile import error_bag, errors_of
 from classifier.duplicates.storage import Arrays, Lists, Rows, Table, nested, unnested
 from classifier.duplicates.view import View
 from classifier.issues import Comment
@@ -13,7 +12,7 @@ from classifier.text.lines import lines_of
 from classifier.text.terms import EMPTY_BAG, Bag, bag_of, term_of, terms_of, words
 from classifier.traces import read
 
-COMMENT_VIEWS = ("words", "errors", "crash")
+COMMENT_VIEWS = ("words", "crash")
 # Of a longer thread, the first and the last half of this many comments are kept.
 MOST_COMMENTS = 60
 LETTERS_READ = 2000
@@ -79,8 +78,6 @@ def _bags_of(body: str, rules: FrameRules) -> dict[str, Bag]:
         return bags
     reading = read(body, rules)
     bags["words"] = bag_of(words("\n".join(lines_of(reading.prose))[:LETTERS_READ]))
-    if errors := errors_of(reading):
-        bags["errors"] = error_bag(errors)
     if reading.fingerprint:
         bags["crash"] = bag_of(terms_of([f"fingerprint {reading.fingerprint}"]))
     return bags

@@ -7,33 +7,30 @@ import numpy as np
 
 from classifier.duplicates.candidates import candidate_rows
 from classifier.duplicates.chains import report_counts, roots_of
-from classifier.duplicates.index import AFTER_ALL_DATES, NO_AUTHOR, UNDATED, Index, Query
-from classifier.duplicates.overlap import Overlap, Vectors
-from classifier.duplicates.profile import CRASH_KEYS, crash_keys
-from classifier.duplicates.storage import Floats, Rows
-from classifier.text.terms import bag_of, terms_of
+from classifier.duplicates.index import AFTER_ALL_DATES, NO_AUTHOR, NO_CAUSE, UNDATED, Index, Query, cause_of
+from classifier.duplicates.overlap import Vectors
+from classifier.duplicates.profile import Profile, crash_keys
+from classifier.duplicates.storage import Flags, Floats, Rows
+from classifier.text.terms import Bag, bag_of, terms_of
 
 Features = dict[str, Floats]
 
-# The query's bag, and the view of the candidates that it is compared with.
-COMPARISONS = {
-    **{view: (view, view) for view in ("words", "title", "title_letters", "sentences", "code")},
-    **{view: (view, view) for view in ("errors", "message", "frames")},
-    "title_in_text": ("title", "words"),
-    "text_in_title": ("words", "title"),
-    "message_in_text": ("message", "words"),
-}
+COMPARED_VIEWS = ("words", "title", "title_letters", "subject", "sentences", "phrases", "errors", "message", "frames")
 DAY = 86_400
 # Stands in for the dates of a tracker that has none.
 ISSUES_A_DAY = 4
-# Keeps the best of some feeble scores from looking strong.
-FEEBLE_COSINE = 0.05
+# Added to the best cosine before dividing by it, so that the best of some weak ones does not look strong.
+WEAK_COSINE = 0.05
+# An account that filed more than this is an importer or a bot, and its issues are by different people.
+SHARED_ACCOUNT_ISSUES = 50
+SHARED_ACCOUNT_SHARE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
     """A query's candidates. Those with the same root are reports of one problem."""
 
+    query: Profile
     rows: Rows
     roots: Rows
     features: Features
@@ -43,67 +40,86 @@ class Candidates:
         if not kept.any():
             return None
         features = {name: values[kept] for name, values in self.features.items()}
-        for name in features:
-            if name.endswith(".relative"):
-                features[name] = relative(features[name.replace(".relative", ".cosine")])
-        return Candidates(self.rows[kept], self.roots[kept], features)
+        return Candidates(self.query, self.rows[kept], self.roots[kept], features | _relative_cosines(features))
 
 
 def compare(index: Index, query: Query) -> Candidates | None:
-    """None when no earlier issue has anything in common with the query."""
+    """Find a query's candidates and compute their features. None when no earlier issue has anything in common."""
     rows = candidate_rows(index, query)
     if not len(rows):
         return None
     roots = roots_of(index, rows, query)
-    vectors = {name: view.vectors(rows) for name, view in index.views.items()}
-    features: Features = {}
-    for name, (bag, view) in COMPARISONS.items():
-        features |= _likeness(name, vectors[view].compare(query.profile.bags[bag]))
+    vectors = {name: index.views[name].vectors(rows) for name in COMPARED_VIEWS}
+    features = _text_likeness(query.profile, vectors) | _differences(index, query.profile, vectors)
+    features |= _crash(index, query.profile, rows) | _thread_and_history(index, query, rows, roots)
     if index.embeddings and query.embedding is not None:
-        cosine = np.maximum(index.embeddings.cosines(query.embedding, rows), 0)
-        features |= {"embedding.cosine": cosine, "embedding.relative": relative(cosine)}
-    features |= _crash(query, vectors["crash"])
-    features |= _differences(index, query, vectors)
-    features |= _thread_and_history(index, query, rows, roots)
-    return Candidates(rows, roots, features)
+        features["embedding.cosine"] = np.maximum(index.embeddings.cosines(query.embedding, rows), 0)
+    return Candidates(query.profile, rows, roots, features | _relative_cosines(features))
 
 
-def relative(cosine: Floats) -> Floats:
-    return cosine / (float(cosine.max()) + FEEBLE_COSINE)
-
-
-def _likeness(name: str, overlap: Overlap) -> Features:
+def _relative_cosines(features: Features) -> Features:
+    """Each cosine as a share of the best candidate's, which is comparable from one tracker to the next."""
     return {
-        f"{name}.cosine": overlap.cosine,
-        f"{name}.relative": relative(overlap.cosine),
-        f"{name}.of_query": overlap.of_query,
-        f"{name}.of_other": overlap.of_other,
-        f"{name}.shared": overlap.shared,
-        f"{name}.rarest_shared": overlap.rarest_shared,
+        name.replace(".cosine", ".relative"): values / (float(values.max()) + WEAK_COSINE)
+        for name, values in features.items()
+        if name.endswith(".cosine")
     }
 
 
-def _crash(query: Query, crashes: Vectors) -> Features:
-    """A shared fingerprint, error line, exception, frame or root cause counts for as much as it is rare."""
-    keys = crash_keys(query.profile.reading, query.profile.errors)
+def _text_likeness(query: Profile, vectors: dict[str, Vectors]) -> Features:
+    bags = query.bags
+    words, phrases, message, frames = (
+        vectors[view].compare(bags[view]) for view in ("words", "phrases", "message", "frames")
+    )
+    title_in_text, text_in_title = vectors["words"].compare(bags["title"]), vectors["title"].compare(bags["words"])
+    # The topic is the title without the words of the main error, as the story is the prose without them.
+    own = ~np.isin(bags["title"].terms, bags["message"].terms)
+    topic = vectors["words"].compare(Bag(bags["title"].terms[own], bags["title"].weights[own]))
     return {
-        f"same_{name}": crashes.compare(bag_of(terms_of([keys[name]] if name in keys else []))).rarest_shared
-        for name in CRASH_KEYS
+        "topic.of_query": topic.of_query,
+        "story_in_title.of_other": vectors["title"].compare(query.story).of_other,
+        "words.cosine": words.cosine,
+        "words.of_query": words.of_query,
+        "words.shared": words.shared,
+        "phrases.cosine": phrases.cosine,
+        "phrases.shared": phrases.shared,
+        "story.cosine": vectors["sentences"].compare(query.story).cosine,
+        "title_letters.cosine": vectors["title_letters"].compare(bags["title_letters"]).cosine,
+        "title_in_text.cosine": title_in_text.cosine,
+        "title_in_text.of_query": title_in_text.of_query,
+        "title_in_text.shared": title_in_text.shared,
+        "title_in_text.rarest_shared": title_in_text.rarest_shared,
+        "text_in_title.cosine": text_in_title.cosine,
+        "text_in_title.of_other": text_in_title.of_other,
+        "subject.rarest_shared": vectors["words"].compare(bags["subject"]).rarest_shared,
+        "errors.cosine": vectors["errors"].compare(bags["errors"]).cosine,
+        "message.contained": np.maximum(message.of_query, message.of_other),
+        "message.shared": message.shared,
+        "message_in_text.cosine": vectors["words"].compare(bags["message"]).cosine,
+        "frames.cosine": frames.cosine,
+        "both_have_frames": 1.0 * (vectors["frames"].sizes() * len(bags["frames"]) > 0),
     }
 
 
-def _differences(index: Index, query: Query, vectors: dict[str, Vectors]) -> Features:
-    """The rarest thing that one report names and the other never mentions."""
-    bags, rarity = query.profile.bags, index.views["words"].rarity
+def _differences(index: Index, query: Profile, vectors: dict[str, Vectors]) -> Features:
+    """The rarity of the rarest term that one report names and the other never mentions."""
+    rarity = index.views["words"].rarity
     features = {}
     for part in ("title", "subject", "message"):
-        features[f"{part}.only_ours"] = vectors["words"].rarest_lacking(bags[part])
-        features[f"{part}.only_theirs"] = vectors[part].rarest_beyond(bags["words"], rarity)
-    features["story.cosine"] = vectors["sentences"].compare(query.profile.story).cosine
-    features["subject.rarest_shared"] = vectors["words"].compare(bags["subject"]).rarest_shared
-    for part in ("words", "errors", "frames"):
-        features[f"{part}.their_size"] = np.log1p(vectors[part].sizes())
+        features[f"{part}.only_ours"] = vectors["words"].rarest_lacking(query.bags[part])
+        features[f"{part}.only_theirs"] = vectors[part].rarest_beyond(query.bags["words"], rarity)
     return features
+
+
+def _crash(index: Index, query: Profile, rows: Rows) -> Features:
+    """A shared fingerprint, error line or exception counts for as much as it is rare."""
+    keys, crashes = crash_keys(query.reading, query.errors), index.views["crash"].vectors(rows)
+    features = {
+        f"same_{name}": crashes.compare(bag_of(terms_of([keys[name]] if name in keys else []))).rarest_shared
+        for name in ("fingerprint", "error", "type")
+    }
+    ours, theirs = cause_of(query.reading), index.table["cause"][rows]
+    return features | {"other_cause": 1.0 * ((ours != NO_CAUSE) & (theirs != NO_CAUSE) & (theirs != ours))}
 
 
 def _thread_and_history(index: Index, query: Query, rows: Rows, roots: Rows) -> Features:
@@ -114,31 +130,36 @@ def _thread_and_history(index: Index, query: Query, rows: Rows, roots: Rows) -> 
         np.maximum.at(by_thread, threads, values.astype(np.float64))
         return by_thread
 
-    features = {}
-    for name, view in index.comments.views.items():
-        overlap = view.vectors(comments).compare(query.profile.bags[name])
-        features[f"comment_{name}.cosine"] = highest(overlap.cosine)
-        features[f"comment_{name}.relative"] = relative(highest(overlap.cosine))
-        features[f"comment_{name}.shared"] = highest(overlap.shared)
+    def best_comment(view: str) -> Floats:
+        bag = query.profile.bags[view]
+        if not len(bag):
+            return np.zeros(len(rows))
+        return highest(index.comments.views[view].vectors(comments).compare(bag).cosine)
 
     table = index.table
     now = float(table["filed"][-1:].sum()) if query.filed == AFTER_ALL_DATES else query.filed
 
-    def days_since(times: Floats, of: Rows) -> Floats:
+    def log_days_since(times: Floats, of: Rows) -> Floats:
         guessed = np.abs(query.row - of) / ISSUES_A_DAY
         return np.log1p(np.where(times == UNDATED, guessed, np.maximum(now - times, 0) / DAY))
 
-    filed, closed, root_closed = table["filed"][rows], table["closed"][rows], table["closed"][roots]
-    return features | {
-        "issues_between": np.log1p(np.abs(query.row - rows)),
-        "age": days_since(filed, rows),
-        "open": 1.0 * (closed > query.filed),
-        "time_closed": days_since(closed, rows),
+    filed, root_closed = table["filed"][rows], table["closed"][roots]
+    return {
+        "comment_words.cosine": best_comment("words"),
+        "crash_in_comments": 1.0 * (best_comment("crash") > 0),
+        "age": log_days_since(filed, rows),
+        "open": 1.0 * (table["closed"][rows] > query.filed),
         "root_open": 1.0 * (root_closed > query.filed),
-        "root_time_closed": days_since(root_closed, roots),
-        "time_quiet": days_since(np.maximum(filed, highest(index.comments.table["posted"][comments])), rows),
-        "comments": np.log1p(np.bincount(threads, minlength=len(rows))),
+        "root_time_closed": log_days_since(root_closed, roots),
+        "time_quiet": log_days_since(np.maximum(filed, highest(index.comments.table["posted"][comments])), rows),
         "reports": np.log(report_counts(index, roots, query)),
-        "same_author": 1.0 * ((table["author"][rows] == query.author) & (query.author != NO_AUTHOR)),
+        "same_author": 1.0 * _by_same_person(index, query)[rows],
         "mentioned": 1.0 * np.isin(table["number"][rows], query.profile.mentions),
     }
+
+
+def _by_same_person(index: Index, query: Query) -> Flags:
+    """For every row, whether the query's reporter filed it."""
+    same: Flags = index.table["author"] == query.author
+    is_shared = np.count_nonzero(same) > max(SHARED_ACCOUNT_ISSUES, SHARED_ACCOUNT_SHARE * len(same))
+    return same & (query.author != NO_AUTHOR and not is_shared)

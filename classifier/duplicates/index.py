@@ -7,7 +7,8 @@ import numpy as np
 from classifier.duplicates.comments import Comments
 from classifier.duplicates.embeddings import Embeddings
 from classifier.duplicates.label_sets import LabelSets
-from classifier.duplicates.profile import VIEWS, Profile, profile_of
+from classifier.duplicates.phrases import phrase_bag
+from classifier.duplicates.profile import VIEWS, Profile, crash_keys, profile_of
 from classifier.duplicates.storage import Arrays, Flags, Floats, Rows, Table, nested, unnested
 from classifier.duplicates.templates import Templates
 from classifier.duplicates.view import View
@@ -16,10 +17,12 @@ from classifier.settings import Encoder, Settings
 from classifier.text.terms import EMPTY_BAG, term_of
 from classifier.traces import Reading, read
 
+INDEXED_VIEWS = (*(name for name in VIEWS if name != "code"), "phrases")
 NEVER = float("inf")
 UNDATED = 0.0
 AFTER_ALL_DATES = 1e18
 NO_AUTHOR = 0
+NO_CAUSE = 0
 NO_ISSUE = 0
 MOST_FOLLOW_UPS = 2
 SHORTEST_TRACE = 100
@@ -37,7 +40,7 @@ class Query:
     # Its row, or the row that it would get.
     row: int
     # Marks of duplicates that were made after this time are ignored, so that a past issue can be asked again fairly.
-    horizon: float = NEVER
+    links_until: float = NEVER
     # Searches by bag and view. Both the duplicates and the labels' neighbours start from the one by words.
     found: dict[tuple[str, str], tuple[Rows, Floats]] = field(default_factory=dict)
 
@@ -66,6 +69,7 @@ class Index:
             present=np.bool_,
             checksum=np.uint32,
             fingerprint="S32",
+            cause=np.uint32,
             author=np.uint32,
             filed=np.float64,
             closed=np.float64,
@@ -73,7 +77,12 @@ class Index:
         )
         embeddings = Embeddings.empty(encoder) if encoder else None
         return cls(
-            table, {name: View() for name in VIEWS}, Comments.empty(), Templates(View()), LabelSets.empty(), embeddings
+            table,
+            {name: View() for name in INDEXED_VIEWS},
+            Comments.empty(),
+            Templates(View()),
+            LabelSets.empty(),
+            embeddings,
         )
 
     @classmethod
@@ -81,7 +90,7 @@ class Index:
         embeddings = unnested("embeddings", arrays)
         return cls(
             Table(unnested("table", arrays)),
-            {name: View.from_arrays(unnested(name, arrays)) for name in VIEWS},
+            {name: View.from_arrays(unnested(name, arrays)) for name in INDEXED_VIEWS},
             Comments.from_arrays(unnested("comments", arrays)),
             Templates(View.from_arrays(unnested("templates", arrays))),
             LabelSets.from_arrays(unnested("label_sets", arrays)),
@@ -126,7 +135,7 @@ class Index:
         self.comments.put(row, (), UNDATED, Settings().frames)
         self.label_sets.put(row, ())
         self._link(row, NO_ISSUE)
-        self.table.put(row, present=False, checksum=0, fingerprint="", author=NO_AUTHOR)
+        self.table.put(row, present=False, checksum=0, fingerprint="", cause=NO_CAUSE, author=NO_AUTHOR)
 
     def query(self, issue: Issue, reading: Reading, settings: Settings, *, foreign: bool = False) -> Query:
         """A `foreign` issue is from another repository, where numbers mean other issues."""
@@ -159,17 +168,18 @@ class Index:
     def original_of(self, row: int, query: Query) -> int | None:
         """The row that this one is marked as a duplicate of."""
         number = int(self.table["duplicate_of"][row])
-        return None if number == NO_ISSUE or self.table["closed"][row] > query.horizon else self.rows.get(number)
+        return None if number == NO_ISSUE or self.table["closed"][row] > query.links_until else self.rows.get(number)
 
     def is_an_original(self, number: int) -> bool:
         return bool(self._marked_as_duplicates_of.get(number))
 
     def duplicates_of(self, row: int, query: Query) -> list[int]:
         marked = self._marked_as_duplicates_of.get(int(self.table["number"][row]), ())
-        return sorted(other for other in marked if self.table["closed"][other] <= query.horizon)
+        return sorted(other for other in marked if self.table["closed"][other] <= query.links_until)
 
     def _profile(self, issue: Issue, reading: Reading) -> Profile:
-        return profile_of(issue, reading, self.templates.own_lines(reading.prose))
+        profile = profile_of(issue, reading, self.templates.own_lines(reading.prose))
+        return replace(profile, bags=profile.bags | {"phrases": phrase_bag(profile.text)})
 
     def _put_text(self, row: int, issue: Issue, settings: Settings) -> None:
         self.templates.learn(row, issue.body)
@@ -178,17 +188,24 @@ class Index:
         # Asked for the traceback, a reporter pastes it in a comment.
         if not reading.crash and (pasted := next((t for t in _follow_ups(issue) if read(t).crash), None)):
             reading = read(f"{issue.body}\n\n{pasted}", settings.frames, issue.title)
+        self.table.put(row, cause=cause_of(reading))
         profile = self._profile(issue, reading)
         if self.embeddings:
             self.embeddings.put(row, self.embeddings.encode(profile.text, settings.encoder))
-        for name, bag in profile.bags.items():
-            self.views[name].put(row, bag)
+        for name, view in self.views.items():
+            view.put(row, profile.bags[name])
 
     def _link(self, row: int, original: int) -> None:
         self._marked_as_duplicates_of.get(int(self.table["duplicate_of"][row]), set()).discard(row)
         self.table.put(row, duplicate_of=original)
         if original != NO_ISSUE:
             self._marked_as_duplicates_of.setdefault(original, set()).add(row)
+
+
+def cause_of(reading: Reading) -> int:
+    """A hash of the first exception of a chain, or NO_CAUSE where there is no chain."""
+    cause = crash_keys(reading, ()).get("cause")
+    return term_of(cause) if cause else NO_CAUSE
 
 
 def _follow_ups(issue: Issue) -> list[str]:

@@ -9,18 +9,16 @@ import numpy as np
 from classifier.duplicates.chains import chain_from
 from classifier.duplicates.features import Candidates, compare
 from classifier.duplicates.index import Index, Query
-from classifier.duplicates.judging import DUPLICATE_FROM, confidences, grounds
-from classifier.duplicates.look_alikes import ceilings
+from classifier.duplicates.judging import judge
 from classifier.duplicates.mirrors import is_copy
-from classifier.duplicates.ranking import rank
-from classifier.duplicates.same_crash import is_identical, lifted
-from classifier.duplicates.weights import Linear, shipped_weights
+from classifier.duplicates.weights import Linear
 from classifier.issues import Issue
 
 Fetch = Callable[[Collection[int]], Mapping[int, Issue]]
 
 MOST_TWINS = 2
-SAME_TITLE = 0.99
+# A copy's title may differ in its punctuation.
+SAME_TITLE = 0.5
 # Threads are slow to fetch and to read, and that of a less likely match is of use to nobody.
 THREADS_READ_FROM = 0.1
 
@@ -52,28 +50,21 @@ class Search:
         candidates = compare(self.index, self.query)
         if candidates and mirrored:
             candidates = self._without_copies(candidates, mirrored)
-        shipped = shipped_weights(semantic=self.query.embedding is not None)
         while candidates:
-            ranking = rank(candidates, ranker)
-            closest = candidates.rows[ranking.closest].tolist()
+            judged = judge(candidates, ranker)
+            closest = candidates.rows[judged.closest].tolist()
             chains = [chain_from(self.index, row, self.query) for row in closest]
             shown = self._visible((row for chain in chains for row in chain), self._outline)
             if hidden := [row for row in closest if row not in shown]:
                 candidates = candidates.without(hidden)
                 continue
-            features = grounds(candidates, ranking, shipped.ranker)
-            crash = self.query.profile.reading.crash
-            judged = lifted(confidences(features, shipped.judge), crash, candidates, features)
-            highest = ceilings(self.query.profile, features)
-            capped = np.minimum(judged, highest)
             roots = [[shown[row] for row in chain if row in shown][-1] for chain in chains]
-            in_comments = features["comment_crash.cosine"] > 0
-            order = np.lexsort((-judged, -capped))
+            in_comments = candidates.features["crash_in_comments"][judged.closest] > 0
             findings = [
-                Finding(roots[place], shown[closest[place]], float(capped[place]), bool(in_comments[place]))
-                for place in order
+                Finding(roots[place], shown[row], float(judged.confidence[place]), bool(in_comments[place]))
+                for place, row in enumerate(closest)
             ]
-            identical = (is_identical(features) & (highest >= DUPLICATE_FROM))[order]
+            identical = judged.is_identical
             if identical[0]:
                 twins = [f.root.number for f in compress(findings[1:], identical[1:]) if f.root.is_closed]
                 findings[0] = replace(findings[0], twins=tuple(twins[:MOST_TWINS]))
@@ -89,7 +80,7 @@ class Search:
 
     def _without_copies(self, candidates: Candidates, issue: Issue) -> Candidates | None:
         """A copy that was marked as a duplicate stays, as it leads to a real original."""
-        namesakes = (candidates.features["title.cosine"] > SAME_TITLE) & (candidates.rows == candidates.roots)
+        namesakes = (candidates.features["title_letters.cosine"] > SAME_TITLE) & (candidates.rows == candidates.roots)
         others = self._visible(candidates.rows[namesakes].tolist(), self._outline)
         copies = [row for row, other in others.items() if is_copy(issue, other)]
         return candidates.without(candidates.rows[np.isin(candidates.roots, copies)].tolist())

@@ -13,15 +13,42 @@ TINY = 1e-9
 
 @dataclass(frozen=True, slots=True)
 class Overlap:
-    """One value for each vector. A term's rarity runs from 0 to 1."""
+    """The terms that a query shares with each of some vectors. Each measure is computed when it is read."""
 
-    cosine: Floats
-    # The share of the query's weight that the other has too, and the other way round.
-    of_query: Floats
-    of_other: Floats
-    # Grows with the number and the rarity of the shared terms, however much else is said.
-    shared: Floats
-    rarest_shared: Floats
+    # For each shared term: its vector, its rarity from 0 to 1, and its TF-IDF weight in the query and in the vector.
+    owners: Rows
+    rarity: Floats
+    ours: Floats
+    theirs: Floats
+    # The squared lengths of the query and of each vector.
+    our_total: float
+    their_totals: Floats
+
+    @property
+    def cosine(self) -> Floats:
+        return self._sum(self.ours * self.theirs) / np.sqrt(self.our_total * self.their_totals)
+
+    @property
+    def of_query(self) -> Floats:
+        """The share of the query's weight that lies on shared terms."""
+        return self._sum(self.ours * self.ours) / self.our_total
+
+    @property
+    def of_other(self) -> Floats:
+        """The share of each vector's weight that lies on shared terms."""
+        return self._sum(self.theirs * self.theirs) / self.their_totals
+
+    @property
+    def shared(self) -> Floats:
+        """Grows with the number and the rarity of the shared terms, however much else is said."""
+        return np.log1p(self._sum(self.rarity * self.rarity))
+
+    @property
+    def rarest_shared(self) -> Floats:
+        return _max_by_owner(self.owners, self.rarity, len(self.their_totals))
+
+    def _sum(self, values: Floats) -> Floats:
+        return _sum_by_owner(self.owners, values, len(self.their_totals))
 
 
 class Vectors:
@@ -36,25 +63,18 @@ class Vectors:
         self._rarity_of = rarity
         self._rarity = rarity(terms)
         self._weights = weights * self._rarity
-        self._totals = self._sum(owners, np.square(self._weights)) + TINY
+        self._totals = _sum_by_owner(owners, np.square(self._weights), count) + TINY
 
     def sizes(self) -> Rows:
         return np.bincount(self._owners, minlength=self._count)
 
     def compare(self, query: Bag) -> Overlap:
         if not len(query) or not len(self._terms):
-            return Overlap(*np.zeros((5, self._count)))
+            return Overlap(self._owners[:0], self._rarity[:0], self._weights[:0], self._weights[:0], TINY, self._totals)
         ours = query.weights * self._rarity_of(query.terms)
-        our_total = float(ours @ ours) + TINY
         places, in_query = self._find(query)
-        owners, rarity, theirs, ours = self._owners[places], self._rarity[places], self._weights[places], ours[in_query]
-        return Overlap(
-            cosine=self._sum(owners, ours * theirs) / np.sqrt(our_total * self._totals),
-            of_query=self._sum(owners, ours * ours) / our_total,
-            of_other=self._sum(owners, theirs * theirs) / self._totals,
-            shared=np.log1p(self._sum(owners, rarity * rarity)),
-            rarest_shared=self._max(owners, rarity),
-        )
+        shared = self._owners[places], self._rarity[places], ours[in_query], self._weights[places]
+        return Overlap(*shared, float(ours @ ours) + TINY, self._totals)
 
     def rarest_lacking(self, query: Bag) -> Floats:
         """The rarity of the query's rarest term that each text lacks."""
@@ -67,7 +87,7 @@ class Vectors:
         """The rarity of each text's rarest term that the query lacks."""
         beyond = rarity(self._terms)
         beyond[self._find(query)[0]] = 0
-        return self._max(self._owners, beyond)
+        return _max_by_owner(self._owners, beyond, self._count)
 
     def _find(self, query: Bag) -> tuple[Rows, Rows]:
         """Where the shared terms are, here and in the query."""
@@ -80,10 +100,12 @@ class Vectors:
         found = query.terms.take(in_query, mode="clip") == terms
         return places[found], in_query[found]
 
-    def _sum(self, owners: Rows, values: Floats) -> Floats:
-        return np.bincount(owners, values, self._count).astype(np.float64, copy=False)
 
-    def _max(self, owners: Rows, values: Floats) -> Floats:
-        highest = np.zeros(self._count, values.dtype)
-        np.maximum.at(highest, owners, values)
-        return highest
+def _sum_by_owner(owners: Rows, values: Floats, count: int) -> Floats:
+    return np.bincount(owners, values, count).astype(np.float64, copy=False)
+
+
+def _max_by_owner(owners: Rows, values: Floats, count: int) -> Floats:
+    highest = np.zeros(count, values.dtype)
+    np.maximum.at(highest, owners, values)
+    return highest

@@ -1,57 +1,68 @@
-"""What an equal fingerprint is worth by itself, however differently two people tell the story around it."""
+"""Raises the confidence of a rare crash or error that is the query's, however differently its story is told."""
 
 import numpy as np
 
 from classifier.duplicates.features import Candidates, Features
+from classifier.duplicates.ranking import RARE_ERROR
 from classifier.duplicates.storage import Flags, Floats
 from classifier.text.terms import tokens
-from classifier.traces import Crash
 
-# The chance that equal fingerprints are one problem, when the messages agree even in what the fingerprint masks.
-SAME_DETAILS = 0.85
-# When a path or a number differs, it depends on how much else the message says: "KeyError: 2" says nothing else.
-OTHER_DETAILS = 0.75
-LITTLE_BUT_DETAILS = 0.3
+SAME_CRASH_CONFIDENCE = 0.85
+# With no trace, nothing says that an equal exception came from the same code.
+SAME_ERROR_CONFIDENCE = 0.3
+# Where a path or a number differs, the rest of the message must say this much: "KeyError: 2" says nothing else.
 FEWEST_FIXED_WORDS = 6
 # Of one message's weight, in the other. A flattened paste runs on into the reporter's own words.
 CONTAINED = 0.98
-# Without a shared frame, nothing says that the error came from the same code.
-WITHOUT_FRAMES = 0.6
-# With no trace at all, an equal exception is worth a mention, if few issues have it and it holds some rare words.
-BARE_ERROR = 0.3
-RARE_ERROR = 0.6
+# About two rare words.
 TELLING_MESSAGE = 0.7
-# A crash that this many other problems have shown counts for half. New open reports may be one surge, not yet linked.
-CROWD = 7
-SURGE_DAYS = 7
-# The fingerprint multiplies the judge's odds by at most this, so it cannot overrule all else.
-MOST_LIFT = 10
+# What more problems than this have shown is a symptom with several causes.
+MOST_PROBLEMS_WITH_CRASH = 2
+MOST_PROBLEMS_WITH_ERROR = 1
+# New open reports may be one surge that nobody has linked yet, so they are not counted as problems.
+SURGE_DAYS = 14
+SMALLEST_SURGE = 3
+# The judge's odds are multiplied by at most this, so that an equal crash cannot overrule all else.
+HIGHEST_ODDS_RATIO = 10
 
 
-def lifted(judged: Floats, crash: Crash | None, candidates: Candidates, features: Features) -> Floats:
-    """The judge's confidences, raised towards what an equal fingerprint alone would give."""
-    most = MOST_LIFT * judged / (1 + (MOST_LIFT - 1) * judged)
-    return np.asarray(np.clip(_chances(crash, candidates, features), judged, most))
+def raised_by_same_crash(judged: Floats, candidates: Candidates, features: Features) -> Floats:
+    """The judge's confidences, raised towards what an equal crash or error alone would give."""
+    highest = HIGHEST_ODDS_RATIO * judged / (1 + (HIGHEST_ODDS_RATIO - 1) * judged)
+    return np.asarray(np.clip(_confidence_by_crash(candidates, features), judged, highest))
 
 
 def is_identical(features: Features) -> Flags:
     """The fingerprint, the whole message and some frame are the query's."""
-    return (features["same_fingerprint"] > 0) & _same_details(features) & (features["frames.shared"] > 0)
+    return _is_same_place(features) & (features["message.contained"] > CONTAINED)
 
 
-def _same_details(features: Features) -> Flags:
-    return np.maximum(features["message.of_query"], features["message.of_other"]) > CONTAINED
+def _is_same_place(features: Features) -> Flags:
+    return (features["same_fingerprint"] > 0) & (features["frames.cosine"] > 0)
 
 
-def _chances(crash: Crash | None, candidates: Candidates, features: Features) -> Floats:
-    if crash is None:
-        is_telling = (features["same_error"] > RARE_ERROR) & (features["message.shared"] > TELLING_MESSAGE)
-        return np.where(is_telling & (features["same_type"] > 0), BARE_ERROR, 0)
-    fixed_words = [word for word in crash.message_shape.split() if "<" not in word]
-    otherwise = OTHER_DETAILS if len(tokens(" ".join(fixed_words))) >= FEWEST_FIXED_WORDS else LITTLE_BUT_DETAILS
-    chance = np.where(_same_details(features), SAME_DETAILS, otherwise)
-    chance *= np.where(features["frames.shared"], 1, WITHOUT_FRAMES)
-    everyone = candidates.features
-    in_surge = (everyone["root_open"] > 0) & (everyone["age"] <= np.log1p(SURGE_DAYS))
-    others = len(np.unique(candidates.roots[(everyone["same_fingerprint"] > 0) & ~in_surge])[1:])
-    return np.where(features["same_fingerprint"], chance / (1 + others / CROWD), 0)
+def _confidence_by_crash(candidates: Candidates, features: Features) -> Floats:
+    if (crash := candidates.query.reading.crash) is None:
+        return np.where(_is_telling_error(candidates, features), SAME_ERROR_CONFIDENCE, 0)
+    is_rare = _problems_with(candidates, "same_fingerprint") <= MOST_PROBLEMS_WITH_CRASH
+    fixed_words = tokens(" ".join(word for word in crash.message_shape.split() if "<" not in word))
+    is_same = _is_same_place(features) if len(fixed_words) >= FEWEST_FIXED_WORDS else is_identical(features)
+    return np.where(is_rare & is_same, SAME_CRASH_CONFIDENCE, 0)
+
+
+def _is_telling_error(candidates: Candidates, features: Features) -> Flags:
+    """The query's error is a rare exception, or one that several people have just reported."""
+    is_rare = (features["same_error"] > RARE_ERROR) & (features["same_type"] > 0)
+    is_rare &= _problems_with(candidates, "same_error") <= MOST_PROBLEMS_WITH_ERROR
+    reports = np.count_nonzero((candidates.features["same_error"] > 0) & _is_new_and_open(candidates.features))
+    in_surge = (features["same_error"] > 0) & _is_new_and_open(features) & (reports >= SMALLEST_SURGE)
+    return np.asarray((is_rare | in_surge) & (features["message.shared"] > TELLING_MESSAGE))
+
+
+def _problems_with(candidates: Candidates, feature: str) -> int:
+    features = candidates.features
+    return len(np.unique(candidates.roots[(features[feature] > 0) & ~_is_new_and_open(features)]))
+
+
+def _is_new_and_open(features: Features) -> Flags:
+    return np.asarray((features["root_open"] > 0) & (features["age"] <= np.log1p(SURGE_DAYS)))

@@ -16,7 +16,7 @@ MOST_BUCKETS = 1 << 23
 FEWEST_POSTINGS_READ = 10_000
 POSTINGS_PER_ROOT_OF_ROWS = 100
 # As if a tracker had this many more issues, so that in a tiny one two reports' shared terms do not look common.
-IMAGINED_ROWS = 20
+SMOOTHING_ROWS = 20
 LEAST_RARITY = 0.01
 
 
@@ -59,7 +59,7 @@ class View:
     def rarity(self, terms: Terms) -> Floats:
         """Inverse document frequency, from nearly 0 for a term in every row to 1 for one in none, at any size."""
         rarity: Floats = np.log(self.frequency(terms) + 1, dtype=np.float32)
-        rarity /= -math.log(len(self._bags) + IMAGINED_ROWS)
+        rarity /= -math.log(len(self._bags) + SMOOTHING_ROWS)
         rarity += 1
         return np.maximum(rarity, LEAST_RARITY, out=rarity)
 

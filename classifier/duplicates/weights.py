@@ -12,6 +12,10 @@ from classifier.duplicates.storage import Floats
 
 Linear = Mapping[str, float]
 
+WEIGHTS_FILE = "weights.json"
+# Holds a ranker that also reads the embeddings, and no judge of its own.
+SEMANTIC_WEIGHTS_FILE = "weights-semantic.json"
+
 
 @dataclass(frozen=True, slots=True)
 class Weights:
@@ -21,10 +25,13 @@ class Weights:
     judge: Linear
 
 
+def shipped_weights(*, semantic: bool = False) -> Weights:
+    return Weights(**read_weights(WEIGHTS_FILE) | (read_weights(SEMANTIC_WEIGHTS_FILE) if semantic else {}))
+
+
 @cache
-def shipped_weights(*, semantic: bool) -> Weights:
-    name = "weights-semantic.json" if semantic else "weights.json"
-    return Weights(**json.loads(resources.files(__package__).joinpath(name).read_text(encoding="utf-8")))
+def read_weights(name: str) -> dict[str, Linear]:
+    return dict(json.loads(resources.files(__package__).joinpath(name).read_text(encoding="utf-8")))
 
 
 def weighted_sum(weights: Linear, features: Mapping[str, Floats]) -> Floats:

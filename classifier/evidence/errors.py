@@ -3,9 +3,9 @@
 import re
 
 from classifier.answers import Evidence
+from classifier.duplicates.generic_errors import is_built_in, is_commonplace, is_environmental, specific_words
 from classifier.duplicates.index import Index
 from classifier.duplicates.profile import crash_keys, error_bag, error_text
-from classifier.evidence.generic_errors import is_built_in, is_commonplace, is_environmental, specific_words
 from classifier.evidence.passage import shared_stretches
 from classifier.evidence.report import Report
 from classifier.text.filler import FILLER

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from classifier.duplicates.generic_errors import is_commonplace, is_environmental, specific_words
 from classifier.duplicates.index import Index
 from classifier.duplicates.profile import error_bag
-from classifier.evidence.generic_errors import is_commonplace, is_environmental, specific_words
 from classifier.evidence.passage import Passage, shared_stretches
 from classifier.evidence.report import Report
 from classifier.text.filler import FILLER

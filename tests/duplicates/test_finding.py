@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from classifier.duplicates import view
+from classifier.duplicates import ranking, view
 from classifier.issues import Issue
 from tests.support.trackers import Tracker, day, report
 
@@ -167,3 +167,14 @@ def test_odd_text_is_stored_and_answered(text):
 
     assert all(0 <= match.confidence <= 1 for match in tracker.triage(report(1001, text, text)).duplicates)
     assert tracker.verdicts(report(1001, text, text)).get(1000) != "duplicate"
+
+
+def test_a_short_report_finds_a_long_solved_issue_before_young_open_ones(monkeypatch):
+    old = replace(frozen(1000), state="closed", closed_at=day(2))
+    young = [report(1730, "Thermocouple cable is too short"), report(1731, "Add a preset for porcelain")]
+
+    tracker, asked = Tracker.sample(old, *young), report(1732, "thermocouple preset problem")
+
+    assert tracker.numbers(asked)[0] == 1000
+    monkeypatch.setattr(ranking, "AGELESS_WEIGHT_WHEN_SHORTEST", 0)
+    assert tracker.numbers(asked)[0] != 1000

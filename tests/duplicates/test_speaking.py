@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bot.issues.conversion import as_issue
+from classifier.duplicates.judging import RELATED_FROM
 from classifier.issues import Comment
 from tests.support import samples
 from tests.support.trackers import Tracker, day, report, traceback
@@ -203,3 +204,54 @@ def test_evidence_gives_rare_words_and_no_filler_or_folder():
     words = tracker.best(report(1001, "raku: thermocouple freezes", body)).evidence.words
 
     assert {word.lower() for word in words} == {"raku preset", "thermocouple freezes"}
+
+
+PIP_WARNING = (
+    "ERROR: pip's dependency resolver does not currently take into account all the packages that are installed. "
+    "This behaviour is the source of the following dependency conflicts."
+)
+FOOTER = """NOTE: If your import is failing due to a missing package, you can
+manually install dependencies using either !pip or !apt.
+To view examples of installing some common dependencies, click the "Open Examples" button below."""
+STORIES = "Celadon recipes vanish from the sidebar", "Our nightly invoice job stops halfway"
+
+
+def wrapped(cause, function):
+    link = "\n\nThe above exception was the direct cause of the following exception:\n\n"
+    wrapper = traceback("FiringError: an error occurred while preparing the firing schedule", "fire", "prepare")
+    return traceback(cause, function).removesuffix("\n```") + link + wrapper.removeprefix("```\n")
+
+
+@pytest.mark.parametrize(
+    "pastes",
+    [
+        pytest.param([traceback("KeyboardInterrupt", "fire", "wait")] * 2, id="interrupt"),
+        pytest.param(
+            [traceback(f"FileNotFoundError: [Errno 2] No such file or directory: '{n}.csv'", "load") for n in "ab"],
+            id="missing file",
+        ),
+        pytest.param([traceback("IndexError: list index out of range", n) for n in ("stack", "bill")], id="stock"),
+        pytest.param(["Exception: TypeError"] * 2, id="name alone"),
+        pytest.param([wrapped("KeyError: 'celadon'", "mix"), wrapped("OverflowError: sum", "bill")], id="wrapper"),
+        pytest.param([PIP_WARNING] * 2, id="resolver warning"),
+        pytest.param([FOOTER] * 2, id="footer"),
+    ],
+)
+def test_a_paste_that_says_nothing_of_the_problem_gets_no_verdict(pastes):
+    theirs, ours = (report(1000 + n, STORIES[n], f"{STORIES[n]}.\n{pastes[n]}") for n in range(2))
+
+    match = Tracker.sample(theirs).best(ours)
+
+    assert match.issue.number == 1000
+    assert match.confidence < RELATED_FROM
+
+
+def test_an_old_solved_issue_with_a_like_title_and_the_same_rare_error_is_named():
+    error = "ValueError: cone table has a gap between bisque and glaze temperatures"
+    old = report(1000, "Cone table rejected after import", error, state="closed", closed_at=day(2))
+    young = [report(1060 + n, f"Import of {what} is slow", "The table takes a minute.") for n, what in enumerate("xyz")]
+
+    match = Tracker.sample(old, *young).best(report(1064, "Imported cone table is rejected", f"I get\n{error}"))
+
+    assert match.issue.number == 1000
+    assert match.verdict
