@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from classifier.answers import Fix, Match
-from classifier.triage import Triage
+from classifier.answers import Fix, Match, Triage
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +31,8 @@ class Answer(Triage):
 
     @property
     def duplicate(self) -> Match | None:
-        """The original of the issue. Only the first match can be that."""
-        return next((match for match in self.duplicates[:1] if match.verdict == "duplicate"), None)
+        """The original of the issue. Only the first likely match can be that."""
+        return next((match for match in self.likely_matches[:1] if match.verdict == "duplicate"), None)
 
     @property
     def fix(self) -> Fix | None:

@@ -44,6 +44,7 @@ def _match(match: Match, home: str) -> dict[str, Any]:
         "file": code((shared.file or "").replace("\\", "/").rpartition("/")[2]),
         "error_line": code(shared.error_line or ""),
         "words": [code(word) for word in shared.words],
+        "translations": [(code(ours), code(theirs)) for ours, theirs in shared.translations],
     }
 
 
@@ -74,7 +75,7 @@ def sample_answers(repo: str) -> Iterator[Answer]:
     standings = [Standing("open"), Standing("closed"), Standing("fixed", landed), Standing("outdated", landed, "1")]
     standings += [Standing("regression"), Standing("regression", landed, "2")]
     evidence = [Evidence(True, "E", "f", "a.py"), Evidence(error_line="E: x"), Evidence(exception="E", words=("w",))]
-    evidence += [Evidence(words=("w",), found_in=1), Evidence()]
+    evidence += [Evidence(words=("w",), found_in=1), Evidence(translations=(("a", "b"),)), Evidence()]
     fix = Fix(repo, 1, issue, FixSource("comment", text="Fix"), 1, True)
     for standing, shared in product(standings, evidence):
         duplicate = Match(repo, issue, 1, "duplicate", shared, 2, (issue,))

@@ -10,8 +10,8 @@ from bot.decision.news import news_in
 from bot.decision.overruling import overrule, with_matches
 from bot.decision.silence import Silence
 from bot.decision.skip_rules import reason_not_to_post, reason_to_skip
+from classifier.answers import Triage
 from classifier.issues import Issue
-from classifier.triage import Triage
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,8 @@ def overrule(issue: Issue, answer: Answer, config: RepoConfig, history: History)
     if history.confirmed:
         answer = _led_by(issue, answer, history.confirmed)
     matches = [
-        _judged(issue, match, 0 if history.is_question else config.related, is_first=place == 0)
-        for place, match in enumerate(answer.duplicates)
+        _judged(issue, match, 0 if history.is_question else config.related, is_original=match is answer.duplicate)
+        for match in answer.duplicates
         if _key(match) not in rejected.matches
     ]
     fixes = tuple(
@@ -39,7 +39,7 @@ def with_matches(answer: Answer, matches: list[Match]) -> Answer:
     """Replace the matches, and drop the fix and the standing of any that lost its verdict."""
     likely = {_key(match) for match in matches if match.verdict}
     fixes = tuple(replace(fix, shown=fix.shown and (fix.repo, fix.match) in likely) for fix in answer.fixes)
-    keeps_first = any(_key(match) in likely for match in answer.duplicates[:1])
+    keeps_first = any(_key(match) in likely for match in answer.likely_matches[:1])
     return replace(answer, duplicates=tuple(matches), fixes=fixes, standing=answer.standing if keeps_first else None)
 
 
@@ -52,17 +52,17 @@ def _led_by(issue: Issue, answer: Answer, confirmed: Match) -> Answer:
     return replace(answer, duplicates=(first, *others), is_confirmed=True)
 
 
-def _judged(issue: Issue, match: Match, related_from: float, *, is_first: bool) -> Match:
-    """Settle the verdict, and keep secrets out of the evidence. Only the first match can be the original."""
+def _judged(issue: Issue, match: Match, related_from: float, *, is_original: bool) -> Match:
+    """Settle the verdict, and keep secrets out of the evidence."""
     if not match.verdict:
         return match
-    if not (is_first and match.verdict == "duplicate"):
+    if not is_original:
         match = replace(match, verdict="related" if match.confidence > related_from else None)
     shared = match.evidence
     words = [word for word in shared.words if word.casefold() not in (shared.exception or "").casefold()]
     # Out of its sentence, a password looks like any other rare word.
     secrets = hidden_parts(f"{issue.title}\n{issue.body}") if words else []
-    words = [word for word in words if not any(word in secret for secret in secrets)]
+    words = [word for word in words if not any(word in secret or secret in word for secret in secrets)]
     return replace(match, evidence=replace(shared, words=tuple(words[:MOST_WORDS])))
 
 

@@ -13,9 +13,8 @@ from bot.store import actions, feedback, labels, replies, repos, threads
 from bot.store.feedback import Feedback, Kind, issue_named_by
 from bot.store.repos import Repo
 from bot.triage.upstream import pin_sources
-from classifier.answers import Match
+from classifier.answers import Match, Triage
 from classifier.issues import Issue
-from classifier.triage import Triage
 
 DISCARDED = "discarded"
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from bot.cli import main
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER
 
-ANSWER_KEYS = {"number", "traces", "fingerprint", "labels", "duplicates", "fixes", "comment"}
+ANSWER_KEYS = {"number", "traces", "fingerprint", "labels", "duplicates", "fixes", "comment", "silence"}
 
 
 def json_lines(result):

@@ -58,6 +58,9 @@ CASES = {
     "evidence in another report": triage(
         (replace(DUPLICATE, evidence=Evidence(words=("lanczos",), found_in=388), other_reports=(RELATED.issue,)),)
     ),
+    "across languages": triage(
+        (replace(RELATED, evidence=Evidence(translations=(("缩放", "resize"), ("慢", "slow")))),)
+    ),
     "labels alone": triage(labels=LABELS),
 }
 
