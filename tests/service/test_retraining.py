@@ -97,7 +97,9 @@ def test_idle_models_are_let_go_at_the_memory_limit(bot, workspace, monkeypatch)
     monkeypatch.setattr("bot.models.cache.MEMORY_PER_STORED_BYTE", 100)
     loaded = ModelCache(bot.database, bot.context.config)
 
-    assert all(loaded.current(repo) for repo in (first, second, first))
+    for repo in (first, second, first):
+        with loaded.lent([repo]) as (model,):
+            assert model
     assert len(loaded) == 1
 
 

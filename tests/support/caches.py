@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import jinja2
 from sqlalchemy import URL
+from werkzeug.routing import Rule
 
 from bot.store.database import Database, database_url
 
@@ -33,6 +34,17 @@ def share_compiled_templates():
         environment.bytecode_cache = compiled
 
     jinja2.Environment.__init__ = create_with_cache
+
+
+def compile_url_builders_on_first_use():
+    """Werkzeug compiles two functions for each route of each app, and a test calls few of them."""
+    compile_builder = Rule._compile_builder
+
+    def lazily(rule, *options):
+        compiled = cache(lambda: compile_builder(rule, *options))
+        return lambda *arguments, **values: compiled()(*arguments, **values)
+
+    Rule._compile_builder = lazily
 
 
 def skip_migrations(environment):
