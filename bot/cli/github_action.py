@@ -134,7 +134,7 @@ class WorkflowRun:
         repo, number = context.repo(name), event.issue.number
         with context.database.writing() as db:
             is_lost = not _was_answered(db, repo, number) and replies.find(db, repo, number) is not None
-            if event.kind == "issue_opened" or (event.kind == "issue_changed" and is_lost):
+            if event.kind == "issue_opened" or (is_lost and event.kind == "issue_changed"):
                 suggestions.want(db, repo, number, self._clock.now(), backlog=False)
         context.queue.enqueue("actions", name)
 

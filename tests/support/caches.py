@@ -2,12 +2,13 @@
 
 import sqlite3
 from contextlib import closing
-from functools import cache, partialmethod
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import jinja2
 from sqlalchemy import URL
+from werkzeug.routing import Rule
 
 from bot.store.database import Database, database_url
 
@@ -26,7 +27,24 @@ class CompiledTemplates(jinja2.BytecodeCache):
 
 
 def share_compiled_templates():
-    jinja2.Environment.__init__ = partialmethod(jinja2.Environment.__init__, bytecode_cache=CompiledTemplates())
+    create, compiled = jinja2.Environment.__init__, CompiledTemplates()
+
+    def create_with_cache(environment, *arguments, **options):
+        create(environment, *arguments, **options)
+        environment.bytecode_cache = compiled
+
+    jinja2.Environment.__init__ = create_with_cache
+
+
+def compile_url_builders_on_first_use():
+    """Werkzeug compiles two functions for each route of each app, and a test calls few of them."""
+    compile_builder = Rule._compile_builder
+
+    def lazily(rule, *options):
+        compiled = cache(lambda: compile_builder(rule, *options))
+        return lambda *arguments, **values: compiled()(*arguments, **values)
+
+    Rule._compile_builder = lazily
 
 
 def skip_migrations(environment):

@@ -1,4 +1,4 @@
-"""What a label's probability is judged from, and the logistic formula that judges it."""
+"""A label's probability: a logistic regression on its cues, such as its score and the neighbours' vote."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,26 +8,25 @@ from numpy.typing import NDArray
 
 from classifier.answers import Neighbour
 
-# The weights that calibration starts from. They are cautious, for a tracker too small to move them.
-STARTING_WEIGHTS = {"constant": -3.5, "score": 5.5, "faint score": 5.0, "rival's score": -2.0, "vote": 1.0}
+CUES = ("constant", "score", "low score", "rival's score", "vote")
 # Most labels score near 0, where a small difference means much.
-FAINT_SCORE = 0.15
-# A neighbour's say falls off with this power of its similarity, relative to the nearest one's.
+LOW_SCORE = 0.15
+# A neighbour's weight falls off with this power of its similarity, relative to the nearest one's.
 VOTE_SHARPNESS = 3
 # Counted against every label, so that a lone neighbour is not a unanimous vote.
-ABSTENTION = 0.5
+VOTE_SMOOTHING = 0.5
 
 
 def vote(neighbours: Sequence[Neighbour], columns: Mapping[str, int]) -> NDArray[np.float32]:
-    """Each label's share of the neighbours' say."""
+    """Each label's share of the neighbours' vote, weighted by similarity."""
     alike = [neighbour for neighbour in neighbours if neighbour.similarity > 0]
     nearest = max((neighbour.similarity for neighbour in alike), default=1)
-    shares, total = np.zeros(len(columns), np.float32), ABSTENTION
+    shares, total = np.zeros(len(columns), np.float32), VOTE_SMOOTHING
     for neighbour in alike:
-        say = (neighbour.similarity / nearest) ** VOTE_SHARPNESS
-        total += say
+        weight = (neighbour.similarity / nearest) ** VOTE_SHARPNESS
+        total += weight
         for name in columns.keys() & neighbour.labels:
-            shares[columns[name]] += say
+            shares[columns[name]] += weight
     return shares / np.float32(total)
 
 
@@ -54,13 +53,13 @@ def cues_of(scores: NDArray[np.float32], votes: NDArray[np.float32], rivals: NDA
     cues = {
         "constant": np.ones_like(scores),
         "score": scores,
-        "faint score": np.clip(scores, 0, FAINT_SCORE),
+        "low score": np.clip(scores, 0, LOW_SCORE),
         "rival's score": np.where(rivals & (scores == best), second, best),
         "vote": votes,
     }
-    return np.stack([cues[name] for name in STARTING_WEIGHTS])
+    return np.stack([cues[name] for name in CUES])
 
 
 def own_scores(cues: NDArray[np.float32]) -> NDArray[np.float32]:
-    scores: NDArray[np.float32] = cues[list(STARTING_WEIGHTS).index("score")]
+    scores: NDArray[np.float32] = cues[CUES.index("score")]
     return scores
