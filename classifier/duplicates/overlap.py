@@ -26,7 +26,7 @@ class Overlap:
 
     @property
     def cosine(self) -> Floats:
-        return self._sum(self.ours * self.theirs) / np.sqrt(self.our_total * self.their_totals)
+        return np.asarray(self._sum(self.ours * self.theirs) / np.sqrt(self.our_total * self.their_totals))
 
     @property
     def of_query(self) -> Floats:

@@ -51,7 +51,7 @@ def rank(candidates: Candidates, ranker: Linear) -> Ranking:
     probabilities = weight * _softmax(ageless) + (1 - weight) * _softmax(ageless + by_age)
     order = np.argsort(-probabilities, kind="stable")
     _, first, problems = np.unique(candidates.roots[order], return_index=True, return_inverse=True)
-    shares = np.bincount(problems, probabilities[order])
+    shares = np.bincount(problems, probabilities[order]).astype(np.float64, copy=False)
     likeliest = np.argsort(-shares, kind="stable")[:MOST_PROBLEMS]
     return Ranking(order[first[likeliest]], shares[likeliest])
 
