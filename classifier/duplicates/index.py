@@ -17,7 +17,7 @@ from classifier.settings import Encoder, Settings
 from classifier.text.terms import EMPTY_BAG, term_of
 from classifier.traces import Reading, read
 
-INDEXED_VIEWS = (*(name for name in VIEWS if name != "code"), "phrases")
+INDEXED_VIEWS = (*VIEWS, "phrases")
 NEVER = float("inf")
 UNDATED = 0.0
 AFTER_ALL_DATES = 1e18

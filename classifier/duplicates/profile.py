@@ -13,7 +13,7 @@ from classifier.text.terms import EMPTY_BAG, Bag, Terms, bag_of, characters, run
 from classifier.traces import BareError, Reading, Trace, mask
 
 VIEWS = (
-    *("words", "title", "title_letters", "subject", "sentences", "code", "errors", "message", "frames", "crash"),
+    *("words", "title", "title_letters", "subject", "sentences", "errors", "message", "frames", "crash"),
     # The English for an issue's Chinese words. Only the text search reads these.
     *("gloss", "title_gloss"),
 )
@@ -58,7 +58,6 @@ def profile_of(issue: Issue, reading: Reading, own_lines: Sequence[str]) -> Prof
         "title_letters": bag_of(runs(title_letters, 3), runs(title_letters, 4)),
         "subject": _subject(title_words, np.concatenate([code_words, words(" ".join(quoted(sentences)))])),
         "sentences": bag_of(title_words, title_words, sentence_words),
-        "code": bag_of(runs(characters(" ".join(code)[:LETTERS_READ]), 4)),
         "errors": error_bag(errors),
         "message": bag_of(words(errors[0] if errors else "")),
         "frames": _frame_bag(reading),
