@@ -21,10 +21,11 @@ def news_in(issue: Issue, answer: Answer, config: RepoConfig, history: History) 
     labels = [
         x for x in answer.labels if x.shown and config.labels.mode_of(x.name, history.label_switches) == "suggest"
     ]
-    said = replace(said, labels=tuple(_news_among(labels, issue, config)))
+    is_alone = not (said.likely_matches or said.reply)
+    said = replace(said, labels=tuple(_worth_naming(labels, issue, config, is_alone=is_alone)))
     if said.reply or _repeats_an_upgrade(said):
         said = replace(said, fixes=())
-    if said.likely_matches or said.reply:
+    if not is_alone:
         return said
     if labels and not config.labels.comment_alone:
         reason = Silence.LABELS_SETTING
@@ -46,11 +47,14 @@ def _is_news(match: Match, answer: Answer) -> bool:
     return not match.known_to_reporter or bool(brings_fix)
 
 
-def _news_among(labels: list[LabelSuggestion], issue: Issue, config: RepoConfig) -> list[LabelSuggestion]:
+def _worth_naming(
+    labels: list[LabelSuggestion], issue: Issue, config: RepoConfig, *, is_alone: bool
+) -> list[LabelSuggestion]:
     if config.labels.comment_alone == "always":
         return labels
     kinds_present = {kind_of(name, config.label_policy) for name in issue.labels if not is_workflow(name)}
-    return [x for x in labels if x.is_news and kind_of(x.name, config.label_policy) not in kinds_present]
+    fresh = (x for x in labels if not x.is_implied and kind_of(x.name, config.label_policy) not in kinds_present)
+    return [label for label in fresh if label.is_news or not is_alone]
 
 
 def _repeats_an_upgrade(answer: Answer) -> bool:

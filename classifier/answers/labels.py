@@ -19,5 +19,7 @@ class LabelSuggestion:
     shown: bool
     # The nearest issues that carry the label.
     seen_on: tuple[int, ...] = ()
-    # Whether it is nearly certain, and tells a reader something that the issue's page does not show already.
+    # Whether it is worth a comment of its own.
     is_news: bool = True
+    # Whether the issue's page names it or gives it away, so that no comment repeats it.
+    is_implied: bool = False

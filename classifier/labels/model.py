@@ -77,9 +77,12 @@ class LabelModel:
             # Compared at the precision at which the held-out results are kept.
             is_sure = threshold is not None and float(np.float16(chance)) >= threshold
             is_beaten = any(rules.conflicts[column, self._columns[likelier.name]] for likelier in suggestions)
-            is_news = self.news.is_news(issue, features, column, name, chance)
+            is_implied = self.news.is_implied(issue, features, column, name)
+            is_news = not is_implied and self.news.deserves_comment(issue, column, chance)
             suggestions.append(
-                LabelSuggestion(name, chance, is_sure and not is_beaten, _seen_on(name, neighbours), is_news)
+                LabelSuggestion(
+                    name, chance, is_sure and not is_beaten, _seen_on(name, neighbours), is_news, is_implied
+                )
             )
         return tuple(suggestions)
 

@@ -51,14 +51,15 @@ class NewsFilter:
             maintainers,
         )
 
-    def is_news(self, issue: Issue, features: Terms, column: int, name: str, confidence: float) -> bool:
-        """Whether the label in this `column` is worth a comment of its own on the issue with these `features`."""
+    def is_implied(self, issue: Issue, features: Terms, column: int, name: str) -> bool:
+        """Whether the page of the issue with these `features` names the label in this `column`, or gives it away."""
+        is_given_away = np.isin(self.giveaways[self.giveaway_labels == column], features).any()
+        return bool(is_given_away or _is_named(name, issue, features))
+
+    def deserves_comment(self, issue: Issue, column: int, confidence: float) -> bool:
+        """Whether a label that is not implied is worth a comment of its own."""
         return not (
-            confidence < LEAST_CONFIDENCE
-            or self.is_expected[column]
-            or is_by_maintainer(issue, self.maintainers)
-            or np.isin(self.giveaways[self.giveaway_labels == column], features).any()
-            or _is_named(name, issue, features)
+            confidence < LEAST_CONFIDENCE or self.is_expected[column] or is_by_maintainer(issue, self.maintainers)
         )
 
 

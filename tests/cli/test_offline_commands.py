@@ -35,7 +35,8 @@ def test_import_train_and_triage(environment, dejabug, history):
     assert answer["traces"][0]["type"] == "sqlite3.OperationalError"
     assert answer["labels"][0].keys() == {"name", "confidence", "shown"}
     assert answer["duplicates"][0] | {"confidence": 1} == {
-        "repo": "sample", "number": ITS_ORIGINAL, "url": None, "confidence": 1, "verdict": "duplicate"
+        "repo": "sample", "number": ITS_ORIGINAL, "url": None, "confidence": 1, "verdict": "duplicate",
+        "evidence": ["OperationalError", "list_shards", "index.py"], "evidence_in": ITS_ORIGINAL,
     }  # fmt: skip
     assert answer["fixes"][0] | {"confidence": 1} == {
         "repo": "sample", "number": ITS_ORIGINAL, "url": None, "comment": 1, "confidence": 1, "shown": True

@@ -212,6 +212,6 @@ def test_a_short_admin_token_gets_a_warning(workspace, clock, monkeypatch, caplo
 
 
 def test_the_service_starts_without_the_chart_library():
-    check = "import sys, bot.serving; sys.exit('matplotlib' in sys.modules)"
+    check = "import sys, bot.cli.service; sys.exit('matplotlib' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

@@ -16,7 +16,7 @@ def test_comments_silences_and_feedback_are_listed_and_counted(bot, visitor):
     text = visitor.text("/activity")
 
     assert f"Commented on #{solved.number}" in text
-    assert f"No comment on #{vague.number} {vague.title} Nothing was likely enough" in text
+    assert f"No comment on #{vague.number} {vague.title} {bot.silence(vague).capitalize()}" in text
     assert all(part in text for part in ("Issues answered 1", "Stayed silent 1", "1 accepted, 0 rejected"))
     assert "maintainer-1 accepted area:cache" in visitor.text("/activity", view="feedback")
     assert "maintainer-1 accepted area:cache" in text

@@ -1,5 +1,5 @@
 from tests.dashboard.visitor import NAME, answer_backlog
-from tests.support.bot import REPO
+from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import CHINESE_CRASH, ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER, VAGUE
 
@@ -46,7 +46,7 @@ def test_accepting_labels_the_issue_confirms_its_original_and_clears_it(bot, vis
 
 @on_sqlite
 def test_each_rejected_suggestion_leaves_the_card_and_the_comment(bot, visitor):
-    issue = bot.file(SOLVED_CRASH)
+    issue = bot.start(EVERY_LABEL).file(SOLVED_CRASH)
     seen = {"number": issue.number, "labels": ["area:cache"], "other": [REPO, ITS_ORIGINAL]}
 
     for verb, part in (("label", "area:cache"), ("fix", ITS_FIX), ("match", "load() fails after upgrading")):

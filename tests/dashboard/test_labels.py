@@ -3,12 +3,13 @@ import io
 import re
 from urllib.parse import parse_qs, urlsplit
 
+from bot.comment import Composer
 from bot.config import RepoConfig
 from bot.evaluation.cases import evaluate
 from bot.web.dashboard.pages import labels as labels_page
 from classifier.labels.insights import LabelInsight, Suspect
 from tests.dashboard.visitor import text_of
-from tests.support.bot import REPO
+from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import SOLVED_CRASH, TRACKER, VAGUE
 
@@ -46,13 +47,14 @@ def test_another_target_can_be_previewed(visitor):
 
 
 def test_a_switch_changes_what_the_bot_does(bot, visitor):
+    bot.start(EVERY_LABEL)
     visitor.do("/labels/switch", name="area:cache", mode="apply")
     visitor.do("/labels/switch", name="bug", mode="off")
 
     issue = bot.file(SOLVED_CRASH)
 
     assert issue.labels == ["area:cache"]
-    assert "bug" not in bot.said(issue) + visitor.card(issue.number)
+    assert not re.search(r"\bbug\b", bot.said(issue) + visitor.card(issue.number))
     assert [exported(visitor)[name]["mode"] for name in ("area:cache", "bug", "question")] == [
         "apply",
         "off",
@@ -77,13 +79,13 @@ def test_the_target_that_the_page_sets_wins_over_the_config(bot, visitor):
 
 @on_sqlite
 def test_the_stored_target_counts_in_triage_training_and_evaluation(bot, visitor, dejabug):
-    assert "`area:cache`" in bot.said(bot.file(SOLVED_CRASH))
+    assert "`area:cache`" in bot.said(bot.start(EVERY_LABEL).file(SOLVED_CRASH))
 
     visitor.do("/labels/target", precision=0.999)
 
     assert "`area:cache`" not in bot.said(bot.file(SOLVED_CRASH))
     assert "can be suggested at 100%" in dejabug("train").stdout
-    assert evaluate(bot.database, bot.repo, RepoConfig(), last=20).config.labels.precision == 0.999
+    assert evaluate(bot.database, bot.repo, Composer(REPO, RepoConfig()), last=20).config.labels.precision == 0.999
 
 
 @on_sqlite

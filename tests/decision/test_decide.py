@@ -67,6 +67,11 @@ def test_a_label_that_is_no_news_is_kept_for_the_inbox_and_can_be_applied():
     assert "`bug`" in decision(BUG, issue=Issue(900, "Broken"), labels={"comment_alone": "always"}).comment
 
 
+def test_beside_a_match_a_label_need_not_be_news_but_never_repeats_the_page():
+    assert "`bug`" in decision(DUPLICATE, BUG).comment
+    assert "`bug`" not in decision(DUPLICATE, replace(BUG, is_implied=True)).comment
+
+
 def test_one_label_on_apply_does_not_silence_the_others():
     made = decision(AREA, BUG, history=History({"bug": "apply"}))
 

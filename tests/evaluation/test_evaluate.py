@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+from bot.comment import Composer
 from bot.config import RepoConfig
 from bot.evaluation.cases import evaluate
 from bot.store import labels, threads
@@ -49,7 +50,8 @@ def store(dejabug, tmp_path, monkeypatch):
 @pytest.fixture
 def rehearsed(workspace):
     def run(repo=REPO, last=None, **settings):
-        return evaluate(workspace.database, workspace.stored_repo(repo), RepoConfig.model_validate(settings), last)
+        composer = Composer(repo, RepoConfig.model_validate(settings))
+        return evaluate(workspace.database, workspace.stored_repo(repo), composer, last)
 
     return run
 

@@ -3,7 +3,7 @@ from sqlalchemy import select
 
 from bot.issues.command_syntax import Command, commands_in, label_names
 from bot.store import tables
-from tests.support.bot import REPO
+from tests.support.bot import REPO, WITHDRAWN
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, NEW_CRASH, OPEN_ORIGINAL, SOLVED_CRASH
@@ -66,7 +66,7 @@ def test_wrong_takes_back_the_bots_words_and_labels_but_not_a_persons(bot):
     bot.people.edit(issue, body=f"{issue.body} Please help.")
     bot.work()
 
-    assert bot.said(issue) == "The earlier suggestion here no longer applies."
+    assert bot.said(issue) == WITHDRAWN
     assert issue.labels == ["question"]
 
 

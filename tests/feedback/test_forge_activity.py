@@ -3,7 +3,7 @@
 import pytest
 
 from bot.store import feedback, suggestions
-from tests.support.bot import REPO
+from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_ORIGINAL, OPEN_ORIGINAL, SOLVED_CRASH
@@ -71,7 +71,7 @@ def test_reactions_are_counted_and_can_link_a_closed_issue(bot, clock):
 
 @on_sqlite
 def test_polling_sees_new_issues_edits_and_feedback_with_no_webhook(bot, forge):
-    bot.start()
+    bot.start(EVERY_LABEL)
     forge.on_change = lambda delivery: None
     issue = bot.people.open(SOLVED_CRASH)
     refresh(bot)

@@ -7,7 +7,7 @@ from bot.feedback import pinning, tuning
 from bot.models.retrain import retrain
 from bot.store import issues, repos, suggestions
 from classifier.traces import read
-from tests.support.bot import REPO
+from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import CHINESE_CRASH, ITS_FIX, NEW_CRASH, OPEN_ORIGINAL, SOLVED_CRASH
 
@@ -52,13 +52,13 @@ def test_the_backlog_is_answered_for_the_inbox_and_never_on_the_forge(bot, forge
     bot.work()
 
     with bot.database.reading() as db:
-        assert suggestions.find(db, bot.repo, OPEN_ORIGINAL).answer["duplicates"]
+        assert suggestions.find(db, bot.repo, OPEN_ORIGINAL).answer.duplicates
     assert forge.faults.count("(POST|PATCH) /repos") == 0
 
 
 @on_sqlite
 def test_label_switches_win_over_the_config(bot):
-    tuning.switch_label(maintainer(bot.start()), "bug", "off")
+    tuning.switch_label(maintainer(bot.start(EVERY_LABEL)), "bug", "off")
     tuning.switch_label(maintainer(bot), "area:cache", "apply")
 
     issue = bot.file(SOLVED_CRASH)

@@ -4,6 +4,7 @@ import pytest
 
 from bot.sync.file_import import import_issues
 from classifier.settings import no_progress
+from tests.support.bot import WITHDRAWN
 from tests.support.marks import on_gitcode, on_github, on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER, VAGUE
 
@@ -63,7 +64,7 @@ def test_a_quote_of_deleted_text_is_taken_back_in_any_mode(bot, forge, settings)
     bot.start(settings).people.delete(forge.tracker.issues[ITS_ORIGINAL])
     bot.work()
 
-    assert bot.said(issue) == "The earlier suggestion here no longer applies."
+    assert bot.said(issue) == WITHDRAWN
 
 
 @on_github

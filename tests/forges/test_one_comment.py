@@ -1,6 +1,7 @@
 """The contract suite's core: on every forge, a new issue gets one comment and never two."""
 
 from bot.issues.records import MARKER
+from tests.support.bot import WITHDRAWN
 from tests.support.marks import on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, OPEN_CRASH, OPEN_ORIGINAL, SOLVED_CRASH, VAGUE
 
@@ -102,7 +103,7 @@ def test_an_edit_that_leaves_nothing_to_say_withdraws_the_suggestion(bot):
     bot.people.edit(issue, title=VAGUE.title, body="")
     bot.work()
 
-    assert bot.said(issue) == "The earlier suggestion here no longer applies."
+    assert bot.said(issue) == WITHDRAWN
 
 
 @on_sqlite

@@ -7,7 +7,7 @@ import pytest
 from bot.issues.records import MARKER
 from bot.worker.sweep import sweep
 from tests.support import samples
-from tests.support.bot import REPO
+from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_FIX, SOLVED_CRASH, VAGUE
 
@@ -175,9 +175,11 @@ def test_a_password_is_never_given_as_a_shared_word(bot):
 
 @on_sqlite
 def test_a_label_that_was_suggested_and_then_set_is_not_withdrawn(bot):
-    issue = bot.start().file(VAGUE, title="Please support FLAC audio", body="Resampling my audio clips is slow as WAV.")
+    issue = bot.start(EVERY_LABEL).file(
+        VAGUE, title="Please support FLAC audio", body="Resampling my audio clips is slow as WAV."
+    )
     said = bot.said(issue)
-    for name in re.findall("`(.*?)`", said):
+    for name in re.findall("`(.*?)`", said.partition("<sub>")[0]):
         bot.people.label(issue, name)
 
     bot.people.edit(issue, body=f"{issue.body} Thanks.")

@@ -24,6 +24,9 @@ from tests.support.stepped_queue import SteppedQueue
 
 TOKEN_VARIABLE, SECRET_VARIABLE = "TEST_FORGE_TOKEN", "TEST_FORGE_SECRET"
 REPO = f"forge:{samples.PATH}"
+WITHDRAWN = "The earlier suggestion here no longer applies.\n\n<sub>Automated by dejabug.</sub>"
+# On the small sample tracker, few labels are news.
+EVERY_LABEL = {"labels": {"comment_alone": "always"}}
 
 
 def write_config(environment, forge, repo_settings=None, **more):
