@@ -133,6 +133,8 @@ class Planner:
 
     def _citations(self, said: Answer) -> list[Citation]:
         quoted: dict[tuple[str, int], str | None] = dict.fromkeys(cited_by(said))
+        if change := said.change:
+            quoted.setdefault((change.repo, change.change.number))
         if fix := said.fix:
             quoted[fix.repo, fix.thread.number] = fix.source.id or NO_ID
         found = ((repos.find(self._db, name), number, comment_id) for (name, number), comment_id in quoted.items())

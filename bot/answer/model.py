@@ -1,8 +1,8 @@
 """The answer to one issue. The comment, the JSON and the dashboard are all derived from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
-from classifier.answers import Fix, Match, Triage
+from classifier.answers import Fix, FixingChange, Match, Triage
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class Answer(Triage):
 
     @classmethod
     def of(cls, found: Triage) -> "Answer":
-        return cls(found.reading, found.labels, found.duplicates, found.fixes, found.standing)
+        return cls(*(getattr(found, field.name) for field in fields(Triage)))
 
     @property
     def shown_labels(self) -> list[str]:
@@ -33,6 +33,16 @@ class Answer(Triage):
     def duplicate(self) -> Match | None:
         """The original of the issue. Only the first likely match can be that."""
         return next((match for match in self.likely_matches[:1] if match.verdict == "duplicate"), None)
+
+    @property
+    def change(self) -> FixingChange | None:
+        """The pull request that the comment names as the fix."""
+        return next((change for change in self.changes if change.shown), None)
+
+    @property
+    def likely_change(self) -> FixingChange | None:
+        """The pull request that `standing` comes from. It is not shown if the reporter knows of it."""
+        return next((change for change in self.changes if change.is_likely), None)
 
     @property
     def fix(self) -> Fix | None:

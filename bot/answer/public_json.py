@@ -3,7 +3,7 @@
 from typing import Any
 
 from bot.answer.model import Answer
-from classifier.answers import Evidence, Fix, Match, Solution
+from classifier.answers import Evidence, Fix, FixingChange, Match, Solution
 from classifier.traces import Reading, Trace
 
 Json = dict[str, Any]
@@ -23,6 +23,9 @@ def answer_json(answer: Answer, comment: str | None, silence: str | None) -> Jso
     return reading_json(answer.reading) | {
         "labels": [{"name": x.name, "confidence": _rounded(x.confidence), "shown": x.shown} for x in answer.labels],
         "duplicates": [_match(match) for match in answer.duplicates],
+        "changes": [_change(change) for change in answer.changes],
+        "version": answer.version,
+        "standing": answer.standing and answer.standing.kind,
         "fixes": [_fix(fix) for fix in answer.fixes],
         "comment": comment,
         "silence": silence,
@@ -51,6 +54,12 @@ def quoted_evidence(shared: Evidence) -> list[str]:
     if shared.function:
         return list(filter(None, (shared.exception, shared.function, shared.file)))
     return [shared.error_line] if shared.error_line else list(filter(None, (shared.exception, *shared.words)))
+
+
+def _change(fixing: FixingChange) -> Json:
+    place = {"repo": fixing.repo, "number": fixing.change.number, "url": fixing.change.url}
+    likelihood = {"confidence": _rounded(fixing.confidence), "shown": fixing.shown}
+    return place | likelihood | {"state": fixing.state, "release": fixing.release}
 
 
 def _fix(fix: Fix) -> Json:

@@ -1,4 +1,4 @@
-"""An answer as it is stored. It holds no text of other issues, which may be deleted later."""
+"""An answer as it is stored. It holds no text of other issues or of pull requests, which may be deleted later."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -7,12 +7,14 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from bot.answer.model import Answer
-from classifier.answers import Evidence, Match
-from classifier.fixes.sources import SOURCES
+from classifier.answers import Evidence, Fix, Match
+from classifier.fixes.sources import SOURCES, pull_requests
 from classifier.issues import Issue
+from classifier.project import Change
 
 # By repository and number.
 Cited = Mapping[tuple[str, int], Issue]
+CitedChanges = Mapping[tuple[str, int], Change]
 
 _ANSWER = TypeAdapter(Answer)
 _NUMBER = {"number"}
@@ -33,8 +35,24 @@ _FIX = _fields(
     thread=_NUMBER,
     source={"kind", "id", "position"},
 )
+_CHANGE = _fields(
+    "repo",
+    "confidence",
+    "state",
+    "standing",
+    "release",
+    "released_at",
+    "match",
+    "fixes_match",
+    "error",
+    "known_to_reporter",
+    "is_likely",
+    "shown",
+    change=_NUMBER,
+)
 _STORED = _fields(
     "labels",
+    "version",
     "standing",
     "is_pinned",
     "is_confirmed",
@@ -42,6 +60,7 @@ _STORED = _fields(
     reading={"fingerprint"},
     duplicates={"__all__": _MATCH},
     fixes={"__all__": _FIX},
+    changes={"__all__": _CHANGE},
 )
 
 
@@ -60,18 +79,34 @@ def cited_by(answer: Answer) -> Iterator[tuple[str, int]]:
         yield from (
             (match.repo, number) for number in (match.issue.number, match.evidence.found_in) if number is not None
         )
-    if fix := answer.fix:
+    if (fix := answer.fix) and fix.source.kind != pull_requests.KIND:
         yield fix.repo, fix.thread.number
 
 
-def with_current_text(answer: Answer, cited: Cited) -> Answer:
-    """Fill in the likely matches and the fix as they stand now, and leave out those that are gone."""
+def with_current_text(answer: Answer, cited: Cited, cited_changes: CitedChanges) -> Answer:
+    """Fill in the likely matches, the likely change and the fix as they stand now. Those that are gone are left out."""
     matches = tuple(_current_match(m, cited) for m in answer.likely_matches if (m.repo, m.issue.number) in cited)
-    fix = answer.fix
-    thread = fix and cited.get((fix.repo, fix.thread.number))
-    source = SOURCES[fix.source.kind].reread(fix.source, thread) if fix and thread else None
-    fixes = (replace(fix, thread=thread, source=source),) if fix and thread and source else ()
-    return replace(answer, duplicates=matches, fixes=fixes)
+    fix = answer.fix and _current_fix(answer.fix, cited, cited_changes)
+    likely = answer.likely_change
+    change = likely and cited_changes.get((likely.repo, likely.change.number))
+    return replace(
+        answer,
+        duplicates=matches,
+        fixes=(fix,) if fix else (),
+        changes=(replace(likely, change=change),) if likely and change else (),
+        standing=None if likely and not change else answer.standing,
+    )
+
+
+def _current_fix(fix: Fix, cited: Cited, cited_changes: CitedChanges) -> Fix | None:
+    key = fix.repo, fix.thread.number
+    if fix.source.kind == pull_requests.KIND:
+        change = cited_changes.get(key)
+        thread, source = (pull_requests.as_thread(change), pull_requests.source_in(change)) if change else (None, None)
+    else:
+        thread = cited.get(key)
+        source = SOURCES[fix.source.kind].reread(fix.source, thread) if thread else None
+    return replace(fix, thread=thread, source=source) if thread and source else None
 
 
 def _current_match(match: Match, cited: Cited) -> Match:

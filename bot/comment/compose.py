@@ -1,6 +1,7 @@
 """Fills a repository's templates with an answer."""
 
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from bot.answer import Answer
 from bot.base.errors import UserError
 from bot.base.repo_names import forge_of
 from bot.comment.language import language_of
-from bot.comment.template_values import sample_answers, template_values
+from bot.comment.template_values import sample_answers, sample_change, template_values
 from bot.config import Config, RepoConfig
 from bot.config.answers import load_answers
 from classifier.issues import Issue
@@ -53,6 +54,13 @@ class Composer:
     def withdrawal(self, issue: Issue, reading: Reading) -> str:
         """Word the note that replaces a comment which no longer holds."""
         return "\n\n".join(self._parts(self._language(issue, reading), Answer(reading, (), (), (), None))).strip()
+
+    def words_changes(self, issue: Issue, reading: Reading) -> bool:
+        """Whether the template has words for a pull request. An older one would take it for nothing to say."""
+        language, said = self._language(issue, reading), sample_change(self.repo)
+        return not self.config.templates or self._parts(language, said) != self._parts(
+            language, replace(said, changes=())
+        )
 
     def set_answer(self, issue: Issue, reading: Reading) -> str | None:
         """Find the reply that the answers file gives to the issue's error."""

@@ -7,6 +7,7 @@ from bot.base.text import web_address
 from bot.comment.quoting import GITHUB, code, link, without_backlink
 from classifier.answers import FixedIn
 from classifier.issues import Issue
+from classifier.project import Change
 
 
 def issue_reference(issue: Issue, repo: str, home: str, url: str | None = None) -> str:
@@ -14,6 +15,13 @@ def issue_reference(issue: Issue, repo: str, home: str, url: str | None = None) 
     if address := _quiet(url or issue.url):
         return link(name.replace("_", r"\_"), address)
     return name if repo == home else code(name)
+
+
+def pull_request_reference(change: Change, repo: str, home: str) -> str:
+    """With no address, it is code: a bare number would leave a backlink, and on GitLab it would name an issue."""
+    sign = "!" if "/merge_requests/" in (change.url or "") else "#"
+    name = f"{'' if repo == home else path_of(repo)}{sign}{change.number}"
+    return link(name.replace("_", r"\_"), address) if (address := _quiet(change.url)) else code(name)
 
 
 def change_reference(change: FixedIn, issue: Issue) -> str:

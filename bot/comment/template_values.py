@@ -6,10 +6,14 @@ from itertools import product
 from typing import Any
 
 from bot.answer import Answer
+from bot.base.repo_names import path_of
 from bot.comment.quoting import block_quote, code, plain, quote_answer
-from bot.comment.references import change_reference, issue_reference
-from classifier.answers import Evidence, Fix, FixedIn, FixSource, LabelSuggestion, Match, Standing
+from bot.comment.references import change_reference, issue_reference, pull_request_reference
+from classifier.answers import Evidence, Fix, FixedIn, FixingChange, FixSource, LabelSuggestion, Match, Standing
+from classifier.duplicates.judging import DUPLICATE_FROM
+from classifier.fixes.sources import pull_requests
 from classifier.issues import Issue
+from classifier.project import Change
 from classifier.traces import Reading
 
 # A longer fix is linked, not cut: half a code block misleads. GitCode is safe up to 16 KB.
@@ -17,14 +21,15 @@ LONGEST_QUOTE_BYTES = 8000
 
 
 def template_values(said: Answer, home: str) -> dict[str, Any]:
-    duplicate, standing, fix = said.duplicate, said.standing, said.fix
+    duplicate, change, fix = said.duplicate, said.change, said.fix
     return {
         "answer": said.reply and quote_answer(said.reply),
         "confirmed": said.is_confirmed,
         "duplicate": duplicate and _match(duplicate, home),
         "related": [_match(match, home) for match in said.likely_matches if match is not duplicate],
-        "standing": duplicate and standing and _standing(standing, duplicate.issue),
-        "fix": fix and _fix(fix, home),
+        "standing": duplicate and _standing(said, duplicate),
+        "change": change and _change(change, said, home),
+        "fix": fix and _fix(fix, said, home),
         "labels": [code(name) for name in said.shown_labels],
     }
 
@@ -48,7 +53,15 @@ def _match(match: Match, home: str) -> dict[str, Any]:
     }
 
 
-def _standing(standing: Standing, original: Issue) -> dict[str, Any]:
+def _standing(said: Answer, duplicate: Match) -> dict[str, Any] | None:
+    """Give the duplicate's own standing, in the five kinds that every template knows."""
+    standing, likely, original = said.standing, said.likely_change, duplicate.issue
+    if standing is None or (likely and _fixed_match(likely, said) is not duplicate):
+        return None
+    if standing.kind == "fix_pending":
+        standing = Standing("closed" if original.is_closed else "open")
+    elif standing.kind == "unreleased":
+        standing = replace(standing, kind="fixed")
     return {
         "kind": standing.kind,
         "fixed_by": [change_reference(c, original) for c in standing.fixed_in if c.kind != "version"],
@@ -57,13 +70,47 @@ def _standing(standing: Standing, original: Issue) -> dict[str, Any]:
     }
 
 
-def _fix(fix: Fix, home: str) -> dict[str, Any]:
+def _change(fixing: FixingChange, said: Answer, home: str) -> dict[str, Any]:
+    standing, match = fixing.standing, _fixed_match(fixing, said)
+    is_duplicates = match is not None and match is said.duplicate
+    return {
+        "reference": pull_request_reference(fixing.change, fixing.repo, home),
+        "title": plain(fixing.change.title),
+        "kind": standing.kind,
+        "sure": is_duplicates or fixing.confidence >= DUPLICATE_FROM,
+        "project": code(path_of(fixing.repo)) if fixing.repo != home else None,
+        "release": next((code(each.reference) for each in standing.fixed_in if each.kind == "version"), None),
+        "reporter_version": standing.reporter_version and code(standing.reporter_version),
+        "fixes": match and issue_reference(match.issue, match.repo, home),
+        "fixes_duplicate": is_duplicates,
+        "error_line": code(fixing.error or ""),
+    }
+
+
+def _fixed_match(fixing: FixingChange, said: Answer) -> Match | None:
+    its_own = (m for m in said.likely_matches if (m.repo, m.issue.number) == (fixing.repo, fixing.match))
+    return next(its_own, None) if fixing.fixes_match else None
+
+
+def _fix(fix: Fix, said: Answer, home: str) -> dict[str, Any]:
+    change = said.change if fix.source.kind == pull_requests.KIND else None
+    in_thread = issue_reference(fix.thread, fix.repo, home, fix.source.link)
     quote = block_quote(fix.source.text, trusted=fix.source.by_maintainer)
     return {
-        "reference": issue_reference(fix.thread, fix.repo, home, fix.source.link),
+        "reference": pull_request_reference(change.change, change.repo, home) if change else in_thread,
+        "is_workaround": change is not None,
         "confirmed_by": fix.confirmed_by,
         "quote": quote if len(quote.encode()) <= LONGEST_QUOTE_BYTES else "",
     }
+
+
+def sample_change(repo: str) -> Answer:
+    """Make up an answer that holds a pull request and nothing else."""
+    standing = Standing("outdated", (FixedIn("version", "2"), FixedIn("pull", "3")), "1")
+    change = FixingChange(
+        repo, Change(3, "Title"), 1, "merged", standing, "2", error="E: x", is_likely=True, shown=True
+    )
+    return Answer(Reading(), (), (), (), standing, (change,))
 
 
 def sample_answers(repo: str) -> Iterator[Answer]:
@@ -89,3 +136,9 @@ def sample_answers(repo: str) -> Iterator[Answer]:
         )
     yield replace(nothing, duplicates=(related,), fixes=(fix,))
     yield replace(nothing, duplicates=(duplicate,), is_confirmed=True)
+    (change,) = sample_change(repo).changes
+    for standing in (*standings[2:], Standing("fixed"), Standing("fix_pending"), Standing("unreleased", landed)):
+        yield replace(nothing, standing=standing, changes=(replace(change, standing=standing, confidence=0.5),))
+        through = replace(change, standing=standing, match=1, fixes_match=True)
+        for match in (duplicate, related):
+            yield replace(nothing, duplicates=(match,), standing=standing, changes=(through,), fixes=(fix,))

@@ -7,7 +7,7 @@ from bot.answer.public_json import Json, answer_json
 from bot.comment import Composer
 from bot.decision.history import History
 from bot.decision.news import news_in
-from bot.decision.overruling import overrule, with_matches
+from bot.decision.overruling import overrule, with_matches, without_shown_change
 from bot.decision.silence import Silence
 from bot.decision.skip_rules import reason_not_to_post, reason_to_skip
 from classifier.answers import Triage
@@ -39,6 +39,8 @@ class Decision:
         answer = self.answer
         if self.is_skipped:
             answer = with_matches(answer, [replace(match, verdict=None) for match in answer.duplicates])
+        if not self.comment:
+            answer = without_shown_change(answer)
         return answer_json(answer, self.comment, self.silence)
 
 
@@ -46,6 +48,8 @@ def decide(issue: Issue, found: Triage, composer: Composer, history: History) ->
     """Decide what to say and do about the issue, under the settings of the composer's repository."""
     config, unruled = composer.config, Answer.of(found)
     answer = overrule(issue, unruled, config, history)
+    if answer.change and not composer.words_changes(issue, found.reading):
+        answer = without_shown_change(answer)
     reply = history.pinned_reply or composer.set_answer(issue, found.reading)
     answer = replace(answer, reply=reply, is_pinned=bool(history.pinned_reply))
     if reason := reason_to_skip(issue, config, history):

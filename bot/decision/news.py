@@ -8,6 +8,7 @@ from bot.decision.history import History
 from bot.decision.overruling import with_matches
 from bot.decision.silence import Silence
 from classifier.answers import LabelSuggestion, Match
+from classifier.fixes.versions import is_older
 from classifier.issues import Issue
 from classifier.labels import is_workflow, kind_of
 
@@ -21,7 +22,7 @@ def news_in(issue: Issue, answer: Answer, config: RepoConfig, history: History) 
     labels = [
         x for x in answer.labels if x.shown and config.labels.mode_of(x.name, history.label_switches) == "suggest"
     ]
-    is_alone = not (said.likely_matches or said.reply)
+    is_alone = not (said.likely_matches or said.reply or said.change)
     said = replace(said, labels=tuple(_worth_naming(labels, issue, config, is_alone=is_alone)))
     if said.reply or _repeats_an_upgrade(said):
         said = replace(said, fixes=())
@@ -41,10 +42,8 @@ def news_in(issue: Issue, answer: Answer, config: RepoConfig, history: History) 
 
 
 def _is_news(match: Match, answer: Answer) -> bool:
-    brings_fix = (
-        answer.fix and not answer.reply and (answer.fix.repo, answer.fix.match) == (match.repo, match.issue.number)
-    )
-    return not match.known_to_reporter or bool(brings_fix)
+    brought = [(x.repo, x.match) for x in (None if answer.reply else answer.fix, answer.change) if x]
+    return not match.known_to_reporter or (match.repo, match.issue.number) in brought
 
 
 def _worth_naming(
@@ -59,10 +58,11 @@ def _worth_naming(
 
 def _repeats_an_upgrade(answer: Answer) -> bool:
     """Whether the fix would say "upgrade" to someone who has."""
-    standing = answer.standing if answer.duplicate else None
-    return bool(
-        answer.fix and answer.fix.fixed_in and standing and standing.kind == "regression" and standing.reporter_version
-    )
+    landed, standing = answer.fix.fixed_in if answer.fix else (), answer.standing
+    if landed and standing and standing.kind == "regression" and standing.reporter_version:
+        return True
+    named = [each.reference for each in landed if each.kind == "version"]
+    return bool(answer.version and named and not any(is_older(answer.version, version) for version in named))
 
 
 def _is_short(issue: Issue) -> bool:

@@ -7,7 +7,10 @@ from bot.comment import Composer
 from bot.config.schema import LabelMode
 from bot.decision.decide import Decision, decide
 from bot.decision.history import History
+from classifier.changes import with_changes, with_marked_reports
+from classifier.changes.replay import PastChanges
 from classifier.issues import Issue
+from classifier.project import Change, Release
 from classifier.replay import as_each_was_filed
 from classifier.settings import Progress, Settings, no_progress
 from classifier.triage import triage
@@ -23,6 +26,8 @@ class Past:
     linked_late: Collection[int] = ()
     existing_labels: Collection[str] | None = None
     label_switches: Mapping[str, LabelMode] = field(default_factory=dict)
+    changes: Sequence[Change] = ()
+    releases: Sequence[Release] = ()
 
 
 def replay(
@@ -30,7 +35,10 @@ def replay(
 ) -> Iterator[tuple[Issue, Decision]]:
     """Yield each issue as it was filed, from number `first` on, with the decision on it."""
     issues = [replace(i, duplicate_of=None) if i.number in past.linked_late else i for i in past.issues]
+    changes = PastChanges(composer.repo, issues, past.changes, past.releases)
     for issue, source in as_each_was_filed(issues, first, composer.repo, settings, progress):
         found = triage(issue, source, settings=settings, existing_labels=past.existing_labels)
+        log = with_marked_reports(changes.when_filed(issue), source.model, issue, found, foreign=False)
+        found = with_changes(issue, found, log)
         history = History(past.label_switches, filed_by_bot=issue.number in past.filed_by_bots)
         yield issue, decide(issue, found, composer, history)

@@ -12,10 +12,11 @@ from bot.decision import Decision
 from bot.decision.replay import replay
 from bot.models.past import stored_past
 from bot.models.settings import classifier_settings
-from bot.store import labels, repo_settings
+from bot.store import changes, labels, releases, repo_settings
 from bot.store.database import Database
 from bot.store.repos import Repo
 from classifier.evaluation import Hindsight, Judgement
+from classifier.fixes.sources import pull_requests
 from classifier.issues import Issue
 from classifier.labels import LabelReport
 from classifier.model import train
@@ -27,7 +28,7 @@ REPLAYED_SHARE = 1 / 3
 MOST_REPLAYED = 1000
 
 # A comment is named by the strongest thing that it says.
-Response = Literal["duplicate", "related", "answer", "labels", "silent", "skipped"]
+Response = Literal["duplicate", "related", "change", "answer", "labels", "silent", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def evaluate(
         config = repo_settings.current(db, repo, composer.config)
         switches, existing = labels.switches(db, repo), labels.existing(db, repo)
         past = replace(stored_past(db, repo), existing_labels=existing, label_switches=switches)
+        past = replace(past, changes=changes.everything(db, repo), releases=releases.everything(db, repo))
     issues, settings, hindsight = past.issues, classifier_settings(config), Hindsight(past.issues)
     start = len(issues) - _how_many_to_replay(repo, len(issues), last)
     decisions = replay(past, issues[start].number, composer.with_settings(config), settings, progress)
@@ -111,11 +113,13 @@ def _case(today: Issue, decision: Decision, hindsight: Hindsight) -> Case:
     if said is None:
         return case
     if not (linked := [match.issue.number for match in said.likely_matches]):
-        return replace(case, response="answer" if said.reply else "labels")
+        return replace(case, response="change" if said.change else "answer" if said.reply else "labels")
+    # A workaround stands in a pull request, which is no issue to judge by.
+    thread = said.fix.thread if said.fix and said.fix.source.kind != pull_requests.KIND else None
     return replace(
         case,
         response="duplicate" if said.duplicate else "related",
         claim=hindsight.judge(number, linked[:1] if said.duplicate else linked),
         links=hindsight.judge(number, linked),
-        fix=hindsight.judge(number, [said.fix.thread.number]) if said.fix else None,
+        fix=hindsight.judge(number, [thread.number]) if thread else None,
     )

@@ -15,6 +15,7 @@ from classifier.issues import Issue
 RESPONSES: dict[Response, str] = {
     "duplicate": "Called it a duplicate",
     "related": "Linked related issues",
+    "change": "Only named a pull request with the same error",
     "answer": "Gave a set answer",
     "labels": "Only suggested labels",
     "silent": "Stayed silent",
@@ -45,7 +46,7 @@ def _dated(issue: Issue) -> str:
 
 def _response(cases: Sequence[Case]) -> Section:
     counts = Counter(case.response for case in cases)
-    listed = [response for response in RESPONSES if counts[response] or response not in ("answer", "skipped")]
+    listed = [response for response in RESPONSES if counts[response] or response not in ("change", "answer", "skipped")]
     rows = [
         (RESPONSES[response], f"{counts[response]:,}", percent(counts[response], len(cases))) for response in listed
     ]
@@ -59,7 +60,7 @@ def _response(cases: Sequence[Case]) -> Section:
             for response, name in RESPONSES.items()
         },
     )
-    substantial = counts["duplicate"] + counts["related"] + counts["answer"]
+    substantial = counts["duplicate"] + counts["related"] + counts["change"] + counts["answer"]
     lead = f"It would have pointed to an earlier issue or an answer on {share(substantial, len(cases))} of the issues."
     if counts["labels"]:
         lead += f" On up to {counts['labels']:,} more, it would have left one line that suggests labels."

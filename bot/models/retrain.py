@@ -15,7 +15,7 @@ from bot.models.label_totals import LabelTotals
 from bot.models.past import stored_past
 from bot.models.settings import classifier_settings
 from bot.models.trial import Recipe, Score, Trial, try_recipes
-from bot.store import model_parts, models, repo_settings, repos, trainings
+from bot.store import changes, model_parts, models, repo_settings, repos, trainings
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
@@ -81,6 +81,7 @@ def retrain(
 def _retrain(
     database: Database, repo: Repo, config: RepoConfig, clock: Clock, progress: Progress, force: bool
 ) -> Outcome:
+    changes.reindex(database, repo)
     live = usable_model(database, repo, config)
     with database.reading() as db:
         # The revision is read first: whatever changes while we train is then applied again on loading.

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select
 
 from bot.issues.project_records import ChangeRecord, as_change
-from bot.store import repos
+from bot.store import citations, repos
+from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.store.tables import change_keys, changes
 from classifier.changes.keys import KEYS_FORMAT, keys_of
@@ -17,6 +18,8 @@ from classifier.project import Change
 FIELDS = tuple(ChangeRecord.model_fields)
 KEPT_WHEN_UNKNOWN = ("author", "created_at", "updated_at", "merged_at", "url", "files", "closes", "merge_commit")
 BATCH = 500
+# Built once, as every triage runs it.
+_ANY = select(changes.c.number).where(changes.c.repo_id == bindparam("repo")).limit(1)
 
 
 def save(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> set[int]:
@@ -31,8 +34,10 @@ def save(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> set[int
 
 
 def remove(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
-    for table in (changes, change_keys):
-        db.execute(delete(table).where(table.c.repo_id == repo.id, table.c.number.in_(numbers)))
+    """Purges deleted pull requests, and has the comments that name them rewritten."""
+    _delete(db, repo, numbers)
+    for number in numbers:
+        citations.purge_issue(db, repo, number)
 
 
 def by_number(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Change]:
@@ -45,7 +50,7 @@ def everything(db: Connection, repo: Repo) -> list[Change]:
 
 
 def exist(db: Connection, repo: Repo) -> bool:
-    return db.scalar(select(changes.c.number).filter_by(repo_id=repo.id).limit(1)) is not None
+    return db.scalar(_ANY, {"repo": repo.id}) is not None
 
 
 def with_keys(db: Connection, repo: Repo, keys: Collection[str]) -> dict[str, list[int]]:
@@ -70,13 +75,15 @@ def by_merge_commit(db: Connection, repo: Repo, commits: Collection[str]) -> dic
     return {row.merge_commit: row.number for row in db.execute(query.where(changes.c.merge_commit.in_(commits)))}
 
 
-def reindex_some(db: Connection, repo: Repo) -> bool:
-    """Renews a batch of the keys that another version of dejabug made. Returns False once none is left."""
-    repos.lock(db, repo)
-    stale = select(changes).where(changes.c.repo_id == repo.id, changes.c.keys_format != KEYS_FORMAT)
-    records = [_record(row) for row in db.execute(stale.limit(BATCH))]
-    _replace(db, repo, records)
-    return bool(records)
+def reindex(database: Database, repo: Repo) -> None:
+    """Renews the keys that another version of dejabug made, in short transactions."""
+    stale = select(changes.c.number).where(changes.c.repo_id == repo.id, changes.c.keys_format != KEYS_FORMAT)
+    with database.reading() as db:
+        numbers = list(db.scalars(stale))
+    for start in range(0, len(numbers), BATCH):
+        with database.writing() as db:
+            repos.lock(db, repo)
+            _replace(db, repo, [_record(row) for row in _rows(db, repo, numbers[start : start + BATCH])])
 
 
 def _rows(db: Connection, repo: Repo, numbers: Collection[int]) -> Iterator[Row[Any]]:
@@ -102,10 +109,15 @@ def _merged(record: ChangeRecord, stored: ChangeRecord | None) -> ChangeRecord:
     return ChangeRecord.model_construct(**values)
 
 
+def _delete(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
+    for table in (changes, change_keys):
+        db.execute(delete(table).where(table.c.repo_id == repo.id, table.c.number.in_(numbers)))
+
+
 def _replace(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> None:
     if not records:
         return
-    remove(db, repo, [record.number for record in records])
+    _delete(db, repo, [record.number for record in records])
     db.execute(insert(changes), [dict(record, repo_id=repo.id, keys_format=KEYS_FORMAT) for record in records])
     keys = [
         {"repo_id": repo.id, "key": key, "number": record.number}

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from bot.issues.project_records import ReleaseRecord
 from bot.store import repos
@@ -13,6 +13,8 @@ from bot.store.tables import releases
 from classifier.project import Release
 
 FIELDS = ("name", "published_at", "is_prerelease", "notes", "url", "changes")
+# Built once, as every triage runs it.
+_CHECKSUM = select(func.sum(releases.c.checksum)).where(releases.c.repo_id == bindparam("repo"))
 
 
 def save(db: Connection, repo: Repo, records: Sequence[ReleaseRecord]) -> set[str]:
@@ -49,4 +51,4 @@ def with_unknown_changes(db: Connection, repo: Repo) -> set[str]:
 
 def checksum(db: Connection, repo: Repo) -> int:
     """Returns a number that changes when any release does. It is 0 where there is none."""
-    return int(db.scalar(select(func.sum(releases.c.checksum)).filter_by(repo_id=repo.id)) or 0)
+    return int(db.scalar(_CHECKSUM, {"repo": repo.id}) or 0)

@@ -59,6 +59,12 @@ def outlines(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, 
     return {row.number: Issue(**row._mapping) for row in _rows(db, _ISSUES, repo, list(numbers)).all()}
 
 
+def newest(db: Connection, repo: Repo, most: int) -> list[Issue]:
+    """Reads the outlines of the issues with the highest numbers, in filing order."""
+    query = select(issues.c.number).filter_by(repo_id=repo.id, withheld=None).order_by(issues.c.number.desc())
+    return in_filing_order(outlines(db, repo, list(db.scalars(query.limit(most)))).values())
+
+
 def count(db: Connection, repo: Repo) -> int:
     return db.scalar(select(func.count()).select_from(issues).filter_by(repo_id=repo.id, withheld=None)) or 0
 

@@ -1,4 +1,4 @@
-"""Stores issues that were read from files. A file changes only the fields that it holds, and undoes nothing newer."""
+"""Stores what was read from files. A file changes only the fields that it holds, and undoes nothing newer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from bot.issues.project_records import ChangeRecord, ReleaseRecord
 from bot.issues.records import IssueRecord
-from bot.store import comments, issues, labels, repos
+from bot.store import changes, comments, issues, labels, releases, repos
 from bot.store.database import Database
 from bot.store.repos import Repo
 from classifier.settings import Progress
@@ -37,6 +38,22 @@ def import_issues(database: Database, repo: Repo, records: Sequence[IssueRecord]
                 outdated |= {r.number for r in batch if r.number in stored and _is_outdated(r, stored[r.number], repo)}
                 changed |= _store(db, repo, batch, stored)
     return ImportReport(len(changed), len(outdated))
+
+
+def import_changes(database: Database, repo: Repo, records: Sequence[ChangeRecord], progress: Progress) -> int:
+    """Stores pull requests, and counts those that are new or changed."""
+    changed: set[int] = set()
+    for start in range(0, len(records), BATCH):
+        progress("Storing pull requests", start, len(records))
+        with database.writing() as db:
+            changed |= changes.save(db, repo, records[start : start + BATCH])
+    return len(changed)
+
+
+def import_releases(database: Database, repo: Repo, records: Sequence[ReleaseRecord]) -> int:
+    """Stores releases, and counts those that are new or changed."""
+    with database.writing() as db:
+        return len(releases.save(db, repo, records))
 
 
 def _without_repeats(records: Sequence[IssueRecord]) -> list[list[IssueRecord]]:

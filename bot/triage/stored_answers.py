@@ -7,15 +7,18 @@ from sqlalchemy import Connection
 
 from bot.answer import Answer
 from bot.answer.storage import cited_by, with_current_text
-from bot.store import repos, threads
+from bot.store import changes, repos, threads
 
 
 def with_text(db: Connection, answers: Mapping[int, Answer]) -> dict[int, Answer]:
     """Fill in the answers, which are given by issue number, in a few queries for all."""
-    wanted = defaultdict(set)
+    wanted, wanted_changes = defaultdict(set), defaultdict(set)
     for answer in answers.values():
         for name, number in cited_by(answer):
             wanted[name].add(number)
-    sources = (repo for repo in repos.everything(db) if repo.name in wanted)
+        if likely := answer.likely_change:
+            wanted_changes[likely.repo].add(likely.change.number)
+    sources = [repo for repo in repos.everything(db) if repo.name in wanted or repo.name in wanted_changes]
     cited = {(r.name, n): issue for r in sources for n, issue in threads.by_number(db, r, wanted[r.name]).items()}
-    return {number: with_current_text(answer, cited) for number, answer in answers.items()}
+    fixing = {(r.name, n): it for r in sources for n, it in changes.by_number(db, r, wanted_changes[r.name]).items()}
+    return {number: with_current_text(answer, cited, fixing) for number, answer in answers.items()}

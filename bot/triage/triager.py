@@ -1,6 +1,6 @@
 """Asks the live models about an issue or a question."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -14,8 +14,10 @@ from bot.models.settings import classifier_settings
 from bot.store import labels, repo_settings, repos, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
+from bot.triage.change_logs import ChangeLogs
 from bot.triage.history import repo_history
 from bot.triage.upstream import searched_upstream
+from classifier.changes import ChangeLog, with_changes, with_marked_reports
 from classifier.issues import Issue
 from classifier.model import Model
 from classifier.search import ask
@@ -30,14 +32,16 @@ class Triager:
     def __init__(self, database: Database, config: Config, names: Iterable[str]) -> None:
         self._database, self._config = database, config
         self._models = ModelCache(database, config)
+        self._change_logs = ChangeLogs(database)
         # Made at once, so that a broken template stops the start and not the first comment.
         self._composers = {name: Composer.of(config, name) for name in names}
 
     def triage(self, repo: Repo, issue: Issue) -> Triage:
         with self._database.reading() as db:
             existing, config = labels.existing(db, repo), repo_settings.current(db, repo, self._config.repo(repo.name))
-        with self._sources(repo) as (home, *upstream):
-            return triage(issue, home, upstream, classifier_settings(config), existing)
+        with self._sources(repo) as (searched, sources):
+            found = triage(issue, sources[0], sources[1:], classifier_settings(config), existing)
+            return self._with_changes(issue, found, searched, sources)
 
     def preview(self, repo: Repo, issue: Issue, *, filed_by_bot: bool = False) -> Decision:
         """Decide on the issue as if it were filed now and the repository were not paused. Nothing is stored."""
@@ -49,11 +53,17 @@ class Triager:
 
     def ask(self, repo: Repo, question: str) -> Decision:
         """Answer a question as the bot would in chat. Nothing is stored."""
-        with self._sources(repo) as (home, *upstream):
-            found = ask(question, home, upstream, classifier_settings(self._config.repo(repo.name)))
+        asked = Issue(0, "", question)
+        with self._sources(repo) as (searched, sources):
+            found = ask(question, sources[0], sources[1:], classifier_settings(self._config.repo(repo.name)))
+            found = self._with_changes(asked, found, searched, sources)
         with self._database.reading() as db:
             history = replace(repo_history(db, self._config, repo, found), is_question=True)
-            return decide(Issue(0, "", question), found, self.composer(db, repo), history)
+            return decide(asked, found, self.composer(db, repo), history)
+
+    def change_log(self, repo: Repo) -> ChangeLog:
+        """Give the repository's pull requests and releases, for the functions of `classifier.changes`."""
+        return self._change_logs.of(repo)
 
     @contextmanager
     def model(self, repo_name: str) -> Iterator[Model]:
@@ -69,8 +79,15 @@ class Triager:
         """Return the repository's composer, under its settings as they stand."""
         return self._composers[repo.name].with_settings(repo_settings.current(db, repo, self._config.repo(repo.name)))
 
+    def _with_changes(self, issue: Issue, found: Triage, searched: Sequence[Repo], sources: Sequence[Source]) -> Triage:
+        home, *upstream = (
+            with_marked_reports(self.change_log(repo), source.model, issue, found, foreign=source is not sources[0])
+            for repo, source in zip(searched, sources, strict=True)
+        )
+        return with_changes(issue, found, home, upstream)
+
     @contextmanager
-    def _sources(self, repo: Repo) -> Iterator[list[Source]]:
+    def _sources(self, repo: Repo) -> Iterator[tuple[list[Repo], list[Source]]]:
         """Lend the repository's model, followed by those of its upstream repositories that have one."""
         with self._database.reading() as db:
             # The caller's row may be from before the newest changes to the issues.
@@ -79,7 +96,8 @@ class Triager:
         with self._models.lent(searched) as models:
             if models[0] is None:
                 raise NoModelError(repo.name)
-            yield [self._source(r, model) for r, model in zip(searched, models, strict=True) if model is not None]
+            usable = [(r, model) for r, model in zip(searched, models, strict=True) if model is not None]
+            yield [r for r, _ in usable], [self._source(r, model) for r, model in usable]
 
     def _source(self, repo: Repo, model: Model) -> Source:
         def fetch(numbers: Collection[int]) -> dict[int, Issue]:

@@ -1,6 +1,7 @@
 """What triage finds out about one issue. Every confidence is an estimated probability of being right."""
 
-from classifier.answers.fixes import Fix, FixedIn, FixSource, Solution, Standing
+from classifier.answers.changes import FixingChange
+from classifier.answers.fixes import Fix, FixedIn, FixSource, Solution, Standing, StandingKind
 from classifier.answers.labels import LabelSuggestion, Neighbour
 from classifier.answers.matches import Evidence, Match, Verdict
 from classifier.answers.triage import Triage
@@ -10,11 +11,13 @@ __all__ = [
     "Fix",
     "FixSource",
     "FixedIn",
+    "FixingChange",
     "LabelSuggestion",
     "Match",
     "Neighbour",
     "Solution",
     "Standing",
+    "StandingKind",
     "Triage",
     "Verdict",
 ]

@@ -6,6 +6,7 @@ from typing import Literal
 from classifier.issues import Issue
 
 Confirmer = Literal["reporter", "maintainer", "others"]
+StandingKind = Literal["open", "closed", "fixed", "fix_pending", "unreleased", "outdated", "regression"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +44,13 @@ class FixSource:
 
 @dataclass(frozen=True, slots=True)
 class Fix:
-    """A fix for the problem of match number `match`, found through `thread`: that issue, or another report of it."""
+    """A fix for the problem of match number `match`, found through `thread`: that issue, or another report of it.
+
+    For a pull request's workaround, `thread` is the pull request, which may have been found with no match.
+    """
 
     repo: str
-    match: int
+    match: int | None
     thread: Issue
     source: FixSource
     confidence: float
@@ -57,11 +61,12 @@ class Fix:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """Where the best match's problem stands, seen from the new issue.
+    """Where the problem stands, seen from the new issue.
 
+    `fix_pending`: its pull request is open. `unreleased`: that is merged, and in no release that the reporter can use.
     `outdated`: it was fixed in a version newer than the reporter's. `regression`: it is back after its fix.
     """
 
-    kind: Literal["open", "closed", "fixed", "outdated", "regression"]
+    kind: StandingKind
     fixed_in: tuple[FixedIn, ...] = ()
     reporter_version: str | None = None

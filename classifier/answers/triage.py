@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from classifier.answers.changes import FixingChange
 from classifier.answers.fixes import Fix, Standing
 from classifier.answers.labels import LabelSuggestion
 from classifier.answers.matches import Match
@@ -10,10 +11,14 @@ from classifier.traces import Reading
 
 @dataclass(frozen=True, slots=True)
 class Triage:
-    """`duplicates` is best first. `standing` is that of the first one with a verdict."""
+    """`duplicates` is best first. `standing` is the likely change's, or that of the first match with a verdict."""
 
     reading: Reading
     labels: tuple[LabelSuggestion, ...]
     duplicates: tuple[Match, ...]
     fixes: tuple[Fix, ...]
     standing: Standing | None
+    # These two are set by `classifier.changes.with_changes`. A likely change is the first.
+    changes: tuple[FixingChange, ...] = ()
+    # The version of the project that the reporter runs.
+    version: str | None = None

@@ -28,7 +28,7 @@ _CLOSING = re.compile(
 _HEDGE = re.compile(r"(?:\b(?:not|never|partially|partly|may|might)|n['’]t|未|不|没有|部分) ?(?:\w{1,12} )?\Z", re.I)
 # "Reverts", "This reverts PR", 'Revert "Cache the rows ('
 _REVERTING = re.compile(
-    r'(?:\A|[\n.] ?|\bthis (?:pr )?)revert(?:s|ing| of)?:?(?: pr| pull request| ".{0,200}\(| ) ?\Z', re.I
+    r'(?:\A|[\n.] ?|\bthis (?:pr )?)revert(?:s|ing| of)?:?(?: pr| (?:pull|merge) request| ".{0,200}\(| ) ?\Z', re.I
 )
 # "Backport of", "Backport PR", "Cherry-pick of", "Backports"
 _BACKPORTING = re.compile(r"\b(?:back-?port|cherry[- ]?pick)(?:s|ed)?(?: of| from)?(?: pr| pull request)?:? ?\Z", re.I)

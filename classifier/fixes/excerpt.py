@@ -43,13 +43,13 @@ class Block:
 
 def excerpt_of(body: str) -> str:
     """The part of a comment to quote. Empty when it holds nothing but quotes and pleasantries."""
-    blocks = _without_pleasantries(_blocks_of(body))
+    blocks = _without_pleasantries(blocks_of(body))
     if len(_joined(blocks)) > MAX_LENGTH:
         blocks = _best_run([piece for block in blocks for piece in _split_if_long(block)][:MAX_BLOCKS])
     return _joined(blocks)
 
 
-def _blocks_of(body: str) -> list[Block]:
+def blocks_of(body: str) -> list[Block]:
     text = without_mail_footer(body[:MAX_BODY]).replace("\r\n", "\n").replace("\r", "\n")
     lines = text.rstrip().split("\n")
     is_cut = len(body) > MAX_BODY or len(lines) > MAX_LINES

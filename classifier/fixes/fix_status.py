@@ -1,6 +1,6 @@
 """Gives the status of a matched problem for the new reporter: open, fixed, fixed in a newer version, or regressed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from classifier.answers import FixedIn, Match, Standing
@@ -31,7 +31,8 @@ class Release:
     is_missing: bool
 
 
-def standing(issue: Issue, match: Match) -> Standing:
+def standing(issue: Issue, match: Match, version_names: Collection[str] = ()) -> Standing:
+    """Go by the match's thread alone. `version_names` are what else reporters call the project."""
     thread = match.issue
     if not thread.is_closed:
         return Standing("open")
@@ -40,18 +41,20 @@ def standing(issue: Issue, match: Match) -> Standing:
     comments = parse_thread(thread)
     solution = _likely_solution(thread, comments)
     claims = undisputed_claims(thread, comments, solution) or _claims_on_other_reports(match)
-    releases = [release for claim in claims if (release := _release(claim, issue, match.repo))]
+    claims = [replace(x, package=None) if x.package in version_names else x for x in claims]
+    releases = [release for claim in claims if (release := _release(claim, issue, match.repo, version_names))]
 
     # A fix released on two branches ("2.4" and "1.9.1") is surely missing only from a version older than both.
     if releases and all(release.is_missing for release in releases):
         return Standing("outdated", (releases[0].fixed_in,), releases[0].installed)
-    version = releases[0].installed if releases else project_version(issue, match.repo)
+    version = releases[0].installed if releases else project_version(issue, match.repo, version_names)
     fixed_in = tuple(_qualified(claim, match.repo) for claim in claims)
     if not (any(claim.is_code_fix for claim in claims) or _ends_with_announcement(thread, comments, solution)):
         return Standing("fixed" if solution else "closed", fixed_in, version)
-    may_lack_fix = (
-        any(release.is_missing for release in releases) if releases else _may_lack_fix(version, match, claims)
-    )
+    if releases:
+        may_lack_fix = any(release.is_missing for release in releases)
+    else:
+        may_lack_fix = _may_lack_fix(version, match, claims, version_names)
     return Standing("fixed" if may_lack_fix or _closed_after(thread, issue) else "regression", fixed_in, version)
 
 
@@ -67,14 +70,14 @@ def _claims_on_other_reports(match: Match) -> list[FixClaim]:
     return []
 
 
-def _release(claim: FixClaim, issue: Issue, repo: str) -> Release | None:
+def _release(claim: FixClaim, issue: Issue, repo: str, version_names: Collection[str]) -> Release | None:
     if claim.fixed_in.kind != "version":
         return None
     version = claim.fixed_in.reference
     if _is_other_package(claim, repo):
         installed = package_version(issue, [str(claim.package)])
     else:
-        installed = project_version(issue, repo)
+        installed = project_version(issue, repo, version_names)
         # A bare name such as "bench" need not be the project's.
         if not installed and "/" not in repo and (guess := only_package_in_series(issue, version)):
             installed = package_version(issue, [guess])
@@ -106,11 +109,11 @@ def _ends_with_announcement(thread: Issue, comments: Sequence[ParsedComment], so
     return False
 
 
-def _may_lack_fix(version: str | None, match: Match, claims: Sequence[FixClaim]) -> bool:
+def _may_lack_fix(version: str | None, match: Match, claims: Sequence[FixClaim], names: Collection[str]) -> bool:
     """Whether the reporter may lack the fix: it is in another package, or they run the first report's version."""
     if any(_is_other_package(claim, match.repo) for claim in claims):
         return True
-    first_broken = project_version(match.issue, match.repo)
+    first_broken = project_version(match.issue, match.repo, names)
     return bool(version and first_broken and not is_older(first_broken, version))
 
 

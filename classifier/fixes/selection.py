@@ -14,9 +14,12 @@ CODE = re.compile(r"```\w*\s([^`]+)```|`([^`\n]+)`")
 
 def known_fixes(issue: Issue, matches: Sequence[Match]) -> tuple[Fix, ...]:
     """Gather the fixes of every source, best first, weak ones included. At most one is shown."""
-    fixes = sorted(
-        (fix for source in SOURCES.values() for fix in source.find(issue, matches)), key=lambda fix: -fix.confidence
-    )
+    return with_one_shown(issue, [fix for source in SOURCES.values() for fix in source.find(issue, matches)])
+
+
+def with_one_shown(issue: Issue, fixes: Sequence[Fix]) -> tuple[Fix, ...]:
+    """Sort the fixes, best first. Of those that are sure enough, the best that the reporter has not tried is shown."""
+    fixes = sorted(fixes, key=lambda fix: -fix.confidence)
     quoted = next((fix for fix in fixes if fix.shown and not _was_tried(fix, issue)), None)
     return tuple(replace(fix, shown=fix is quoted) for fix in fixes)
 

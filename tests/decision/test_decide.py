@@ -124,7 +124,7 @@ def test_a_stored_answer_holds_no_text_of_other_issues_and_gives_the_same_commen
     made = decision(DUPLICATE, RELATED, FIX, AREA)
 
     stored = to_stored(made.answer)
-    read_back = with_current_text(from_stored(stored), {(REPO, 412): ORIGINAL, (REPO, 388): RELATED.issue})
+    read_back = with_current_text(from_stored(stored), {(REPO, 412): ORIGINAL, (REPO, 388): RELATED.issue}, {})
 
     assert not any(text in repr(stored) for text in ("Crash in", "Slow", "size=1"))
     assert decide(NEW, read_back, Composer(REPO, RepoConfig()), History()).comment == made.comment

@@ -33,7 +33,9 @@ def test_keys_of_another_format_are_made_again(workspace):
         db.execute(update(tables.changes).values(keys_format="0"))
         db.execute(update(tables.change_keys).values(key="old"))
 
-        assert [changes.reindex_some(db, repo), changes.reindex_some(db, repo)] == [True, False]
+    changes.reindex(workspace.database, repo)
+
+    with workspace.database.reading() as db:
         assert changes.with_keys(db, repo, ["old", "closes:7"]) == {"closes:7": [8]}
 
 

@@ -5,28 +5,37 @@ import click
 
 from bot.base.errors import UserError
 from bot.base.text import counted
-from bot.cli.commands.common import ISSUE_FILE
+from bot.cli.commands.common import ISSUE_FILE, changes_option, releases_option
 from bot.cli.output.terminal import progress_bars
 from bot.cli.workspace import Workspace
 from bot.issues.dates import DateOrder
 from bot.issues.files import issues_in
 from bot.issues.lines import read_lines, shown_name
+from bot.issues.project_files import read_changes, read_releases
 from bot.issues.records import IssueRecord
 from bot.store.backup import is_backup, restore_backup
-from bot.sync.file_import import import_issues
+from bot.sync.file_import import import_changes, import_issues, import_releases
 
 
 @click.command("import")
-@click.argument("files", nargs=-1, required=True, type=ISSUE_FILE, metavar="FILE...")
+@click.argument("files", nargs=-1, type=ISSUE_FILE, metavar="FILE...")
 @click.option("--repo", metavar="NAME", help="FORGE:OWNER/NAME, OWNER/NAME or any name. Not for a backup.")
 @click.option("--dates", type=click.Choice(get_args(DateOrder)), help="How to read a date such as 01/02/2024.")
-def command(files: tuple[str, ...], repo: str | None, dates: DateOrder | None) -> None:
-    """Store past issues from files, or restore a backup.
+@changes_option
+@releases_option
+def command(
+    files: tuple[str, ...], repo: str | None, dates: DateOrder | None, changes: str | None, releases: str | None
+) -> None:
+    """Store past issues, pull requests and releases from files, or restore a backup.
 
     FILE is JSON Lines, GitHub's REST JSON, the output of `gh issue list --json` or a CSV export, gzipped or not.
     Importing again updates the fields that FILE holds, unless what is stored may be newer. If any line is bad, nothing
     is stored.
     """
+    if not (files or changes or releases):
+        raise click.UsageError("Missing argument 'FILE...'.")
+    if (changes or releases) and repo is None:
+        raise click.UsageError("--changes and --releases need --repo NAME.")
     workspace = Workspace()
     records: list[IssueRecord] = []
     for file in files:
@@ -42,12 +51,22 @@ def command(files: tuple[str, ...], repo: str | None, dates: DateOrder | None) -
         in_file = issues_in(lines, shown_name(file), dates)
         _refuse_shared_numbers(in_file, shown_name(file))
         records += in_file
-    if not records:
+    if files and not records:
         raise UserError(f"There are no issues in {', '.join(map(shown_name, files))}.")
+    change_records = read_changes(changes) if changes else []
+    release_records = read_releases(releases) if releases else []
     name = workspace.full_name(repo or "")
+    database, stored = workspace.database, workspace.repo(name)
     with progress_bars() as progress:
-        report = import_issues(workspace.database, workspace.repo(name), records, progress)
-    click.echo(f"Read {counted(len(records), 'issue')} into {name}; {report.changed:,} new or changed.")
+        report = import_issues(database, stored, records, progress)
+        counts = [
+            (files, "issue", len(records), report.changed),
+            (changes, "pull request", len(change_records), import_changes(database, stored, change_records, progress)),
+            (releases, "release", len(release_records), import_releases(database, stored, release_records)),
+        ]
+    for was_given, noun, read, changed in counts:
+        if was_given:
+            click.echo(f"Read {counted(read, noun)} into {name}; {changed:,} new or changed.")
     if report.outdated:
         kept = counted(report.outdated, "issue")
         click.echo(f"The stored text and state of {kept} were kept, as the file has no later 'updated_at'.", err=True)

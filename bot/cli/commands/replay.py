@@ -2,7 +2,14 @@ import click
 
 from bot.base import repo_names
 from bot.base.errors import UserError
-from bot.cli.commands.common import file_argument, json_option, print_heading, print_json
+from bot.cli.commands.common import (
+    changes_option,
+    file_argument,
+    json_option,
+    print_heading,
+    print_json,
+    releases_option,
+)
 from bot.cli.output.answers import show_comment
 from bot.cli.output.terminal import output, progress_bars
 from bot.cli.workspace import Workspace
@@ -10,6 +17,8 @@ from bot.comment import Composer
 from bot.decision.replay import Past, replay
 from bot.issues.conversion import as_issue
 from bot.issues.files import read_issues
+from bot.issues.project_files import read_changes, read_releases
+from bot.issues.project_records import as_change, as_release
 from bot.models.settings import classifier_settings
 from classifier.issues import in_filing_order
 
@@ -18,8 +27,10 @@ from classifier.issues import in_filing_order
 @file_argument
 @click.option("--from", "first", type=int, required=True, metavar="NUMBER", help="The first issue to answer.")
 @click.option("--repo", default="replay", metavar="NAME", help="Use this repository's name, and its settings if any.")
+@changes_option
+@releases_option
 @json_option
-def command(file: str, first: int, repo: str, as_json: bool) -> None:
+def command(file: str, first: int, repo: str, changes: str | None, releases: str | None, as_json: bool) -> None:
     """Show what the bot would have said, from one issue on.
 
     It trains on what was known when that issue was filed, and leaves stored data alone.
@@ -32,7 +43,12 @@ def command(file: str, first: int, repo: str, as_json: bool) -> None:
     if first not in issues:
         numbers = f" Its numbers run from {min(issues)} to {max(issues)}." if issues else ""
         raise UserError(f"{file} has no issue {first}.{numbers}")
-    past = Past(in_filing_order(issues.values()), {record.number for record in records if record.by_bot})
+    past = Past(
+        in_filing_order(issues.values()),
+        {record.number for record in records if record.by_bot},
+        changes=[as_change(record, repo_names.path_of(repo)) for record in read_changes(changes)] if changes else (),
+        releases=[as_release(record) for record in read_releases(releases)] if releases else (),
+    )
     with progress_bars() as progress:
         decisions = replay(past, first, Composer.of(whole_config, repo), classifier_settings(config), progress)
         answers = {issue.number: decision.as_json() for issue, decision in decisions}
