@@ -20,7 +20,7 @@ def test_comments_silences_and_feedback_are_listed_and_counted(bot, visitor):
     assert all(part in text for part in ("Issues answered 1", "Stayed silent 1", "1 accepted, 0 rejected"))
     assert "maintainer-1 accepted area:cache" in visitor.text("/activity", view="feedback")
     assert "maintainer-1 accepted area:cache" in text
-    assert ",label,accepted,maintainer-1,area:cache," in visitor.html("/activity.csv")
+    assert '"label","accepted","maintainer-1","area:cache"' in visitor.html("/activity.csv")
     assert "Commented" not in visitor.text("/activity", view="silences")
 
 

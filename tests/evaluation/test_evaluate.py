@@ -106,7 +106,7 @@ def test_what_happened_later_changes_the_judgement_and_no_answer(store, rehearse
 @on_sqlite
 def test_the_repositorys_settings_count(store, rehearsed, workspace):
     store()
-    usual, repo = rehearsed(), workspace.stored_repo(REPO)
+    usual, repo = rehearsed(labels={"comment_alone": "always"}), workspace.stored_repo(REPO)
     with workspace.database.writing() as db:
         labels.switch(db, repo, "area:cache", "off")
 

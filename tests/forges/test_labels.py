@@ -1,5 +1,6 @@
 """Applying labels, on every forge. People win."""
 
+from tests.support.bot import EVERY_LABEL
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_sqlite
 from tests.support.samples import NEW_CRASH, OPEN_CRASH, SOLVED_CRASH
@@ -9,7 +10,7 @@ APPLY = {"labels": {"apply": True}}
 
 @on_sqlite
 def test_labels_are_only_suggested_unless_the_config_asks(bot):
-    issue = bot.start().file(SOLVED_CRASH)
+    issue = bot.start(EVERY_LABEL).file(SOLVED_CRASH)
 
     assert "`bug`" in bot.said(issue)
     assert issue.labels == []
@@ -17,7 +18,7 @@ def test_labels_are_only_suggested_unless_the_config_asks(bot):
 
 @on_sqlite
 def test_only_the_listed_labels_are_applied(bot):
-    issue = bot.start({"labels": {"apply": ["area:*"]}}).file(SOLVED_CRASH)
+    issue = bot.start({"labels": {"apply": ["area:*"], "comment_alone": "always"}}).file(SOLVED_CRASH)
 
     assert issue.labels == ["area:cache"]
     assert "Suggested label: `bug`." in bot.said(issue)

@@ -164,12 +164,12 @@ def test_a_repository_with_no_history_learns_from_its_first_issue(bot, forge):
 
 @on_sqlite
 def test_a_password_is_never_given_as_a_shared_word(bot):
-    text = {"title": "Cannot log in", "body": "The registry turns me away, and my password is Zebrafish7 as before."}
+    text = {"title": "Cannot log in", "body": "Now check_registry turns me away, and my password is Zebrafish7."}
     bot.start().file(VAGUE, **text)
 
     said = bot.said(bot.file(VAGUE, **text))
 
-    assert "`registry`" in said
+    assert "`check_registry`" in said
     assert "Zebrafish7" not in said
 
 
