@@ -8,7 +8,7 @@ from bot.actions.handler import Handler, NotYetError, RuledOutError, Wording
 from bot.forges.connection import TIMEOUT_SECONDS
 from bot.forges.errors import ForgeError, NotFoundError
 from bot.issues.records import MARKER, CommentRecord
-from bot.store import replies, threads
+from bot.store import actions, replies, threads
 from bot.store.actions import Action
 from bot.store.replies import Reply
 from bot.store.repos import Repo
@@ -32,10 +32,13 @@ class Comment(Handler):
         with context.database.reading() as db:
             reply = replies.find(db, repo, number)
             issue = threads.by_number(db, repo, [number]).get(number)
+            answers_question = self.kind == Comment.kind and actions.question_stands(db, repo, number)
         if reply and reply.deleted:
             raise RuledOutError(DELETED)
         if purge_vanished_sources(context, repo, action):
             raise RuledOutError("text that it relied on was deleted")
+        if reply and answers_question and issue and not issue.is_closed:
+            reply = _delete_question(context, repo, reply)
         # Work that has waited long may come from a backup, and have been done since that was taken.
         may_have_posted = reply or context.clock.now() - action.asked_at > IN_DOUBT
         if reply and reply.forge_id:
@@ -45,10 +48,19 @@ class Comment(Handler):
                 _edit(context, repo, number, arrived.id or "", body)
         elif isinstance(self, Withdrawal) or issue is None or (issue.is_closed and not action.actor):
             raise RuledOutError("it was no longer needed")
-        elif not action.actor and _is_capped(context, repo):
+        elif not (action.actor or answers_question) and _is_capped(context, repo):
             raise RuledOutError("the hourly cap was reached")
         else:
             _post(context, repo, number, body, reply)
+
+
+class Question(Comment):
+    """A comment that asks the reporter for something. The answer is posted anew, as an edit would notify nobody."""
+
+    kind = "question"
+
+    def wording(self) -> Wording:
+        return Wording("Asked for details", "Ask for details", markdown=self.markdown)
 
 
 class Withdrawal(Comment):
@@ -58,6 +70,22 @@ class Withdrawal(Comment):
 
     def wording(self) -> Wording:
         return Wording("Withdrew its comment", "Withdraw its comment", markdown=self.markdown)
+
+
+def _delete_question(context: ActionContext, repo: Repo, reply: Reply) -> Reply | None:
+    """Makes way for the answer. The id is put aside first, so that the deletion is not taken for a person's."""
+    forge, number, question_id = context.forge(repo), reply.number, reply.replaced_id or reply.forge_id
+    if question_id and not reply.replaced_id:
+        stands = any(comment.id == question_id for comment in forge.thread(repo.path, number))
+        with context.database.writing() as db:
+            put_aside = {"replaced_id": question_id, "forge_id": None, "in_doubt_until": None}
+            replies.change(db, repo, number, **(put_aside if stands else {"deleted": True}))
+        if not stands:
+            raise RuledOutError(DELETED)
+    if question_id:
+        forge.delete_comment(repo.path, number, question_id)
+    with context.database.reading() as db:
+        return replies.find(db, repo, number)
 
 
 def _is_capped(context: ActionContext, repo: Repo) -> bool:

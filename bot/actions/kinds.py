@@ -1,11 +1,12 @@
 """The registry of action handlers."""
 
-from bot.actions.comment import Comment, Withdrawal
+from bot.actions.closing import Close
+from bot.actions.comment import Comment, Question, Withdrawal
 from bot.actions.handler import Handler, Wording
 from bot.actions.label import AddLabel, RemoveLabel
 from bot.actions.reaction import Reaction
 
-HANDLERS: tuple[type[Handler], ...] = (Comment, Withdrawal, AddLabel, RemoveLabel, Reaction)
+HANDLERS: tuple[type[Handler], ...] = (Comment, Question, Withdrawal, AddLabel, RemoveLabel, Reaction, Close)
 
 
 def load(kind: str, content: str) -> Handler:

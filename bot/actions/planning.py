@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from bot.actions.comment import Comment, Withdrawal
+from bot.actions.comment import Comment, Question, Withdrawal
 from bot.actions.label import AddLabel
 from bot.answer import Answer
 from bot.answer.storage import cited_by
@@ -15,6 +15,7 @@ from bot.store import actions, citations, labels, replies, repos
 from bot.store.actions import COMMENT_KINDS, UNSENT, Action, Cause, Status
 from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
+from classifier.fixes.sources import pull_requests
 from classifier.issues import Issue
 from classifier.traces import Reading
 
@@ -40,7 +41,7 @@ class Planner:
             self._drop([action for action in self._logged if action.status == "held"], Silence.CLOSED)
         if decision.is_skipped:
             return
-        self._plan_labels(decision.labels_to_apply)
+        self._plan_labels(decision.labels_to_apply, status)
         if decision.comment:
             self._plan_comment(decision, status)
         elif decision.withdraws and not must_retract:
@@ -74,18 +75,17 @@ class Planner:
             return "shadow"
         return "held" if config.mode == "approve" and not (is_sure and config.hold == "unsure") else "pending"
 
-    def _plan_labels(self, wanted: tuple[str, ...]) -> None:
+    def _plan_labels(self, wanted: tuple[str, ...], comment_status: Status) -> None:
         db, repo, number = self._db, self._repo, self._issue.number
         logged = [action for action in self._logged if action.kind == AddLabel.kind]
         for action in logged:
             if action.status in UNSENT and not action.actor and action.content not in wanted:
                 self._drop([action], "the label is no longer to be applied")
                 labels.unplan(db, repo, number, action.content)
-        status, ruled_out = (
-            self._status(is_sure=True),
-            {action.content for action in logged} | labels.states(db, repo, number).keys(),
-        )
+        ruled_out = {action.content for action in logged} | labels.states(db, repo, number).keys()
         for name in (name for name in wanted if name not in ruled_out):
+            # The label that says "we have asked" waits as long as the question does.
+            status = comment_status if name == self._composer.config.ask_label else self._status(is_sure=True)
             actions.add(db, repo, number, AddLabel(name=name), status, replace(self._cause, actor=None))
             if status != "shadow":
                 labels.plan(db, repo, number, name)
@@ -125,17 +125,19 @@ class Planner:
 
     def _comment(self, decision: Decision, status: Status, cause: Cause) -> None:
         assert decision.comment and decision.said
-        action_id = actions.add(
-            self._db, self._repo, self._issue.number, Comment(markdown=decision.comment), status, cause
-        )
-        for citation in self._citations(decision.said):
-            citations.add(self._db, action_id, citation)
+        db, said = self._db, decision.said
+        comment = (Question if said.asks else Comment)(markdown=decision.comment)
+        action_id = actions.add(db, self._repo, self._issue.number, comment, status, cause)
+        for citation in self._citations(said):
+            citations.add(db, action_id, citation)
+        if said.change and (source := repos.find(db, said.change.repo)):
+            citations.add_project_item(db, action_id, source, "change", said.change.change.number)
+        if said.section:
+            citations.add_project_item(db, action_id, self._repo, "page", said.section.path)
 
     def _citations(self, said: Answer) -> list[Citation]:
         quoted: dict[tuple[str, int], str | None] = dict.fromkeys(cited_by(said))
-        if change := said.change:
-            quoted.setdefault((change.repo, change.change.number))
-        if fix := said.fix:
+        if (fix := said.fix) and fix.source.kind != pull_requests.KIND:
             quoted[fix.repo, fix.thread.number] = fix.source.id or NO_ID
         found = ((repos.find(self._db, name), number, comment_id) for (name, number), comment_id in quoted.items())
         return [Citation(source, number, comment_id) for source, number, comment_id in found if source]

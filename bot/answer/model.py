@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 from classifier.answers import Fix, FixingChange, Match, Triage
+from classifier.conversation import Ask
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,10 +17,16 @@ class Answer(Triage):
     is_confirmed: bool = False
     # Every label that the issue had, or had lost, when it was answered.
     had_labels: tuple[str, ...] = ()
+    # What the comment asks the reporter for.
+    asks: tuple[Ask, ...] = ()
 
     @classmethod
     def of(cls, found: Triage) -> "Answer":
         return cls(*(getattr(found, field.name) for field in fields(Triage)))
+
+    @property
+    def says_more_than_labels(self) -> bool:
+        return bool(self.likely_matches or self.reply or self.change or self.section)
 
     @property
     def shown_labels(self) -> list[str]:

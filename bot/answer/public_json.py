@@ -27,6 +27,8 @@ def answer_json(answer: Answer, comment: str | None, silence: str | None) -> Jso
         "version": answer.version,
         "standing": answer.standing and answer.standing.kind,
         "fixes": [_fix(fix) for fix in answer.fixes],
+        "docs": [{"path": x.path, "heading": x.heading, "url": x.url} for x in filter(None, [answer.section])],
+        "asks": list(answer.asks),
         "comment": comment,
         "silence": silence,
     }

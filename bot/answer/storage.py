@@ -57,6 +57,8 @@ _STORED = _fields(
     "is_pinned",
     "is_confirmed",
     "had_labels",
+    "asks",
+    "section",
     reading={"fingerprint"},
     duplicates={"__all__": _MATCH},
     fixes={"__all__": _FIX},

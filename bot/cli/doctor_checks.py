@@ -1,7 +1,8 @@
 """The checks behind `dejabug doctor`. They only read from the forge: nothing is posted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Literal
 
@@ -88,6 +89,7 @@ def _permissions(workspace: Workspace, name: str, forge: Forge) -> Iterator[Find
     yield Finding("ok", name, "The token can read it.")
     if path.casefold() != path_of(name).casefold():
         yield Finding("note", name, f"It is now {path} on the forge. The bot follows it, under its name in the config.")
+    yield from _project_rights(name, path, forge, workspace.config.repo(name).docs)
     if config:
         listed = config.labels
         for pattern in (*listed.apply, *listed.allow, *listed.deny, *chain(*listed.families)):
@@ -98,6 +100,24 @@ def _permissions(workspace: Workspace, name: str, forge: Forge) -> Iterator[Find
         yield _may_comment(name, access, workspace.config.forges[forge_of(name)])
         if config.labels.apply:
             yield _may_label(name, path, access, forge)
+
+
+def _project_rights(name: str, path: str, forge: Forge, docs: Collection[str]) -> Iterator[Finding]:
+    project, now = forge.project, Clock().now()
+    reads: dict[str, Callable[[], object]] = {
+        "pull requests": partial(project.change_page, path, now, None),
+        "releases": partial(project.releases, path),
+        "docs": partial(project.folder, path, "") if docs else list,
+        "discussions": partial(project.discussion_page, path, now, None),
+    }
+    for part, read in reads.items():
+        try:
+            read()
+        except (NotFoundError, RefusedError):
+            advice = f"If it has any, give the token {project.grants[part]}."
+            yield Finding("note", name, f"Its {part} cannot be read, so the bot goes without. {advice}")
+        except ForgeError as error:
+            yield Finding("note", name, f"The forge does not say if its {part} may be read ({error}).")
 
 
 def _may_read_roles(name: str, path: str, forge: Forge, *, is_shadow: bool) -> Iterator[Finding]:

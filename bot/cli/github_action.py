@@ -31,6 +31,7 @@ from bot.worker.context import Context
 from bot.worker.inline_queue import InlineQueue
 from bot.worker.intake import Intake
 from bot.worker.run_training import needs_training
+from bot.worker.sync_repo import sync_project
 
 
 class WorkflowRun:
@@ -111,6 +112,7 @@ class WorkflowRun:
         """Syncs, and trains if that is due. A scheduled run reads everything, and so finds what was deleted."""
         repo, config = context.repo(name), context.config.repo(name)
         Sync(context.database, context.forge(repo), repo, self._clock).run(full=self._is_scheduled)
+        sync_project(context, context.repo(name))
         if name in context.config.repos:
             replay_commands(context, context.repo(name))
         repo = context.repo(name)

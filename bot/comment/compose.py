@@ -67,7 +67,10 @@ class Composer:
         crash = reading.crash
         errors = filter(None, (crash.trace, crash.root_cause)) if crash else reading.bare_errors
         fitting = (answer for error in errors for answer in self._set_answers if answer.fits(error.type, error.message))
-        answer = next(fitting, None)
+        # Many a program prints its errors with no type, so a message alone is looked for in the whole report.
+        text = " ".join(f"{issue.title} {issue.body}".split()) if self._set_answers else ""
+        anywhere = (answer for answer in self._set_answers if not answer.type and answer.fits(None, text))
+        answer = next(fitting, None) or next(anywhere, None)
         return ((self._language(issue, reading) == "zh" and answer.reply_zh) or answer.reply) if answer else None
 
     def _language(self, issue: Issue, reading: Reading) -> str:
@@ -75,7 +78,12 @@ class Composer:
 
     def _parts(self, language: str, said: Answer) -> tuple[str, str]:
         values = template_values(said, self.repo)
-        text = self._render(f"{language}.md.j2", values)
+        has_findings = said.likely_matches or said.reply or said.change or said.shown_labels
+        # An answer with no findings reads as a withdrawal. The docs and the question have templates of their own.
+        parts = {"docs.": said.section, "": has_findings or not (said.section or said.asks), "question.": said.asks}
+        order = ("", "docs.", "question.") if said.change or said.duplicate else ("docs.", "", "question.")
+        rendered = (self._render(f"{language}.{part}md.j2", values) for part in order if parts[part])
+        text = "\n\n".join(filter(None, rendered))
         footer = self._render(f"{language}.footer.md.j2", values | {"reads_reactions": self._reads_reactions})
         return text, footer
 

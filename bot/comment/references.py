@@ -1,11 +1,11 @@
-"""How the comment points at an issue, a pull request or a commit."""
+"""How the comment points at an issue, a pull request, a commit or the docs."""
 
 import re
 
 from bot.base.repo_names import path_of
 from bot.base.text import web_address
-from bot.comment.quoting import GITHUB, code, link, without_backlink
-from classifier.answers import FixedIn
+from bot.comment.quoting import GITHUB, code, link, plain, without_backlink
+from classifier.answers import FixedIn, Section
 from classifier.issues import Issue
 from classifier.project import Change
 
@@ -22,6 +22,11 @@ def pull_request_reference(change: Change, repo: str, home: str) -> str:
     sign = "!" if "/merge_requests/" in (change.url or "") else "#"
     name = f"{'' if repo == home else path_of(repo)}{sign}{change.number}"
     return link(name.replace("_", r"\_"), address) if (address := _quiet(change.url)) else code(name)
+
+
+def section_reference(section: Section) -> str:
+    name = plain(section.release or section.heading)
+    return link(name, address) if (address := web_address(section.url)) else name
 
 
 def change_reference(change: FixedIn, issue: Issue) -> str:

@@ -3,13 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, get_args
 
 from bot.answer import Answer
 from bot.base.repo_names import path_of
 from bot.comment.quoting import block_quote, code, plain, quote_answer
-from bot.comment.references import change_reference, issue_reference, pull_request_reference
-from classifier.answers import Evidence, Fix, FixedIn, FixingChange, FixSource, LabelSuggestion, Match, Standing
+from bot.comment.references import change_reference, issue_reference, pull_request_reference, section_reference
+from classifier.answers import (
+    Evidence,
+    Fix,
+    FixedIn,
+    FixingChange,
+    FixSource,
+    LabelSuggestion,
+    Match,
+    Section,
+    Standing,
+)
+from classifier.conversation import Ask
 from classifier.duplicates.judging import DUPLICATE_FROM
 from classifier.fixes.sources import pull_requests
 from classifier.issues import Issue
@@ -18,6 +29,7 @@ from classifier.traces import Reading
 
 # A longer fix is linked, not cut: half a code block misleads. GitCode is safe up to 16 KB.
 LONGEST_QUOTE_BYTES = 8000
+LONGEST_SECTION_BYTES = 2500
 
 
 def template_values(said: Answer, home: str) -> dict[str, Any]:
@@ -30,6 +42,9 @@ def template_values(said: Answer, home: str) -> dict[str, Any]:
         "standing": duplicate and _standing(said, duplicate),
         "change": change and _change(change, said, home),
         "fix": fix and _fix(fix, said, home),
+        "section": said.section and _section(said.section),
+        "asks": said.asks,
+        "project": code(path_of(home).rpartition("/")[2]),
         "labels": [code(name) for name in said.shown_labels],
     }
 
@@ -104,6 +119,16 @@ def _fix(fix: Fix, said: Answer, home: str) -> dict[str, Any]:
     }
 
 
+def _section(section: Section) -> dict[str, Any]:
+    quote = block_quote(section.text, trusted=True)
+    return {
+        "reference": section_reference(section),
+        "file": code(section.path),
+        "release": section.release and code(section.release),
+        "quote": quote if len(quote.encode()) <= LONGEST_SECTION_BYTES else "",
+    }
+
+
 def sample_change(repo: str) -> Answer:
     """Make up an answer that holds a pull request and nothing else."""
     standing = Standing("outdated", (FixedIn("version", "2"), FixedIn("pull", "3")), "1")
@@ -118,6 +143,10 @@ def sample_answers(repo: str) -> Iterator[Answer]:
     nothing, issue = Answer(Reading(), (), (), (), None), Issue(1, "Title", state="closed")
     labels = (LabelSuggestion("a", 1, True), LabelSuggestion("b", 1, True))
     yield from (nothing, replace(nothing, labels=labels), replace(nothing, reply="Reply"))
+    yield from (replace(nothing, asks=asks) for asks in (("version",), get_args(Ask)))
+    yield from (
+        replace(nothing, section=Section("FAQ.md", "Heading", "Text", None, version)) for version in (None, "2")
+    )
     landed = (FixedIn("version", "2"), FixedIn("pull", "3"))
     standings = [Standing("open"), Standing("closed"), Standing("fixed", landed), Standing("outdated", landed, "1")]
     standings += [Standing("regression"), Standing("regression", landed, "2")]

@@ -1,6 +1,7 @@
 """The answers file: set replies to errors that every project of a kind sees."""
 
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field, RootModel, model_validator
 
@@ -9,14 +10,20 @@ from bot.config.loading import load_yaml
 
 
 class SetAnswer(Section):
-    type: str = Field(min_length=1)
+    type: str = ""
     message: str = ""
     reply: str = Field(min_length=1, max_length=4000)
     reply_zh: str | None = Field(default=None, max_length=4000)
 
+    @model_validator(mode="after")
+    def _names_an_error(self) -> Self:
+        if not (self.type or self.message.strip()):
+            raise ValueError("needs a 'type', a 'message', or both")
+        return self
+
     def fits(self, error_type: str | None, message: str | None) -> bool:
         """Whether the answer is for this error. Its type may be given without the module."""
-        is_same_type = f".{error_type}".endswith(f".{self.type}")
+        is_same_type = not self.type or f".{error_type}".endswith(f".{self.type}")
         return is_same_type and self.message.casefold() in (message or "").casefold()
 
 

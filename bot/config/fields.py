@@ -29,8 +29,9 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _everything_or_nothing(value: Any) -> Any:
-    return (["*"] if value else []) if isinstance(value, bool) else value
+def on_or_off(when_on: tuple[str, ...]) -> BeforeValidator:
+    """Lets a list be switched as a whole."""
+    return BeforeValidator(lambda value: (when_on if value else ()) if isinstance(value, bool) else value)
 
 
 def _confidence_or_switch(value: Any) -> Any:
@@ -55,7 +56,7 @@ def _cron_or_none(value: Any) -> str | None:
 Schedule = Annotated[str | None, BeforeValidator(_cron_or_none)]
 LeastConfidence = Annotated[float, BeforeValidator(_confidence_or_switch)]
 Patterns = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-PatternsOrSwitch = Annotated[Patterns, BeforeValidator(_everything_or_nothing)]
+PatternsOrSwitch = Annotated[Patterns, on_or_off(("*",))]
 ForgeName = Annotated[str, _shaped(r"[A-Za-z0-9_.-]+", "may hold only letters, digits, '.', '_' and '-'")]
 RepoName = Annotated[
     str, _shaped(r"[A-Za-z0-9_.-]+:[\w.-]+(/[\w.-]+)+", "should read FORGE:OWNER/NAME, as in github:octo/widgets")

@@ -1,7 +1,7 @@
 """Every setting, with its default. `docs/configuration.md` explains them."""
 
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -18,12 +18,24 @@ from bot.config.fields import (
     RepoNames,
     Schedule,
     Section,
+    on_or_off,
 )
 from bot.config.forge import ForgeConfig
 from classifier.patterns import matches_any
 from classifier.settings import FrameRules, LabelPolicy
 
 LabelMode = Literal["off", "suggest", "apply"]
+DOC_NAMES = (
+    "faq*",
+    "troubleshoot*",
+    "known?issues*",
+    "common?errors*",
+    "常见问题*",
+    "change*",
+    "release?notes*",
+    "news*",
+)
+DEFAULT_DOCS = tuple(folder + name for folder in ("", "doc*/", "doc*/*/") for name in DOC_NAMES)
 
 
 class LabelsConfig(Section):
@@ -55,6 +67,8 @@ class RepoConfig(Section):
     mode: Literal["comment", "approve", "shadow"] = "comment"
     hold: Literal["all", "unsure"] = "all"
     related: LeastConfidence = 0
+    ask: bool = True
+    ask_label: str | None = None
     paused: bool = False
     max_comments_per_hour: int = Field(default=60, ge=0)
     language: Literal["auto", "en", "zh"] = "auto"
@@ -63,6 +77,7 @@ class RepoConfig(Section):
     labels: LabelsConfig = LabelsConfig()
     skip: SkipConfig = SkipConfig()
     frames: FramesConfig = FramesConfig()
+    docs: Annotated[Patterns, on_or_off(DEFAULT_DOCS)] = DEFAULT_DOCS
     mirror_of: RepoName | None = None
     upstream: RepoNames = ()
     private_upstream: RepoNames = ()

@@ -8,6 +8,7 @@ from bot.comment import Composer
 from bot.decision.history import History
 from bot.decision.news import news_in
 from bot.decision.overruling import overrule, with_matches, without_shown_change
+from bot.decision.questions import what_to_ask
 from bot.decision.silence import Silence
 from bot.decision.skip_rules import reason_not_to_post, reason_to_skip
 from classifier.answers import Triage
@@ -58,15 +59,24 @@ def decide(issue: Issue, found: Triage, composer: Composer, history: History) ->
     applied = (name for name in answer.shown_labels if config.labels.mode_of(name, history.label_switches) == "apply")
     decision = Decision(answer, labels_to_apply=() if issue.is_closed else tuple(applied))
     was_called_wrong = history.rejected.whole_answer and not answer.is_confirmed
-    said = Silence.REJECTED if was_called_wrong else news_in(issue, answer, config, history)
+    asking = replace(answer, asks=what_to_ask(issue, answer, composer.repo, config, history))
+    said = Silence.REJECTED if was_called_wrong else news_in(issue, asking, config, history)
+    if history.question_was_answered and not (was_called_wrong or history.must_retract or _is_an_answer(said)):
+        # The reply would make no sense without the question, so that stays.
+        return replace(decision, silence=Silence.ASKED_ALREADY)
     if reason := reason_not_to_post(history, has_comment=isinstance(said, Answer)):
         return replace(decision, silence=reason)
     if isinstance(said, Silence):
         reason = _what_was_overruled(unruled, history) if said is Silence.NOTHING_LIKELY else None
         return replace(decision, silence=reason or said, withdraws=True)
     if comment := composer.compose(issue, said, with_footer=not history.is_question):
-        return replace(decision, comment=comment, said=said)
+        waiting = (config.ask_label,) if config.ask_label and said.asks else ()
+        return Decision(asking, None, comment, said, decision.labels_to_apply + waiting)
     return replace(decision, silence=Silence.EMPTY_TEMPLATE, withdraws=True)
+
+
+def _is_an_answer(said: Answer | Silence) -> bool:
+    return isinstance(said, Answer) and said.says_more_than_labels
 
 
 def _what_was_overruled(found: Answer, history: History) -> Silence | None:

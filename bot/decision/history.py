@@ -31,6 +31,10 @@ class History:
     # The original that a maintainer named.
     confirmed: Match | None = None
 
+    # The bot asks once: its question can be reworded while it stands, until the reporter replies.
+    may_ask: bool = True
+    question_was_answered: bool = False
+
     is_paused: bool = False
     is_backlog: bool = False
     is_capped: bool = False

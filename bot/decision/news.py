@@ -22,9 +22,11 @@ def news_in(issue: Issue, answer: Answer, config: RepoConfig, history: History) 
     labels = [
         x for x in answer.labels if x.shown and config.labels.mode_of(x.name, history.label_switches) == "suggest"
     ]
-    is_alone = not (said.likely_matches or said.reply or said.change)
+    is_alone = not (said.says_more_than_labels or said.asks)
     said = replace(said, labels=tuple(_worth_naming(labels, issue, config, is_alone=is_alone)))
-    if said.reply or _repeats_an_upgrade(said):
+    if said.reply:
+        said = replace(said, fixes=(), section=None)
+    elif _repeats_an_upgrade(said) or (said.section and not said.section.release):
         said = replace(said, fixes=())
     if not is_alone:
         return said

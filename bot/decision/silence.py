@@ -19,6 +19,7 @@ class Silence(StrEnum):
     CAPPED = "the hourly cap was reached"
 
     # There is nothing to say.
+    ASKED_ALREADY = "it has asked once, and found nothing in the reply"
     REJECTED = "a maintainer rejected what it found"
     KNOWN_TO_REPORTER = "the reporter has linked or filed its match"
     RELATED_SETTING = "its matches are less likely than the setting 'related' asks for"

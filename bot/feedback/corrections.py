@@ -11,10 +11,11 @@ from bot.config import Config
 from bot.decision import decide
 from bot.decision.history import Rejections
 from bot.store import actions, citations, feedback, suggestions
-from bot.store.actions import Action, Cause
+from bot.store.actions import SPEAKING_KINDS, Action, Cause
 from bot.store.repos import Repo
 from bot.triage.history import issue_history, rejections
 from bot.triage.stored_answers import with_text
+from classifier.conversation import with_replies
 from classifier.issues import Issue
 from classifier.traces import read
 
@@ -23,6 +24,7 @@ def correct_comment(db: Connection, config: Config, repo: Repo, issue: Issue, co
     """Decide again from the stored answer. A new triage could bring in a match or a fix that nobody has seen."""
     last, logged = suggestions.find(db, repo, issue.number), actions.comments_on(db, repo, issue.number)
     planner = Planner(db, repo, issue, composer, cause)
+    issue = with_replies(issue, repo.name)
     reading = read(issue.body, composer.config.frame_rules, issue.title)
     if not (last and last.answer and any(action.status != "dropped" for action in logged)):
         # Any comment is from before this database, and what it says is not known.
@@ -52,7 +54,7 @@ def correct_comment(db: Connection, config: Config, repo: Repo, issue: Issue, co
 def _gives(db: Connection, action: Action, rejected: Rejections) -> bool:
     """Whether the action is a comment that gives something rejected."""
     cited = citations.of_action(db, action)
-    return action.kind == "comment" and (
+    return action.kind in SPEAKING_KINDS and (
         rejected.whole_answer
         or any(code(name) in action.content for name in rejected.labels)
         or any((source.name, number) in rejected.matches for source, number, _ in cited)

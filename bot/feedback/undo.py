@@ -149,5 +149,4 @@ def _log_again(db: Connection, by: Maintainer, action: Action, status: Status, a
     copy = actions.add(
         db, by.repo, action.number, load(action.kind, action.content), status, Cause(by.now, by.now, actor)
     )
-    for citation in citations.of_action(db, action):
-        citations.add(db, copy, citation)
+    citations.copy(db, action, copy)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from bot.issues.project_records import ChangeRecord
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 EventKind = Literal[
@@ -14,6 +15,8 @@ EventKind = Literal[
     "comment_deleted",
     "label_saved",
     "label_deleted",
+    "change_saved",
+    # Its name, its visibility, its releases or its discussions: a sync finds out which.
     "repo_changed",
 ]
 
@@ -38,3 +41,4 @@ class Event(BaseModel):
     removes_labels: bool = False
     label: LabelRecord | None = None
     label_renamed_from: str | None = None
+    change: ChangeRecord | None = None

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from bot.forges.events import Event
 from bot.forges.pages import Page
+from bot.forges.project import Project
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 APPROVING = ("+1", "thumbsup", "heart", "hooray", "tada", "rocket")
@@ -39,6 +40,9 @@ class Votes:
 
 class Forge(Protocol):
     """Safe to share between threads. It never repeats a request that may have gone through."""
+
+    @property
+    def project(self) -> Project: ...
 
     def login(self) -> str: ...
 
@@ -73,6 +77,12 @@ class Forge(Protocol):
         """Returns the comment's id."""
 
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None: ...
+
+    def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
+        """A comment that is not there is no error."""
+
+    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
+        """Closes an issue as completed, or as a duplicate where the forge has that reason."""
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         """Reacts to a command with 👍 or 😕, where the forge allows it. Reacting again is no error."""

@@ -5,7 +5,7 @@ The aliases cover dejabug's own files, GitHub's REST API and those shaped like i
 
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BeforeValidator, Field, model_validator
+from pydantic import AliasChoices, AliasPath, BeforeValidator, Field, model_validator
 
 from bot.issues.records import Key, Login, Moment, Number, Record, Text, either
 from classifier.changes.links import closed_by
@@ -65,6 +65,12 @@ class ReleaseRecord(Record):
     is_draft: bool = either("is_draft", "draft", "isDraft", default=False)
     notes: Text = either("notes", "body", default="")
     url: Text | None = either("html_url", "url")
+
+
+class CommitRecord(Record):
+    sha: Key = Field(validation_alias=AliasChoices("sha", "id"))
+    message: Text = either("message", AliasPath("commit", "message"), default="")
+    made_at: Moment | None = either("committed_date", AliasPath("commit", "committer", "date"))
 
 
 class PageRecord(Record):

@@ -10,7 +10,9 @@ from sqlalchemy import ColumnElement, Connection, case, exists, func, insert, se
 from bot.store.repos import Repo
 from bot.store.tables import actions
 
-COMMENT_KINDS = ("comment", "withdrawal")
+# A question is a comment that asks the reporter for something, whatever else it says.
+SPEAKING_KINDS = ("comment", "question")
+COMMENT_KINDS = (*SPEAKING_KINDS, "withdrawal")
 # "held" waits for approval; "shadow" was decided in shadow mode; "dropped" was overtaken or ruled out.
 Status = Literal["pending", "held", "done", "failed", "shadow", "dropped"]
 UNSENT = ("pending", "held", "failed")
@@ -120,6 +122,14 @@ def comments_on(db: Connection, repo: Repo, number: int) -> list[Action]:
     return [action for action in on_issue(db, repo, number) if action.kind in COMMENT_KINDS]
 
 
+def questions_asked(db: Connection, repo: Repo, number: int) -> list[Action]:
+    return [action for action in comments_on(db, repo, number) if (action.kind, action.status) == ("question", "done")]
+
+
+def question_stands(db: Connection, repo: Repo, number: int) -> bool:
+    return [action.kind for action in comments_on(db, repo, number) if action.status == "done"][-1:] == ["question"]
+
+
 def next_pending(db: Connection, repo: Repo) -> Action | None:
     query = select(actions).filter_by(repo_id=repo.id, status="pending").order_by(actions.c.due_at, actions.c.id)
     row = db.execute(query.limit(1)).first()
@@ -132,11 +142,13 @@ def issues_first_answered(db: Connection, repo: Repo, since: datetime) -> int:
     answered_before = exists().where(
         older.c.repo_id == repo.id,
         older.c.number == actions.c.number,
-        older.c.kind == "comment",
+        older.c.kind.in_(SPEAKING_KINDS),
         older.c.created_at < since,
     )
-    query = select(func.count(actions.c.number.distinct())).filter_by(repo_id=repo.id, kind="comment")
-    return db.scalar(query.where(actions.c.created_at >= since, ~answered_before)) or 0
+    query = select(func.count(actions.c.number.distinct())).filter_by(repo_id=repo.id)
+    return (
+        db.scalar(query.where(actions.c.kind.in_(SPEAKING_KINDS), actions.c.created_at >= since, ~answered_before)) or 0
+    )
 
 
 def purge_on(db: Connection, repo: Repo, number: int) -> None:
@@ -146,4 +158,4 @@ def purge_on(db: Connection, repo: Repo, number: int) -> None:
 def purge(db: Connection, chosen: ColumnElement[bool]) -> None:
     unsent = update(actions).where(chosen, actions.c.status.not_in(("done", "shadow", "dropped")))
     db.execute(unsent.values(status="dropped", reason="text that it relied on was deleted"))
-    db.execute(update(actions).where(chosen, actions.c.kind == "comment").values(content=PURGED))
+    db.execute(update(actions).where(chosen, actions.c.kind.in_(SPEAKING_KINDS)).values(content=PURGED))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from bot.issues.project_records import ChangeRecord, as_change
 from bot.store import citations, repos
@@ -17,6 +17,8 @@ from classifier.project import Change
 
 FIELDS = tuple(ChangeRecord.model_fields)
 KEPT_WHEN_UNKNOWN = ("author", "created_at", "updated_at", "merged_at", "url", "files", "closes", "merge_commit")
+# What a comment that names a pull request rests on.
+SHOWN = ("title", "body", "merged_at", "closed_at")
 BATCH = 500
 # Built once, as every triage runs it.
 _ANY = select(changes.c.number).where(changes.c.repo_id == bindparam("repo")).limit(1)
@@ -30,14 +32,13 @@ def save(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> set[int
     merged = (_merged(record, stored.get(number)) for number, record in latest.items())
     changed = [record for record in merged if dict(record) != dict(stored.get(record.number, {}))]
     _replace(db, repo, changed)
+    for record in changed:
+        if (old := stored.get(record.number)) and any(getattr(old, name) != getattr(record, name) for name in SHOWN):
+            citations.answer_again(db, repo, "change", [record.number])
+        elif not old:
+            for number in as_change(record, repo.path).closes:
+                citations.follow_state(db, repo, number)
     return {record.number for record in changed}
-
-
-def remove(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
-    """Purges deleted pull requests, and has the comments that name them rewritten."""
-    _delete(db, repo, numbers)
-    for number in numbers:
-        citations.purge_issue(db, repo, number)
 
 
 def by_number(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Change]:
@@ -70,9 +71,19 @@ def files_merged_between(db: Connection, repo: Repo, start: datetime, end: datet
 
 
 def by_merge_commit(db: Connection, repo: Repo, commits: Collection[str]) -> dict[str, int]:
-    """Gives the number of the pull request that each of a few hundred commits merged."""
+    """Gives the number of the pull request that each of a few thousand commits merged."""
     query = select(*changes.c["merge_commit", "number"]).filter_by(repo_id=repo.id)
     return {row.merge_commit: row.number for row in db.execute(query.where(changes.c.merge_commit.in_(commits)))}
+
+
+def lacking_files(db: Connection, repo: Repo, merged_after: datetime, most: int) -> list[int]:
+    query = select(changes.c.number).filter_by(repo_id=repo.id).where(changes.c.files.is_(None))
+    newest = query.where(changes.c.merged_at > merged_after).order_by(changes.c.merged_at.desc())
+    return list(db.scalars(newest.limit(most)))
+
+
+def set_files(db: Connection, repo: Repo, number: int, files: list[str]) -> None:
+    db.execute(update(changes).filter_by(repo_id=repo.id, number=number).values(files=files))
 
 
 def reindex(database: Database, repo: Repo) -> None:

@@ -1,14 +1,16 @@
-"""Records which issues each of the bot's comments names or quotes, and has it rewritten when they change or go."""
+"""Records what each of the bot's comments names or quotes, and has it rewritten when that changes or goes."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from bot.store.actions import PURGED, Action, purge
 from bot.store.repos import Repo
-from bot.store.tables import actions, citations, comments, issues, repos, suggestions
+from bot.store.tables import actions, citations, comments, issues, project_citations, repos, suggestions
 
+ProjectItem = Literal["change", "page"]
 NO_ID = ""
 # `KeyError`        A comment gives its evidence as code.
 CODE_SPAN = re.compile(r"`([^`\n]++)`")
@@ -25,6 +27,16 @@ class Citation(NamedTuple):
 def add(db: Connection, action_id: int, citation: Citation) -> None:
     values = {"repo_id": citation.repo.id, "number": citation.number, "quoted": citation.quoted}
     db.execute(insert(citations).values(action_id=action_id, **values))
+
+
+def add_project_item(db: Connection, action_id: int, repo: Repo, kind: ProjectItem, key: int | str) -> None:
+    db.execute(insert(project_citations).values(action_id=action_id, repo_id=repo.id, kind=kind, key=str(key)))
+
+
+def copy(db: Connection, action: Action, to_action_id: int) -> None:
+    for table in (citations, project_citations):
+        for row in db.execute(select(table).filter_by(action_id=action.id)).all():
+            db.execute(insert(table).values(row._asdict() | {"action_id": to_action_id}))
 
 
 def of_action(db: Connection, action: Action) -> list[Citation]:
@@ -58,6 +70,18 @@ def purge_comment(db: Connection, repo: Repo, number: int, comment_id: str | Non
 
 def purge_repo(db: Connection, source: Repo, home: Repo) -> None:
     _purge(db, _citing(source) & (actions.c.repo_id == home.id))
+
+
+def answer_again(db: Connection, repo: Repo, kind: ProjectItem, keys: Iterable[int | str]) -> None:
+    """Brings the comments that name these pull requests or pages up to date."""
+    cited = select(project_citations.c.action_id).filter_by(repo_id=repo.id, kind=kind)
+    if wanted := list(map(str, keys)):
+        _answer_again(db, actions.c.id.in_(cited.where(project_citations.c.key.in_(wanted))))
+
+
+def follow_state(db: Connection, repo: Repo, number: int) -> None:
+    """Brings the comments that name an issue up to date, once it is closed, reopened, merged or being fixed."""
+    _answer_again(db, _citing(repo, citations.c.number == number))
 
 
 def follow_title(db: Connection, repo: Repo, number: int, old: str, new: str) -> None:

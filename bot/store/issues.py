@@ -40,6 +40,8 @@ def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]
                 changed.add(number)
             if "title" in differing:
                 citations.follow_title(db, repo, number, row.title, record.title)
+            if differing.keys() & {"state", "duplicate_of"}:
+                citations.follow_state(db, repo, number)
             if "body" in differing:
                 citations.purge_lost_evidence(db, repo, number, row.body)
     if new_rows:
@@ -77,6 +79,7 @@ def annotate(db: Connection, repo: Repo, number: int, **marks: int | str | None)
     """Stores what a maintainer told the bot about the issue: `confirmed_original` or `marked_fix`."""
     chosen = update(issues).filter_by(repo_id=repo.id, number=number)
     db.execute(chosen.values(revision=repos.next_revision(db, repo), **marks))
+    citations.follow_state(db, repo, number)
 
 
 def mark_changed(db: Connection, repo: Repo, numbers: Collection[int]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, delete, insert, select
 
 from bot.issues.project_records import PageRecord
-from bot.store import repos
+from bot.store import citations, repos
 from bot.store.repos import Repo
 from bot.store.tables import pages
 from classifier.project import Page
@@ -28,6 +28,7 @@ def save(db: Connection, repo: Repo, records: Sequence[PageRecord]) -> set[str]:
 
 def remove(db: Connection, repo: Repo, paths: Collection[str]) -> None:
     db.execute(delete(pages).where(pages.c.repo_id == repo.id, pages.c.path.in_(paths)))
+    citations.answer_again(db, repo, "page", paths)
 
 
 def everything(db: Connection, repo: Repo) -> list[Page]:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from bot.issues.project_records import ReleaseRecord
-from bot.store import repos
+from bot.store import citations, repos
 from bot.store.repos import Repo
 from bot.store.tables import releases
 from classifier.project import Release
@@ -31,6 +31,7 @@ def save(db: Connection, repo: Repo, records: Sequence[ReleaseRecord]) -> set[st
             remove(db, repo, [record.name])
             db.execute(insert(releases).values(repo_id=repo.id, checksum=zlib.crc32(repr(values).encode()), **values))
             changed.add(record.name)
+            citations.answer_again(db, repo, "change", values["changes"] or ())
     return changed
 
 

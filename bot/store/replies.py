@@ -21,6 +21,7 @@ class Reply:
     sent_at: datetime | None
     in_doubt_until: datetime | None
     votes_read_at: datetime | None
+    replaced_id: str | None
 
 
 def find(db: Connection, repo: Repo, number: int) -> Reply | None:
@@ -35,10 +36,10 @@ def record(db: Connection, repo: Repo, number: int, forge_id: str | None = None,
     if forge_id:
         # If the forge stripped the marker, the comment was stored as a person's.
         db.execute(delete(comments).filter_by(repo_id=repo.id, number=number, forge_id=forge_id))
-    if known := find(db, repo, number):
-        change(db, repo, number, forge_id=known.forge_id or forge_id, deleted=known.deleted or deleted)
-    else:
+    if not (known := find(db, repo, number)):
         db.execute(insert(replies).values(repo_id=repo.id, number=number, forge_id=forge_id, deleted=deleted))
+    elif not (forge_id and forge_id == known.replaced_id):
+        change(db, repo, number, forge_id=known.forge_id or forge_id, deleted=known.deleted or deleted)
 
 
 def claim_sending(db: Connection, repo: Repo, number: int, seen: Reply | None, now: datetime, until: datetime) -> bool:

@@ -29,6 +29,7 @@ class Repo:
     sync_state: dict[str, Any]
     revision: int
     caught_up_revision: int
+    project_state: dict[str, Any] | None
 
     @property
     def path(self) -> str:

@@ -21,7 +21,7 @@ from bot.forges.errors import ForgeError, NotFoundError, RefusedError
 from bot.forges.interface import Forge
 from bot.forges.pages import Page
 from bot.issues.records import CommentRecord, IssueRecord, Post
-from bot.store import comments, issues, label_renames, labels, replies, repos, set_aside, threads
+from bot.store import comments, discussions, issues, label_renames, labels, replies, repos, set_aside, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.sync.lookups import Lookups
@@ -187,7 +187,8 @@ class Sync:
         """Purges what the sync did not see. Paging can skip an item, so the forge is asked about each one first."""
         repo, report = self._repo, self._report
         with self._database.reading() as db:
-            unseen_issues = threads.numbers(db, repo) - report.issues_seen
+            elsewhere = discussions.numbers(db, repo)
+            unseen_issues = threads.numbers(db, repo) - report.issues_seen - elsewhere
         for number in sorted(unseen_issues):
             try:
                 with_retries(self._clock, partial(self._forge.issue, repo.path, number))
@@ -199,7 +200,7 @@ class Sync:
             unseen = {
                 id_: number for id_, number in comments.forge_ids(db, repo).items() if id_ not in report.comments_seen
             }
-        for number in set(unseen.values()):
+        for number in set(unseen.values()) - elsewhere:
             kept = {comment.id for comment in with_retries(self._clock, partial(self._forge.thread, repo.path, number))}
             with self._database.writing() as db:
                 for gone in (id_ for id_, parent in unseen.items() if parent == number and id_ not in kept):

@@ -15,9 +15,11 @@ from bot.store import labels, repo_settings, repos, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.triage.change_logs import ChangeLogs
+from bot.triage.docs import DocsCache
 from bot.triage.history import repo_history
 from bot.triage.upstream import searched_upstream
 from classifier.changes import ChangeLog, with_changes, with_marked_reports
+from classifier.docs import with_docs
 from classifier.issues import Issue
 from classifier.model import Model
 from classifier.search import ask
@@ -33,6 +35,7 @@ class Triager:
         self._database, self._config = database, config
         self._models = ModelCache(database, config)
         self._change_logs = ChangeLogs(database)
+        self._docs = DocsCache(database)
         # Made at once, so that a broken template stops the start and not the first comment.
         self._composers = {name: Composer.of(config, name) for name in names}
 
@@ -41,7 +44,7 @@ class Triager:
             existing, config = labels.existing(db, repo), repo_settings.current(db, repo, self._config.repo(repo.name))
         with self._sources(repo) as (searched, sources):
             found = triage(issue, sources[0], sources[1:], classifier_settings(config), existing)
-            return self._with_changes(issue, found, searched, sources)
+            return self._with_project(issue, found, searched, sources)
 
     def preview(self, repo: Repo, issue: Issue, *, filed_by_bot: bool = False) -> Decision:
         """Decide on the issue as if it were filed now and the repository were not paused. Nothing is stored."""
@@ -56,7 +59,7 @@ class Triager:
         asked = Issue(0, "", question)
         with self._sources(repo) as (searched, sources):
             found = ask(question, sources[0], sources[1:], classifier_settings(self._config.repo(repo.name)))
-            found = self._with_changes(asked, found, searched, sources)
+            found = self._with_project(asked, found, searched, sources)
         with self._database.reading() as db:
             history = replace(repo_history(db, self._config, repo, found), is_question=True)
             return decide(asked, found, self.composer(db, repo), history)
@@ -79,12 +82,17 @@ class Triager:
         """Return the repository's composer, under its settings as they stand."""
         return self._composers[repo.name].with_settings(repo_settings.current(db, repo, self._config.repo(repo.name)))
 
-    def _with_changes(self, issue: Issue, found: Triage, searched: Sequence[Repo], sources: Sequence[Source]) -> Triage:
+    def _with_project(self, issue: Issue, found: Triage, searched: Sequence[Repo], sources: Sequence[Source]) -> Triage:
+        """Add what pull requests, releases and docs say."""
         home, *upstream = (
             with_marked_reports(self.change_log(repo), source.model, issue, found, foreign=source is not sources[0])
             for repo, source in zip(searched, sources, strict=True)
         )
-        return with_changes(issue, found, home, upstream)
+        found = with_changes(issue, found, home, upstream)
+        shows_error = found.reading.crash or found.reading.bare_errors
+        if not (shows_error and self._config.repo(home.repo).docs):
+            return found
+        return with_docs(issue, found, self._docs.of(searched[0], home.releases))
 
     @contextmanager
     def _sources(self, repo: Repo) -> Iterator[tuple[list[Repo], list[Source]]]:

@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 from bot.actions.planning import Planner
 from bot.base.logs import logging_about
 from bot.decision import decide
+from bot.feedback.reporter import end_waiting
 from bot.store import repos, suggestions, threads
 from bot.store.actions import Cause
 from bot.store.repos import Repo
@@ -17,6 +18,7 @@ from bot.store.suggestions import Suggestion
 from bot.triage.history import issue_history
 from bot.triage.triager import NoModelError
 from bot.worker.context import Context
+from classifier.conversation import with_replies
 from classifier.issues import Issue
 
 log = logging.getLogger(__name__)
@@ -24,8 +26,9 @@ log = logging.getLogger(__name__)
 LONGEST_DELAY = timedelta(hours=48)
 
 
-def text_digest(issue: Issue) -> str:
-    text = " ".join(f"{issue.title}\0{issue.body}".split())
+def text_digest(issue: Issue, repo: Repo) -> str:
+    """Changes whenever the text to triage does, by an edit or by a reply."""
+    text = " ".join(f"{issue.title}\0{with_replies(issue, repo.name).body}".split())
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -58,6 +61,7 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
         with context.database.writing() as db:
             suggestions.record(db, request, now, silence="the issue is gone")
         return
+    digest, issue = text_digest(issue, repo), with_replies(issue, repo.name)
     cause = Cause(request.wanted_at or now, now, request.wanted_by, request.delivery)
     is_backlog = request.backlog or (not request.answered_at and now - cause.asked_at > LONGEST_DELAY)
     # An issue that will be skipped is triaged too, for the inbox.
@@ -70,10 +74,12 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
         composer = context.triager.composer(db, repo)
         decision = decide(issue, found, composer, history)
         Planner(db, repo, issue, composer, cause).plan(decision)
+        if not decision.answer.asks and not decision.is_skipped:
+            end_waiting(db, repo, number, composer.config, now)
         if is_backlog and not request.backlog:
             suggestions.change(db, repo, number, backlog=True)
         outcome = {"answer": decision.answer, "silence": decision.silence}
-        suggestions.record(db, request, now, text_digest=text_digest(issue), **outcome)
+        suggestions.record(db, request, now, text_digest=digest, **outcome)
     if not is_backlog:
         silence, mode = decision.silence, composer.config.mode
         log.info(f"No comment, as {silence}." if silence else f"There is a comment to make, in mode {mode}.")

@@ -8,11 +8,13 @@ from sqlalchemy import Connection
 
 from bot.base.logs import logging_about
 from bot.feedback.forge_activity import observe
+from bot.feedback.reporter import observe_replies
 from bot.forges.errors import ForgeError
 from bot.forges.events import Event
 from bot.issues.command_syntax import PREFIX
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 from bot.store import (
+    changes,
     commands,
     comments,
     events,
@@ -81,8 +83,10 @@ def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
         findings = _look_up(context, repo, event)
     with context.database.writing() as db:
         repos.lock(db, repo)
-        _apply(context, db, repo, event, stored, findings)
+        has_planned = _apply(context, db, repo, event, stored, findings)
         events.finish(db, stored, context.clock.now())
+    if has_planned:
+        context.queue.enqueue("actions", repo.name)
     if event.kind == "repo_changed":
         context.queue.enqueue("refresh", repo.name)
     if event.kind in ("issue_deleted", "comment_deleted") or (event.issue and event.issue.confidential):
@@ -124,11 +128,14 @@ def _look_up(context: Context, repo: Repo, event: Event) -> _Findings:
 
 def _apply(
     context: Context, db: Connection, repo: Repo, event: Event, stored: StoredEvent, findings: _Findings
-) -> None:
+) -> bool:
+    """Returns True if it planned an action."""
     if event.repo_private is not None and event.repo_private != repo.private:
         repos.change(db, repo, private=event.repo_private)
     if event.label:
         _apply_to_label(db, repo, event, event.label)
+    elif event.change:
+        changes.save(db, repo, [event.change])
     elif event.issue and event.kind == "issue_deleted":
         issues.withhold(db, repo, event.issue.number, "deleted")
     elif event.issue:
@@ -138,6 +145,9 @@ def _apply(
         if repo.name in context.config.repos:
             observe(db, repo, number, Actor(event.actor, stored.received_at))
             _ask_for_answer(db, repo, event, number, stored)
+            for issue in threads.by_number(db, repo, [number] if event.comment else []).values():
+                return observe_replies(db, repo, issue, context.config.repo(repo.name), stored.received_at)
+    return False
 
 
 def _save_issue(db: Connection, repo: Repo, event: Event, record: IssueRecord) -> None:
@@ -182,7 +192,7 @@ def _ask_for_answer(db: Connection, repo: Repo, event: Event, number: int, store
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=False)
     elif event.moved_here and last is None:
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=True)
-    elif last and last.answered_at and last.text_digest != text_digest(issue):
+    elif last and last.answered_at and last.text_digest != text_digest(issue, repo):
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery)
 
 

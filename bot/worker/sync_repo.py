@@ -7,6 +7,7 @@ from bot.actions.check_citations import purge_private_sources
 from bot.base.logs import logging_about
 from bot.base.repo_names import forge_of
 from bot.feedback.forge_activity import observe, observe_votes
+from bot.feedback.reporter import observe_replies
 from bot.forges.errors import ForgeError, NotFoundError, UnavailableError
 from bot.models.retrain import usable_model
 from bot.models.training_requests import request_training
@@ -14,6 +15,7 @@ from bot.store import commands, operations, replies, repos, suggestions, threads
 from bot.store.feedback import Actor
 from bot.store.repos import Repo
 from bot.sync.history import Sync
+from bot.sync.project import ProjectSync
 from bot.worker.answer_issues import LONGEST_DELAY, text_digest
 from bot.worker.context import Context
 from bot.worker.run_training import needs_training
@@ -37,6 +39,7 @@ def refresh(context: Context, repo_name: str) -> None:
             if repo_name in context.config.repos:
                 _catch_up(context, context.repo(repo_name))
             _count_votes(context, context.repo(repo_name))
+            sync_project(context, context.repo(repo_name))
         except ForgeError as error:
             operations.count_forge_error(context.database, forge_of(repo.name), error)
             log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
@@ -50,23 +53,32 @@ def refresh(context: Context, repo_name: str) -> None:
             context.queue.enqueue("events", repo.name)
 
 
+def sync_project(context: Context, repo: Repo) -> None:
+    project = context.forge(repo).project
+    ProjectSync(context.database, project, repo, context.clock).run(context.config.repo(repo.name).docs)
+
+
 def _catch_up(context: Context, repo: Repo) -> None:
     """Asks for answers: on the forge for issues filed lately and after connecting, else for the inbox alone."""
     now = context.clock.now()
     # Forges count in whole seconds.
     recent = max(repo.connected_at or now, now - LONGEST_DELAY).replace(microsecond=0)
+    has_planned = False
     with context.database.writing() as db:
         repos.lock(db, repo)
         changed = set(threads.changed_since(db, repo, repo.caught_up_revision))
         commands.add_synced(db, repo, recent)
         for issue in threads.by_number(db, repo, changed & suggestions.numbers(db, repo)).values():
             observe(db, repo, issue.number, Actor(None, now))
+            has_planned |= observe_replies(db, repo, issue, context.config.repo(repo.name), now)
             last = suggestions.find(db, repo, issue.number)
-            if last and not last.wanted_at and last.text_digest != text_digest(issue):
+            if last and not last.wanted_at and last.text_digest != text_digest(issue, repo):
                 suggestions.want(db, repo, issue.number, now, delivery=None)
         for number, filed in suggestions.never_asked(db, repo):
             suggestions.want(db, repo, number, now, backlog=filed is None or filed < recent)
         repos.change(db, repo, caught_up_revision=repo.revision)
+    if has_planned:
+        context.queue.enqueue("actions", repo.name)
 
 
 def _count_votes(context: Context, repo: Repo) -> None:

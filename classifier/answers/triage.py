@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from classifier.answers.changes import FixingChange
+from classifier.answers.docs import Section
 from classifier.answers.fixes import Fix, Standing
 from classifier.answers.labels import LabelSuggestion
 from classifier.answers.matches import Match
@@ -22,3 +23,5 @@ class Triage:
     changes: tuple[FixingChange, ...] = ()
     # The version of the project that the reporter runs.
     version: str | None = None
+    # Set by `classifier.docs.with_docs`.
+    section: Section | None = None

@@ -79,6 +79,11 @@ class Releases:
         later = (each for each in self.numbered if each.version >= first.version and each.is_final)
         return next((each for each in later if not each.came_before(first.release.published_at)), None)
 
+    def before(self, later: Numbered) -> Numbered | None:
+        """Give the highest lower version that was out when this one came. An unknown date counts as earlier."""
+        lower = (each for each in reversed(self.numbered) if each.version < later.version)
+        return next((each for each in lower if not later.came_before(each.release.published_at)), None)
+
     def _feature_releases_after(self, moment: datetime | None) -> list[Numbered]:
         """List the final x.y.0 releases that were branched off after that moment: no pre-release of them is older."""
         begun = max((each.version.release[:2] for each in self.numbered if each.came_before(moment)), default=())

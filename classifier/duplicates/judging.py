@@ -13,7 +13,7 @@ from classifier.duplicates.same_crash import is_identical, raised_by_same_crash
 from classifier.duplicates.storage import Flags, Floats, Rows
 from classifier.duplicates.weights import Linear, shipped_weights, weighted_sum
 
-DUPLICATE_FROM = 0.8
+DUPLICATE_FROM = 0.85
 RELATED_FROM = 0.25
 MOST_VERDICTS = 3
 

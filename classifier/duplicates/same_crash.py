@@ -8,6 +8,8 @@ from classifier.duplicates.storage import Flags, Floats
 from classifier.text.terms import tokens
 
 SAME_CRASH_CONFIDENCE = 0.85
+# Two problems have shown it, and the crash alone does not say which of them this is.
+SHARED_CRASH_CONFIDENCE = 0.7
 # With no trace, nothing says that an equal exception came from the same code.
 SAME_ERROR_CONFIDENCE = 0.3
 # Where a path or a number differs, the rest of the message must say this much: "KeyError: 2" says nothing else.
@@ -44,10 +46,11 @@ def _is_same_place(features: Features) -> Flags:
 def _confidence_by_crash(candidates: Candidates, features: Features) -> Floats:
     if (crash := candidates.query.reading.crash) is None:
         return np.where(_is_telling_error(candidates, features), SAME_ERROR_CONFIDENCE, 0)
-    is_rare = _problems_with(candidates, "same_fingerprint") <= MOST_PROBLEMS_WITH_CRASH
+    problems = _problems_with(candidates, "same_fingerprint")
     fixed_words = tokens(" ".join(word for word in crash.message_shape.split() if "<" not in word))
     is_same = _is_same_place(features) if len(fixed_words) >= FEWEST_FIXED_WORDS else is_identical(features)
-    return np.where(is_rare & is_same, SAME_CRASH_CONFIDENCE, 0)
+    confidence = SAME_CRASH_CONFIDENCE if problems <= 1 else SHARED_CRASH_CONFIDENCE
+    return np.where(is_same & (problems <= MOST_PROBLEMS_WITH_CRASH), confidence, 0)
 
 
 def _is_telling_error(candidates: Candidates, features: Features) -> Flags:

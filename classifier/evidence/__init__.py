@@ -14,6 +14,7 @@ from classifier.issues import Issue
 from classifier.settings import FrameRules
 
 MOST_OTHER_REPORTS = 4
+LIKELY_FROM = 0.5
 # Many reports of one message, beside an open issue this young, are taken for an outage or a new bug.
 ONGOING = timedelta(days=30)
 
@@ -30,9 +31,14 @@ def explained(search: Search, finding: Finding, issue: Issue, rules: FrameRules)
 
     def evidence_in(other: Issue) -> Evidence:
         theirs = read_report(other, index.templates, rules, traces_in_comments=finding.crash_in_comments)
-        words = shared_words(index, ours, theirs, len(rows)) or shared_hosts(ours, theirs)
+        error = shared_error(
+            index, ours, theirs, len(rows), is_one_bug=finding.confidence >= DUPLICATE_FROM or is_ongoing
+        )
+        words = shared_words(index, ours, theirs, len(rows), is_likely=False) or shared_hosts(ours, theirs)
+        if not (words or error.gives_a_reason) and finding.confidence >= LIKELY_FROM:
+            words = shared_words(index, ours, theirs, len(rows), is_likely=True)
         return replace(
-            shared_error(index, ours, theirs, len(rows), is_one_bug=finding.confidence >= DUPLICATE_FROM or is_ongoing),
+            error,
             words=words,
             translations=translated_words(index, ours, theirs, has_words=bool(words)),
             found_in=None if other is finding.root else other.number,

@@ -24,6 +24,8 @@ IN_NO_TITLE = 0.6
 # What each piece, and all of them together, must be worth.
 LEAST_WORTH = 0.25
 LEAST_TOTAL_WORTH = 0.45
+# Silence about a match that is more likely right than wrong costs more than a plainer reason.
+FOR_A_LIKELY_MATCH = 0.6
 LEAST_TRANSLATED_RARITY = 0.2
 
 # A phrase goes on across spaces and the marks within a name, as in "net/http" and "Vec::new", but ends at others.
@@ -35,7 +37,9 @@ _NAMEABLE = re.compile(r"(?!(?:\D*+\d++){3}|.*\d{6})[^\W\d]\w{1,39}")
 _PARTICLES = "的了是在时后和与会就都也把被到中上里"
 
 
-def shared_words(index: Index, ours: Report, theirs: Report, times_reported: int) -> tuple[str, ...]:
+def shared_words(
+    index: Index, ours: Report, theirs: Report, times_reported: int, *, is_likely: bool
+) -> tuple[str, ...]:
     """The best pieces, or none if they are too weak.
 
     A piece is taken from a title, or is an identifier in both reports' sentences. So text that a tool printed in both
@@ -54,11 +58,17 @@ def shared_words(index: Index, ours: Report, theirs: Report, times_reported: int
         if token in their_sentences and token not in worth and _IDENTIFIER.match(token):
             worth[token] = IN_NO_TITLE * _worth(index, token)
 
+    strictness = FOR_A_LIKELY_MATCH if is_likely else 1
     errors = Passage(*ours.errors, *theirs.errors)
 
     def is_reason(piece: str) -> bool:
         is_generic = piece in errors and is_commonplace(index, "errors", error_bag([piece]).terms, times_reported)
-        return worth[piece] >= LEAST_WORTH and not is_generic and piece in ours.posted and piece in theirs.posted
+        return (
+            worth[piece] >= strictness * LEAST_WORTH
+            and not is_generic
+            and piece in ours.posted
+            and piece in theirs.posted
+        )
 
     chosen: list[str] = []
     for piece in filter(is_reason, sorted(worth, key=lambda piece: -worth[piece])):
@@ -66,7 +76,7 @@ def shared_words(index: Index, ours: Report, theirs: Report, times_reported: int
             chosen.append(piece)
         if len(chosen) == MOST_WORDS:
             break
-    return tuple(chosen) if sum(worth[piece] for piece in chosen) >= LEAST_TOTAL_WORTH else ()
+    return tuple(chosen) if sum(worth[piece] for piece in chosen) >= strictness * LEAST_TOTAL_WORTH else ()
 
 
 def translated_words(index: Index, ours: Report, theirs: Report, *, has_words: bool) -> tuple[tuple[str, str], ...]:

@@ -22,9 +22,6 @@ def test_a_pull_request_keeps_what_a_later_source_does_not_say_and_an_older_one_
         assert (change.closes, change.files, change.merged_at) == ((5, 6), ("a.py",), merged.merged_at)
         assert changes.with_keys(db, repo, ["closes:6", "closes:7"]) == {"closes:6": [8]}
 
-        changes.remove(db, repo, [8])
-        assert changes.by_number(db, repo, [8]) == changes.with_keys(db, repo, ["closes:6"]) == {}
-
 
 def test_keys_of_another_format_are_made_again(workspace):
     repo = workspace.repo("octo/widgets")

@@ -7,6 +7,7 @@ import yaml
 from sqlalchemy import select
 
 from bot.base.clock import Clock
+from bot.cli.demo.samples import add_project
 from bot.cli.demo.standin import BOT_LOGIN
 from bot.cli.service import create_context
 from bot.cli.workspace import Workspace
@@ -17,6 +18,7 @@ from bot.sync.history import Sync
 from bot.web.app import create_app
 from bot.web.server import Server
 from bot.worker.schedules import schedules
+from bot.worker.sync_repo import sync_project
 from tests.support import samples
 from tests.support.caches import skip_migrations
 from tests.support.forges import People
@@ -92,6 +94,12 @@ class Bot:
 
     def sync(self, **options):
         return Sync(self.database, self.context.forge(self.repo), self.repo, self.clock).run(**options)
+
+    def with_project(self):
+        """Gives the forge the sample's pull requests, releases and FAQ, and reads them."""
+        add_project(self.forge.tracker)
+        sync_project(self.context, self.repo)
+        return self
 
     def deliver(self, delivery):
         self.deliveries.append(delivery)

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 from bot.cli.demo.github import StandInGitHub
 from bot.cli.demo.tracker import Tracker
+from bot.issues.project_records import ChangeRecord, ReleaseRecord
 from bot.issues.records import IssueRecord
 from tests.support import samples
 from tests.support.faults import Faults
@@ -80,6 +81,28 @@ class People:
     def delete_comment(self, comment):
         del self.tracker.comments[comment.id]
         self._send(self.forge.comment_webhook("deleted", comment))
+
+    def propose(self, number, title, body, **details):
+        self._tick()
+        change = ChangeRecord(
+            number=number, title=title, body=body, author=MAINTAINER, created_at=self.tracker.now(), **details
+        )
+        self.tracker.changes[number] = change
+        self._send(self.forge.change_webhook(change))
+        return change
+
+    def merge(self, change):
+        self._tick()
+        change.merged_at = change.closed_at = self.tracker.now()
+        self._send(self.forge.change_webhook(change))
+
+    def release(self, name, *changes, notes=""):
+        self._tick()
+        numbers = [change.number for change in changes]
+        self.tracker.releases.append(
+            ReleaseRecord(name=name, published_at=self.tracker.now(), changes=numbers, notes=notes)
+        )
+        self._send(self.forge.release_webhook())
 
     def move_repo(self, path):
         is_transfer = path.partition("/")[0] != self.tracker.path.partition("/")[0]

@@ -8,6 +8,7 @@ from flask import abort, jsonify, request
 
 from bot.cli.demo.standin import BOT_LOGIN, Delivery, StandIn
 from bot.forges.signatures import sign
+from tests.support.gitlab import merge_request
 
 ZONE = timezone(timedelta(hours=8))
 ACTIONS = {"opened": "open", "closed": "close", "reopened": "reopen", "deleted": "delete"}
@@ -29,6 +30,35 @@ class FakeGitCode(StandIn):
         self.repo_route("GET", "/issues/comments", self.list_all_comments)
         self.repo_route("GET", "/collaborators/<login>/permission", self.get_permission)
         self.repo_route("GET", "/collaborators", self.list_members)
+        self.route("PATCH", "/repos/<space>/issues/<int:number>", self.change_issue_of)
+
+    def change_issue(self, number):
+        abort(self.error(405, "Method Not Allowed"))
+
+    def change_issue_of(self, space, number):
+        assert f"{space}/{request.get_json()['repo']}" == self.tracker.path
+        return super().change_issue(number)
+
+    def change_json(self, change):
+        return {key: value for key, value in super().change_json(change).items() if key != "merge_commit_sha"}
+
+    def release_json(self, release):
+        shown = super().release_json(release)
+        return {"created_at": shown.pop("published_at")} | shown
+
+    def commit_json(self, change):
+        shown = super().commit_json(change)
+        shown["commit"]["message"] = f"!{change.number} {change.title}"
+        return shown
+
+    def change_webhook(self, change):
+        shown = self.change_json(change)
+        return self.webhook(
+            "merge_request", change.author, object_attributes=merge_request(shown) | {"url": shown["html_url"]}
+        )
+
+    def release_webhook(self):
+        return self.webhook("tag_push", self.login)
 
     def error(self, status, message):
         # A bad token gets 404, and what is really missing can get 400.

@@ -1,11 +1,13 @@
 """A stateful fake of GitLab, written from its documentation."""
 
 import json
+import re
 from uuid import uuid4
 from zlib import crc32
 
 from flask import abort, jsonify, request
 
+from bot.cli.demo.project import merge_commit
 from bot.cli.demo.standin import Delivery, StandIn
 
 ACTIONS = {"opened": "open", "closed": "close", "reopened": "reopen"}
@@ -26,6 +28,12 @@ def webhook_dates(post):
     return {key: value and f"{value[:10]} {value[11:19]} UTC" for key, value in api_dates(post).items()}
 
 
+def merge_request(pull):
+    state = "merged" if pull["merged_at"] else "closed" if pull["closed_at"] else "opened"
+    kept = {key: pull.get(key) for key in ("title", "created_at", "updated_at", "merged_at", "merge_commit_sha")}
+    return kept | {"iid": pull["number"], "description": pull["body"], "state": state, "author": pull["user"]}
+
+
 class FakeGitLab(StandIn):
     kind = "gitlab"
     api_prefix = "/api/v4"
@@ -36,6 +44,8 @@ class FakeGitLab(StandIn):
         (r"PUT (.*)/\d+/notes/", r"PATCH \1/comments/"),
         (r"PUT (.*)", r"POST \1/labels"),
         ("/notes", "/comments"),
+        ("/merge_requests", "/pulls"),
+        ("/repository/(tree|files)", "/contents"),
     )
     issues_access_level = "enabled"
 
@@ -53,6 +63,14 @@ class FakeGitLab(StandIn):
         self.repo_route("PUT", f"{NOTES}/<int:note>", lambda number, note: self.edit_comment(note))
         self.repo_route("GET", f"{NOTES}/<int:note>/award_emoji", self.list_awards)
         self.repo_route("POST", f"{NOTES}/<int:note>/award_emoji", self.add_award)
+        self.repo_route("DELETE", f"{NOTES}/<int:note>", lambda number, note: self.delete_comment(note))
+        self.repo_route("GET", "/merge_requests", self.list_changes)
+        self.repo_route("GET", "/merge_requests/<int:number>/diffs", self.list_changed_files)
+        self.repo_route("GET", "/releases", self.list_releases)
+        self.repo_route("GET", "/repository/tags", self.list_tags)
+        self.repo_route("GET", "/repository/commits", self.list_commits)
+        self.repo_route("GET", "/repository/tree", self.list_tree)
+        self.repo_route("GET", "/repository/files/<path:path>", self.get_contents)
         self.app.before_request(self._insist_on_an_escaped_path)
 
     def given_token(self):
@@ -63,7 +81,8 @@ class FakeGitLab(StandIn):
 
     def get_repo(self):
         visibility = "private" if self.tracker.private else "public"
-        return self._project() | {"visibility": visibility, "issues_access_level": self.issues_access_level}
+        home = {"web_url": self.web_url("").rstrip("/")}
+        return self._project() | home | {"visibility": visibility, "issues_access_level": self.issues_access_level}
 
     def list_members(self):
         return self.numbered_page(
@@ -85,6 +104,40 @@ class FakeGitLab(StandIn):
         notes = [{"id": 1, "body": "changed the description", "system": True} | api_dates(issue)]
         notes += map(self.comment_json, self.tracker.thread(number))
         return self.numbered_page(notes if request.args.get("sort") == "asc" else notes[::-1])
+
+    def post_comment(self, number):
+        if original := re.fullmatch(r"/duplicate #(\d+)", request.get_json()["body"]):
+            self.visible_issue(number).duplicate_of = int(original[1])
+            return {"commands_changes": {}}, 202
+        return super().post_comment(number)
+
+    def list_commits(self):
+        merged = self.tracker.merged_between(*request.args["ref_name"].split(".."))
+        commits = [
+            {"id": merge_commit(c), "message": c.title, "committed_date": c.merged_at.isoformat()} for c in merged
+        ]
+        return self.numbered_page(commits)
+
+    def list_tree(self):
+        entries = self.tracker.folder(request.args["path"]).items()
+        return self.numbered_page(
+            [{"path": x, "id": self.tracker.sha(x), "type": "tree" if deep else "blob"} for x, deep in entries]
+        )
+
+    def change_json(self, change):
+        return merge_request(super().change_json(change)) | {
+            "web_url": self.web_url(f"-/merge_requests/{change.number}")
+        }
+
+    def release_json(self, release):
+        return {"tag_name": release.name, "description": release.notes, "released_at": release.published_at.isoformat()}
+
+    def change_webhook(self, change):
+        attributes = {key: value for key, value in self.change_json(change).items() if key != "merged_at"}
+        return self.webhook("merge_request", change.author, object_attributes=attributes)
+
+    def release_webhook(self):
+        return self.webhook("release", self.login, action="create")
 
     def list_awards(self, number, note):
         comment = self.visible_comment(note)
@@ -111,7 +164,7 @@ class FakeGitLab(StandIn):
         self.add_labels(number)
         for name in set(request.get_json().get("remove_labels", "").split(",")) & set(issue.labels):
             self.remove_label(number, name)
-        return self.issue_json(issue)
+        return self.change_issue(number)
 
     def label_json(self, name):
         return super().label_json(name) | {"archived": name in self.tracker.archived_labels}

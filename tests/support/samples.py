@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from bot.cli.demo.stage import PATH, sample
+from bot.cli.demo.samples import PATH, sample
 from bot.config import RepoConfig
 from bot.issues.conversion import as_issue
 from bot.models.settings import classifier_settings
@@ -21,6 +21,8 @@ OPEN_CRASH, OPEN_ORIGINAL = _ARRIVALS[532], 233
 NEW_CRASH = _ARRIVALS[541]
 LOOK_ALIKE = _ARRIVALS[544]
 VAGUE = _ARRIVALS[548]
+CRASH_IN_FAQ = _ARRIVALS[557]
+SCREENSHOT = _ARRIVALS[559]
 
 
 @cache

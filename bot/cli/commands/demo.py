@@ -5,7 +5,8 @@ from rich.markdown import Markdown
 from rich.panel import Panel
 
 from bot.base.printable import printable
-from bot.cli.demo.stage import PATH, sample, staged
+from bot.cli.demo.samples import PATH, sample
+from bot.cli.demo.stage import staged
 from bot.cli.demo.story import play
 from bot.cli.output.terminal import notices, output
 from bot.cli.service import StopSignal

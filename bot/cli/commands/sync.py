@@ -9,6 +9,7 @@ from bot.cli.workspace import Workspace
 from bot.forges import kinds
 from bot.forges.errors import ForgeError
 from bot.sync.history import Sync
+from bot.sync.project import ProjectSync
 from bot.sync.renames import follow_rename
 
 
@@ -16,7 +17,7 @@ from bot.sync.renames import follow_rename
 @click.option("--repo", metavar="NAME", help="One repository. By default, all in the config, upstream ones too.")
 @click.option("--full", is_flag=True, help="Read everything again, and purge what was deleted on the forge.")
 def command(repo: str | None, full: bool) -> None:
-    """Fetch issues, comments and labels from the forge.
+    """Fetch issues, pull requests, releases and docs from the forge.
 
     The first run reads everything, and later ones only what changed. If it is interrupted, run it again to go on.
     """
@@ -32,12 +33,17 @@ def command(repo: str | None, full: bool) -> None:
             with progress_bars() as progress:
                 sync = Sync(workspace.database, forges[forge_of(name)], workspace.repo(name), clock, progress)
                 report = sync.run(full=full)
+                project = forges[forge_of(name)].project
+                project_sync = ProjectSync(workspace.database, project, workspace.repo(name), clock, progress)
+                denied = project_sync.run(workspace.config.repo(name).docs, full=full)
         except ForgeError as error:
             failures.append(f"{name}: {error}")
             continue
         read = f"{counted(len(report.issues_seen), 'issue')} and {counted(len(report.comments_seen), 'comment')}"
         purged = f", {report.purged:,} purged" if full else ""
         click.echo(f"Synced {name}: read {read}; {counted(len(report.changed), 'issue')} new or changed{purged}.")
+        if denied:
+            click.echo(f"Could not read its {', '.join(denied)}. `dejabug doctor` says what to grant.", err=True)
         if report.set_aside:
             click.echo(f"Set aside {counted(report.set_aside, 'item')}. The Activity page says why.", err=True)
     if failures:

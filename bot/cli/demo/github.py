@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -10,9 +10,11 @@ from uuid import uuid4
 
 from flask import Response, abort, jsonify, request
 
-from bot.cli.demo.standin import Delivery, Json, StandIn
+from bot.cli.demo.project import Json
+from bot.cli.demo.standin import ID_OFFSET, Delivery, StandIn
 from bot.cli.demo.tracker import TrackerComment, TrackerIssue
 from bot.forges.signatures import sign
+from bot.issues.project_records import ChangeRecord
 
 
 class StandInGitHub(StandIn):
@@ -24,6 +26,8 @@ class StandInGitHub(StandIn):
     may_push = True
     # True where the maintainers are private members of their organisation.
     hides_members = False
+    # As GraphQL gives them.
+    discussions: Sequence[Json] = ()
 
     def add_routes(self) -> None:
         super().add_routes()
@@ -83,9 +87,17 @@ class StandInGitHub(StandIn):
         return reply
 
     def graphql(self) -> Json:
-        """Answers only the `duplicateOf` query."""
-        found = {}
-        for alias, number in re.findall(r"(\w+): issue\(number: (\d+)\) \{ duplicateOf", request.get_json()["query"]):
+        """Answers only the queries that the bot sends."""
+        query = request.get_json()["query"]
+        found: Json = {"discussions": {"nodes": self.discussions, "pageInfo": {"hasNextPage": False}}}
+        for number in re.findall(r"discussion\(number: (\d+)\)", query):
+            found["discussion"] = next((each for each in self.discussions if each["number"] == int(number)), None)
+        for alias, number in re.findall(r"(\w+): pullRequest\(number: (\d+)\)", query):
+            change = self.tracker.changes[int(number)]
+            linked = [{"number": n, "url": self.web_url(f"issues/{n}")} for n in change.closes or ()]
+            files = [{"path": path} for path in change.files or ()]
+            found[alias] = {"closingIssuesReferences": {"nodes": linked}, "files": {"nodes": files}}
+        for alias, number in re.findall(r"(\w+): issue\(number: (\d+)\) \{ duplicateOf", query):
             original = self.tracker.issues[int(number)].duplicate_of
             target = {"number": original, "repository": {"nameWithOwner": self.tracker.path}}
             found[alias] = {"duplicateOf": target if original else None}
@@ -103,6 +115,7 @@ class StandInGitHub(StandIn):
 
     def issue_json(self, issue: TrackerIssue) -> Json:
         return _post_json(issue) | {
+            "id": issue.number + ID_OFFSET,
             "number": issue.number,
             "title": issue.title,
             "html_url": self._page_url(issue),
@@ -133,6 +146,13 @@ class StandInGitHub(StandIn):
     def comment_webhook(self, action: str, comment: TrackerComment) -> Delivery:
         issue = self.issue_json(self.tracker.issues[comment.issue])
         return self.webhook("issue_comment", action, comment.author, issue=issue, comment=self.comment_json(comment))
+
+    def change_webhook(self, change: ChangeRecord) -> Delivery:
+        action = "closed" if change.closed_at else "opened"
+        return self.webhook("pull_request", action, change.author or "ghost", pull_request=self.change_json(change))
+
+    def release_webhook(self) -> Delivery:
+        return self.webhook("release", "published", self.login)
 
     def repo_webhook(self, action: str, actor: str) -> Delivery:
         return self.webhook("repository", action, actor)

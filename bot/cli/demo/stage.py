@@ -6,8 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from importlib.resources import as_file, files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,35 +15,20 @@ from bot.base.clock import Clock
 from bot.base.environment import Environment
 from bot.base.errors import UserError
 from bot.cli.demo.github import StandInGitHub
-from bot.cli.demo.tracker import Tracker, TrackerIssue
+from bot.cli.demo.samples import PATH, sample_tracker
+from bot.cli.demo.tracker import TrackerIssue
 from bot.cli.service import running_service
 from bot.cli.workspace import Workspace
-from bot.issues.files import read_issues
 from bot.issues.records import MARKER, IssueRecord
 from bot.models.retrain import retrain
 from bot.store import suggestions
 from bot.sync.history import Sync
+from bot.sync.project import ProjectSync
 from bot.worker.context import Context
 
-PATH = "example/tidepool"
 REPO = f"demo:{PATH}"
 TOKEN_VARIABLE, SECRET_VARIABLE = "DEJABUG_DEMO_TOKEN", "DEJABUG_DEMO_SECRET"
 PATIENCE_SECONDS = 60
-
-
-def sample(name: str) -> list[IssueRecord]:
-    with as_file(files("dejabug_data") / f"sample-{name}.jsonl") as path:
-        return read_issues(str(path))
-
-
-def _ending_at(history: list[IssueRecord], end: datetime) -> list[IssueRecord]:
-    """Moves every date by the same span, so that the last thing happened at `end`."""
-    posts = [post for record in history for post in (record, *(record.comments or ()))]
-    dates = [(post, name, date) for post in posts for name, date in post if isinstance(date, datetime)]
-    span = end - max((date for _, _, date in dates))
-    for post, name, date in dates:
-        setattr(post, name, date + span)
-    return history
 
 
 @dataclass(frozen=True)
@@ -96,8 +79,7 @@ class Stage:
 @contextmanager
 def staged(port: int) -> Iterator[Stage]:
     """The user's own config, database and tokens are never touched."""
-    tracker = Tracker(PATH, Clock())
-    tracker.load(_ending_at(sample("tracker"), tracker.now() - timedelta(days=2)))
+    tracker = sample_tracker(Clock())
     forge = StandInGitHub(tracker, token=secrets.token_hex(), secret=secrets.token_hex())
     os.environ.update({TOKEN_VARIABLE: forge.token, SECRET_VARIABLE: forge.secret, "no_proxy": "127.0.0.1"})
     with ExitStack() as stack:
@@ -120,5 +102,7 @@ def _workspace(home: Path, api_url: str) -> Workspace:
 
 def _learn(workspace: Workspace) -> None:
     clock, repo = Clock(), workspace.repo(REPO)
-    Sync(workspace.database, workspace.forge("demo", clock), repo, clock).run()
+    forge = workspace.forge("demo", clock)
+    Sync(workspace.database, forge, repo, clock).run()
+    ProjectSync(workspace.database, forge.project, repo, clock).run(workspace.config.repo(REPO).docs)
     retrain(workspace.database, repo, workspace.config.repo(REPO), clock)

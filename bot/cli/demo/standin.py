@@ -10,11 +10,13 @@ from typing import Any, ClassVar
 import requests
 from flask import Flask, Response, abort, jsonify, request
 
+from bot.cli.demo.project import Json, ProjectRoutes
 from bot.cli.demo.tracker import Tracker, TrackerComment, TrackerIssue
 from bot.web.server import Server
 
 BOT_LOGIN = "triage-helper"
-Json = dict[str, Any]
+# An issue's id is not its number.
+ID_OFFSET = 9000
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Delivery:
             return session.post(url, data=self.body, headers=self.headers, timeout=30)
 
 
-class StandIn(ABC):
+class StandIn(ProjectRoutes, ABC):
     """A subclass gives the forge's own JSON shapes, lists and webhooks."""
 
     kind: ClassVar[str]
@@ -62,6 +64,8 @@ class StandIn(ABC):
         self.repo_route("GET", "/issues/comments/<int:comment_id>", self.get_comment)
         self.repo_route("PATCH", "/issues/comments/<int:comment_id>", self.edit_comment)
         self.repo_route("DELETE", "/issues/comments/<int:comment_id>", self.delete_comment)
+        self.repo_route("PATCH", "/issues/<int:number>", self.change_issue)
+        self.add_project_routes()
 
     @property
     def api_url(self) -> str:
@@ -149,8 +153,20 @@ class StandIn(ABC):
         return self.comment_json(comment)
 
     def delete_comment(self, comment_id: int) -> tuple[str, int]:
-        del self.tracker.comments[self.visible_comment(comment_id).id]
+        comment = self.tracker.comments.pop(self.visible_comment(comment_id).id)
+        if delivery := self.comment_webhook("deleted", comment):
+            self.on_change(delivery)
         return "", 204
+
+    def change_issue(self, number: int) -> Json:
+        issue, asked = self.visible_issue(number), request.get_json()
+        if {asked.get("state"), asked.get("state_event")} & {"closed", "close"} and not issue.closed_at:
+            issue.closed_at = issue.updated_at = self.tracker.now()
+            issue.state_reason = asked.get("state_reason")
+            if "duplicate_issue_id" in asked:
+                issue.duplicate_of = asked["duplicate_issue_id"] - ID_OFFSET
+            self.on_change(self.issue_webhook("closed", issue, self.login))
+        return self.issue_json(issue)
 
     def add_labels(self, number: int) -> list[Json]:
         issue = self.visible_issue(number)

@@ -1,6 +1,7 @@
 """A made-up day on the sample tracker, which fills the dashboard. All of it goes through webhooks and `Maintainer`."""
 
-from bot.cli.demo.stage import REPO, Stage, sample
+from bot.cli.demo.samples import sample
+from bot.cli.demo.stage import REPO, Stage
 from bot.feedback import pinning, tuning
 from bot.feedback.maintainer import Maintainer
 from classifier.traces import read

@@ -1,11 +1,13 @@
-"""The issues of one repository, held in memory as a forge would hold them."""
+"""The issues, pull requests, releases and files of one repository, held in memory as a forge would hold them."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 
 from bot.base.clock import Clock
+from bot.issues.project_records import ChangeRecord, ReleaseRecord
 from bot.issues.records import IssueRecord
 
 
@@ -41,6 +43,7 @@ class TrackerIssue:
     is_pull: bool = False
     confidential: bool = False
     locked: bool = False
+    assignees: list[str] = field(default_factory=list)
 
 
 class Tracker:
@@ -53,6 +56,11 @@ class Tracker:
         self.labels: set[str] = set()
         self.archived_labels: set[str] = set()
         self.maintainers: set[str] = set()
+        self.changes: dict[int, ChangeRecord] = {}
+        # Oldest first. With `tags_only`, the forge shows them as plain tags.
+        self.releases: list[ReleaseRecord] = []
+        self.tags_only = False
+        self.files: dict[str, str] = {}
         self._comment_ids = count(1000)
 
     def now(self) -> datetime:
@@ -94,3 +102,18 @@ class Tracker:
 
     def thread(self, number: int) -> list[TrackerComment]:
         return [comment for comment in list(self.comments.values()) if comment.issue == number]
+
+    def merged_between(self, base: str, head: str) -> list[ChangeRecord]:
+        names = [release.name for release in self.releases]
+        later = self.releases[names.index(base) + 1 : names.index(head) + 1]
+        return [self.changes[number] for release in later for number in release.changes or ()]
+
+    def folder(self, path: str) -> dict[str, bool]:
+        """Give the path of each entry, and whether it is a folder."""
+        prefix = f"{path}/" if path else ""
+        inside = (name.removeprefix(prefix).partition("/") for name in self.files if name.startswith(prefix))
+        return {prefix + name: bool(slash) for name, slash, _ in inside}
+
+    def sha(self, path: str) -> str:
+        held = [item for item in sorted(self.files.items()) if f"{item[0]}/".startswith(f"{path}/")]
+        return hashlib.sha256(repr(held).encode()).hexdigest()[:40]

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError
 from bot.forges.gitcode.api import GitCodeApi
+from bot.forges.gitcode.project import GitCodeProject
 from bot.forges.interface import Access, Votes
 from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, valid_items
@@ -27,6 +28,9 @@ class GitCode:
         self._api = GitCodeApi(connection)
         self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
+        self.project = GitCodeProject(
+            lambda repo, path, query: self._api.request("GET", f"/repos/{repo}{path}", query, for_history=True)
+        )
 
     @checking_reply()
     def login(self) -> str:
@@ -86,7 +90,14 @@ class GitCode:
         return str(self._api.request("POST", f"/repos/{repo}/issues/{number}/comments", body={"body": body})["id"])
 
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
-        self._api.request("PATCH", f"/repos/{repo}/issues/comments/{quote(comment_id, safe='')}", body={"body": body})
+        self._api.request("PATCH", _comment_path(repo, comment_id), body={"body": body})
+
+    def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
+        with suppress(NotFoundError):
+            self._api.request("DELETE", _comment_path(repo, comment_id))
+
+    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
+        self._change_issue(repo, number, state="close")
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         """Does nothing: GitCode documents no way to add a reaction."""
@@ -100,6 +111,11 @@ class GitCode:
 
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         return Votes()
+
+    def _change_issue(self, repo: str, number: int, **fields: str) -> None:
+        """This one path has no repository in it."""
+        owner, _, name = repo.rpartition("/")
+        self._api.request("PATCH", f"/repos/{owner}/issues/{number}", body={"repo": name, **fields})
 
     def _issue_parser(self, repo: str) -> Callable[[Any], IssueRecord]:
         """Returns a parser that asks for the repository's visibility once, and only if an issue depends on it."""
@@ -122,6 +138,10 @@ class GitCode:
             if len(items) != page * PAGE_SIZE:
                 break
         return items
+
+
+def _comment_path(repo: str, comment_id: str) -> str:
+    return f"/repos/{repo}/issues/comments/{quote(comment_id, safe='')}"
 
 
 def _is_developer(member: dict[str, Any]) -> bool:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.gitea.payloads import Repository, comment_record, issue_record
+from bot.forges.gitea.project import GiteaProject
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Votes
 from bot.forges.members import MemberCache
@@ -26,6 +27,9 @@ class Gitea:
         self._api = JsonApi(connection)
         self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
+        self.project = GiteaProject(
+            lambda repo, path, query: self._api.request("GET", f"/repos/{repo}{path}", query, for_history=True)
+        )
 
     @checking_reply()
     def login(self) -> str:
@@ -94,6 +98,13 @@ class Gitea:
 
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
         self._api.request("PATCH", _comment_path(repo, comment_id), body={"body": body})
+
+    def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
+        with suppress(NotFoundError):
+            self._api.request("DELETE", _comment_path(repo, comment_id))
+
+    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
+        self._api.request("PATCH", f"/repos/{repo}/issues/{number}", body={"state": "closed"})
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         reaction = {"content": "+1" if succeeded else "confused"}

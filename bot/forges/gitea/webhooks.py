@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from bot.forges.events import Event, EventKind
 from bot.forges.gitea.payloads import Repository, comment_record, issue_record
 from bot.forges.github.webhooks import action_of, json_body
+from bot.forges.project import Project
 from bot.forges.signatures import same_secret, sign
 from bot.issues.records import Login
 
@@ -22,13 +23,18 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("issue_comment", "created"): "comment_saved",
     ("issue_comment", "edited"): "comment_saved",
     ("issue_comment", "deleted"): "comment_deleted",
+    **{("pull_request", action): "change_saved" for action in ("opened", "edited", "closed", "reopened")},
+    **{("release", action): "repo_changed" for action in ("published", "updated", "deleted")},
+    ("create", "tag"): "repo_changed",
+    ("delete", "tag"): "repo_changed",
 }
 
 
 class _Payload(BaseModel):
     repository: Repository
     sender: Login = None
-    issue: dict[str, Any]
+    issue: dict[str, Any] = {}
+    pull_request: dict[str, Any] | None = None
     comment: dict[str, Any] = {}
 
 
@@ -49,24 +55,22 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
     if payload.issue.get("pull_request"):
         return None
     repo = payload.repository
-    issue = issue_record(payload.issue)
+    event = Event(kind=kind, repo_path=repo.full_name, repo_forge_id=str(repo.id), repo_private=repo.is_hidden)
+    event.actor = payload.sender
+    if kind == "change_saved":
+        event.change = Project.change_record(payload.pull_request or {})
+    if kind in ("repo_changed", "change_saved"):
+        return event
+    event.issue = issue = issue_record(payload.issue)
     if action == "label_cleared":
         # It still lists the labels that were cleared.
-        issue.labels = []
+        issue.labels, event.removes_labels = [], True
+    elif action == "label_updated":
+        event.labels_added = issue.labels or []
     elif name == "issue_comment":
         # A comment changes no label, and its list is not known to be complete.
-        issue.labels = None
-    return Event(
-        kind=kind,
-        repo_path=repo.full_name,
-        repo_forge_id=str(repo.id),
-        repo_private=repo.is_hidden,
-        actor=payload.sender,
-        issue=issue,
-        comment=comment_record(payload.comment, issue.number) if name == "issue_comment" else None,
-        labels_added=(issue.labels or []) if action == "label_updated" else [],
-        removes_labels=action == "label_cleared",
-    )
+        issue.labels, event.comment = None, comment_record(payload.comment, issue.number)
+    return event
 
 
 def _header(headers: Mapping[str, str], name: str) -> str | None:

@@ -1,4 +1,4 @@
-"""GitHub's REST API, and GraphQL for the one thing that REST leaves out."""
+"""GitHub's REST API, and GraphQL for what REST leaves out."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -13,6 +13,7 @@ from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, ut
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.github.account import Account, TokenAccount
 from bot.forges.github.app import AppAccount
+from bot.forges.github.project import GitHubProject
 from bot.forges.github.transport import Reply, Transport
 from bot.forges.interface import Access, Votes
 from bot.forges.members import MemberCache
@@ -30,6 +31,7 @@ class GitHub:
         self._account: Account = (AppAccount if connection.app_id else TokenAccount)(connection, self._transport)
         self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
+        self.project = GitHubProject(self._read_history, self._query)
 
     @checking_reply()
     def login(self) -> str:
@@ -67,7 +69,13 @@ class GitHub:
 
     @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
-        found = self._get(repo, f"/repos/{repo}/issues/{number}")
+        try:
+            found = self._get(repo, f"/repos/{repo}/issues/{number}")
+        except NotFoundError:
+            # Discussions share the issues' numbers, and answered ones are stored among them.
+            if discussion := self.project.answered_discussion(repo, number):
+                return discussion
+            raise
         # PyGithub follows the redirect to where a transferred issue now lives.
         if not found.get("repository_url", f"/{repo}").lower().endswith(f"/{repo}".lower()):
             raise NotFoundError(f"Issue {number} has left {repo}")
@@ -75,24 +83,25 @@ class GitHub:
 
     @checking_reply()
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
-        items = self._all(repo, f"/repos/{repo}/issues/{number}/comments")
+        try:
+            items = self._all(repo, f"/repos/{repo}/issues/{number}/comments")
+        except NotFoundError:
+            if discussion := self.project.answered_discussion(repo, number):
+                return discussion.comments or []
+            raise
         return valid_items(items, partial(_unless_spam, number))
 
     @checking_reply()
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
         if not duplicates:
             return {}
-        owner, name = repo.split("/", 1)
         original = "{ duplicateOf { number repository { nameWithOwner } } }"
         issues = " ".join(f"i{number}: issue(number: {number}) {original}" for number in duplicates)
-        query = f"query($owner: String!, $name: String!) {{ repository(owner: $owner, name: $name) {{ {issues} }} }}"
-        question = {"query": query, "variables": {"owner": owner, "name": name}}
         try:
-            _, reply = self._request(repo, "POST", self._transport.graphql_url, body=question, for_history=True)
+            found = self._query(repo, issues)
         except (NotFoundError, RefusedError):
             # GraphQL needs a token, and older Enterprise servers lack the field. Comments still name most originals.
             return {}
-        found = (reply.get("data") or {}).get("repository") or {}
         marked = {number: (found.get(f"i{number}") or {}).get("duplicateOf") for number in duplicates}
         return {
             number: target["number"]
@@ -120,9 +129,17 @@ class GitHub:
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
         self._request(repo, "PATCH", _comment_path(repo, comment_id), body={"body": body})
 
-    def delete_comment(self, repo: str, comment_id: str) -> None:
+    def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
         with suppress(NotFoundError):
             self._request(repo, "DELETE", _comment_path(repo, comment_id))
+
+    @checking_reply()
+    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
+        closing = {"state": "closed", "state_reason": "completed"}
+        if duplicate_of is not None:
+            original = self._get(repo, f"/repos/{repo}/issues/{duplicate_of}")
+            closing |= {"state_reason": "duplicate", "duplicate_issue_id": original["id"]}
+        self._request(repo, "PATCH", f"/repos/{repo}/issues/{number}", body=closing)
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         reaction = {"content": "+1" if succeeded else "confused"}
@@ -151,10 +168,20 @@ class GitHub:
         for_history: bool = False,
     ) -> Reply:
         send = partial(self._transport.request, verb=verb, path=path, query=query, body=body, for_history=for_history)
-        return self._account.signed(repo, send, is_read=verb == "GET")
+        return self._account.signed(repo, send, is_read=verb == "GET" or for_history)
 
     def _get(self, repo: str, path: str) -> Any:
         return self._request(repo, "GET", path)[1]
+
+    def _read_history(self, repo: str, path: str, query: dict[str, Any]) -> Any:
+        return self._request(repo, "GET", f"/repos/{repo}{path}", query, for_history=True)[1]
+
+    def _query(self, repo: str, fields: str) -> dict[str, Any]:
+        owner, name = repo.split("/", 1)
+        query = f"query($owner: String!, $name: String!) {{ repository(owner: $owner, name: $name) {{ {fields} }} }}"
+        question = {"query": query, "variables": {"owner": owner, "name": name}}
+        _, reply = self._request(repo, "POST", self._transport.graphql_url, body=question, for_history=True)
+        return (reply.get("data") or {}).get("repository") or {}
 
     def _list_members(self, repo: str) -> list[str]:
         """Lists those who can be assigned issues. Unlike the collaborators, that takes no write access."""

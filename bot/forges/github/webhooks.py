@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qs
 
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from bot.forges.events import Event, EventKind
+from bot.forges.project import Project
 from bot.forges.signatures import same_secret, sign
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord, Login
 
@@ -33,13 +34,21 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("repository", "transferred"): "repo_changed",
     ("repository", "publicized"): "repo_changed",
     ("repository", "privatized"): "repo_changed",
+    **{("pull_request", action): "change_saved" for action in ("opened", "edited", "closed", "reopened")},
+    **{("release", action): "repo_changed" for action in ("published", "edited", "unpublished", "deleted")},
+    **{("discussion", action): "repo_changed" for action in ("answered", "unanswered")},
+    ("discussion", "deleted"): "issue_deleted",
+    ("discussion", "transferred"): "issue_deleted",
+    ("create", "tag"): "repo_changed",
+    ("delete", "tag"): "repo_changed",
 }
 # An app was installed, removed, suspended or given other repositories, or the account that it is on was renamed.
 INSTALLATION_EVENTS = ("installation", "installation_repositories", "installation_target")
 
 
 class _Action(BaseModel):
-    action: str = ""
+    # The events for a new or a deleted tag have no action.
+    action: str = Field("", validation_alias=AliasChoices("action", "ref_type"))
 
 
 class _Payload(BaseModel):
@@ -47,7 +56,8 @@ class _Payload(BaseModel):
     private: bool | None = Field(None, validation_alias=AliasPath("repository", "private"))
     repo_id: int | None = Field(None, validation_alias=AliasPath("repository", "id"))
     sender: Login = None
-    issue: dict[str, Any] = {}
+    issue: dict[str, Any] = Field({}, validation_alias=AliasChoices("issue", "discussion"))
+    pull_request: dict[str, Any] = {}
     comment: dict[str, Any] = {}
     label: LabelRecord | None = None
     label_archived_at: str | None = Field(None, validation_alias=AliasPath("label", "archived_at"))
@@ -75,7 +85,9 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
         return None
     event = Event(kind=kind, repo_path=payload.repo_path, repo_private=payload.private, actor=payload.sender)
     event.repo_forge_id = str(payload.repo_id) if payload.repo_id else None
-    if name == "repository":
+    if kind == "change_saved":
+        event.change = Project.change_record(payload.pull_request)
+    if kind in ("repo_changed", "change_saved"):
         return event
     if name == "label":
         event.label, event.label_renamed_from = LabelRecord.model_validate(payload.label), payload.label_renamed_from

@@ -22,7 +22,7 @@ class WorkflowGitHub(GitHub):
         # Runs that posted at the same moment all agree that the oldest comment stays.
         oldest, *later = self.own_comment_ids(repo, number) or [posted]
         for comment_id in later:
-            self.delete_comment(repo, comment_id)
+            self.delete_comment(repo, number, comment_id)
         return oldest
 
     def own_comment_ids(self, repo: str, number: int) -> list[str]:

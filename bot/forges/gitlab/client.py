@@ -12,6 +12,7 @@ from urllib.parse import quote
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError
 from bot.forges.gitlab.payloads import comment_record, is_public_note, issue_record
+from bot.forges.gitlab.project import GitLabProject
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Votes
 from bot.forges.members import MemberCache
@@ -30,6 +31,9 @@ class GitLab:
         self._api = JsonApi(connection, token_header="PRIVATE-TOKEN")
         self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
+        self.project = GitLabProject(
+            lambda repo, path, query: self._api.request("GET", _project(repo) + path, query, for_history=True)
+        )
 
     @checking_reply()
     def login(self) -> str:
@@ -99,6 +103,18 @@ class GitLab:
 
     def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
         self._api.request("PUT", _note_path(repo, number, comment_id), body={"body": body})
+
+    def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
+        with suppress(NotFoundError):
+            self._api.request("DELETE", _note_path(repo, number, comment_id))
+
+    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
+        if duplicate_of is not None:
+            # Only this quick action makes the link. It leaves no note behind.
+            self._api.request(
+                "POST", f"{_issue_path(repo, number)}/notes", body={"body": f"/duplicate #{duplicate_of}"}
+            )
+        self._api.request("PUT", _issue_path(repo, number), body={"state_event": "close"})
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         award = {"name": "thumbsup" if succeeded else "confused"}

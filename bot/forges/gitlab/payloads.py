@@ -1,10 +1,11 @@
-"""GitLab's JSON for issues and notes, in its API and its webhooks. GitCode's webhooks are modelled on it."""
+"""GitLab's JSON for issues, notes and merge requests, in its API and its webhooks. GitCode's are alike."""
 
 from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field
 
 from bot.forges.events import Event
+from bot.issues.project_records import ChangeRecord
 from bot.issues.records import CommentRecord, IssueRecord, Login
 
 
@@ -20,7 +21,7 @@ class Payload(BaseModel):
     visibility: int | None = Field(None, validation_alias=AliasPath("project", "visibility_level"))
     user: Login = None
     user_id: Any = Field(None, validation_alias=AliasPath("user", "id"))
-    object_attributes: dict[str, Any]
+    object_attributes: dict[str, Any] = {}
     issue: dict[str, Any] | None = None
     labels: list[Any] | None = None
     changes: dict[str, Any] | None = None
@@ -31,14 +32,37 @@ class Payload(BaseModel):
 
 
 def parse_payload(body: bytes) -> Payload | None:
-    """Parses an issue or note webhook, and returns None for any other. Header names vary, so the body decides."""
-    is_wanted = _Kind.model_validate_json(body).object_kind in ("issue", "note")
+    """Parses a webhook, and returns None if it is of no interest. Header names vary, so the body decides."""
+    is_wanted = _Kind.model_validate_json(body).object_kind in ("issue", "note", "merge_request", "release", "tag_push")
     return Payload.model_validate_json(body) if is_wanted else None
 
 
 def event_of(payload: Payload) -> Event | None:
     event = Event(kind="issue_changed", repo_path=payload.repo_path, actor=payload.user)
-    return _issue_event(event, payload) if payload.object_kind == "issue" else _note_event(event, payload)
+    if payload.object_kind in ("release", "tag_push"):
+        event.kind = "repo_changed"
+    elif payload.object_kind == "merge_request":
+        event.kind, event.change = "change_saved", change_record(_with_author(payload.object_attributes, payload))
+    else:
+        return _issue_event(event, payload) if payload.object_kind == "issue" else _note_event(event, payload)
+    return event
+
+
+def change_record(fields: dict[str, Any]) -> ChangeRecord:
+    """A webhook says that a merge request was merged or closed, and not always when."""
+    state, changed_at = fields.get("state"), fields.get("updated_at")
+    merged_at = (fields.get("merged_at") or changed_at) if state == "merged" else None
+    renamed = {
+        "number": fields.get("iid"),
+        "body": fields.get("description"),
+        "html_url": fields.get("web_url"),
+        "merged_at": merged_at,
+        "closed_at": (fields.get("closed_at") or changed_at) if state == "closed" else merged_at,
+        # A fast-forward merge makes no commit of its own.
+        "merge_commit": merged_at
+        and (fields.get("merge_commit_sha") or fields.get("squash_commit_sha") or fields.get("sha")),
+    }
+    return ChangeRecord.model_validate(fields | renamed)
 
 
 def issue_record(fields: dict[str, Any]) -> IssueRecord:
@@ -68,7 +92,8 @@ def _issue_event(event: Event, payload: Payload) -> Event:
 
 
 def _note_event(event: Event, payload: Payload) -> Event | None:
-    note = payload.object_attributes
+    if not (note := payload.object_attributes):
+        raise ValueError("'object_attributes' is missing")
     # Merge requests have numbers of their own, which overlap the issues'.
     if note.get("noteable_type") != "Issue" or not is_public_note(note):
         return None

@@ -8,7 +8,16 @@ from bot.store.tables.learning import model_parts, models, trainings
 from bot.store.tables.maintainers import audit, feedback, label_dismissals, label_switches, pins, precision_targets
 from bot.store.tables.operations import forge_errors, forge_requests, workers
 from bot.store.tables.project import change_keys, changes, pages, releases
-from bot.store.tables.work import actions, citations, commands, events, replies, set_aside, suggestions
+from bot.store.tables.work import (
+    actions,
+    citations,
+    commands,
+    events,
+    project_citations,
+    replies,
+    set_aside,
+    suggestions,
+)
 
 __all__ = [
     "access_tokens",
@@ -38,6 +47,7 @@ __all__ = [
     "pages",
     "pins",
     "precision_targets",
+    "project_citations",
     "releases",
     "replies",
     "repos",

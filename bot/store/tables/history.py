@@ -30,6 +30,8 @@ repos = Table(
     Column("revision", Integer, nullable=False),
     # Up to here, synced changes have been looked through for edits and feedback.
     Column("caught_up_revision", Integer, nullable=False),
+    # How far its pull requests, releases, docs and discussions were read.
+    Column("project_state", JSON(none_as_null=True)),
 )
 
 issues = Table(

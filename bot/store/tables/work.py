@@ -90,6 +90,16 @@ citations = Table(
     Column("quoted", Text),
 )
 
+# The pull requests and the pages of documentation that a comment names, by number or by path.
+project_citations = Table(
+    "project_citations",
+    metadata,
+    repo_id(primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("action_id", Integer, ForeignKey("actions.id"), primary_key=True),
+)
+
 # The bot's one comment on an issue. With no `forge_id`, it was sent and may or may not have arrived.
 replies = Table(
     "replies",
@@ -102,6 +112,8 @@ replies = Table(
     # Until then the forge may still be storing that request, so it is not sent again.
     Column("in_doubt_until", Moment),
     Column("votes_read_at", Moment),
+    # The question that an answer took the place of. Its deletion is the bot's own doing.
+    Column("replaced_id", Text),
 )
 
 commands = Table(

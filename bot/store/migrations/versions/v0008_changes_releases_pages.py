@@ -1,4 +1,4 @@
-"""Adds pull requests with their index, releases, and pages of documentation."""
+"""Adds pull requests with their index, releases, pages of documentation, and questions that an answer replaced."""
 
 from typing import Any
 
@@ -55,6 +55,20 @@ def upgrade() -> None:
         sa.Column("url", sa.Text()),
         sa.Column("sha", sa.Text(), nullable=False),
     )
+    _create(
+        "project_citations",
+        ["kind", "key", "action_id"],
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column(
+            "action_id",
+            sa.Integer(),
+            sa.ForeignKey("actions.id", name="fk_project_citations_action_id"),
+            nullable=False,
+        ),
+    )
+    op.add_column("repos", sa.Column("project_state", sa.JSON()))
+    op.add_column("replies", sa.Column("replaced_id", sa.Text()))
 
 
 def _create(table: str, key: list[str], *columns: sa.Column[Any]) -> None:

@@ -1,0 +1,62 @@
+"""Reads the reporter's replies to the bot: they end the wait for details, and say whether a fix helped."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from bot.actions.label import AddLabel, RemoveLabel
+from bot.answer import Answer
+from bot.config import RepoConfig
+from bot.store import actions, feedback, labels, suggestions
+from bot.store.actions import Cause
+from bot.store.feedback import Actor, issue_subject
+from bot.store.repos import Repo
+from bot.triage.history import replies_since
+from classifier.conversation import outcome_in
+from classifier.issues import Issue
+
+
+def observe_replies(db: Connection, repo: Repo, issue: Issue, config: RepoConfig, now: datetime) -> bool:
+    """Safe to repeat. Returns True if it planned an action."""
+    posted = [action for action in actions.comments_on(db, repo, issue.number) if action.status == "done"]
+    if answers := [action for action in posted if action.kind == "comment"]:
+        outcomes = [outcome for reply in replies_since(issue, answers[0]) if (outcome := outcome_in(reply.body))]
+        if outcomes:
+            _record_outcome(db, repo, issue, worked=outcomes[-1] == "worked", now=now)
+    has_replied = any(replies_since(issue, action) for action in posted if action.kind == "question")
+    return has_replied and end_waiting(db, repo, issue.number, config, now)
+
+
+def end_waiting(db: Connection, repo: Repo, number: int, config: RepoConfig, now: datetime) -> bool:
+    """Take off the label that came with the question, once. One that a person set stays."""
+    if not (name := config.ask_label):
+        return False
+    logged = [action for action in actions.on_issue(db, repo, number) if action.content == name]
+    added = [action for action in logged if action.kind == AddLabel.kind]
+    actions.drop_unsent(db, added, "the reporter has replied", now)
+    is_ours = (
+        any(action.status == "done" for action in added) and labels.states(db, repo, number).get(name) != "removed"
+    )
+    if is_ours and not any(action.kind == RemoveLabel.kind for action in logged):
+        actions.add(db, repo, number, RemoveLabel(name=name), "pending", Cause(now, now))
+        return True
+    return False
+
+
+def _record_outcome(db: Connection, repo: Repo, issue: Issue, *, worked: bool, now: datetime) -> None:
+    """A maintainer's word on the same fix stands."""
+    last = suggestions.find(db, repo, issue.number)
+    if not (last and last.answer and (subject := _fix_given(last.answer))):
+        return
+    given = {row[:2]: row[2:4] for row in feedback.rows_on_issue(db, repo, issue.number)}
+    outcome: feedback.Outcome = "accepted" if worked else "rejected"
+    earlier, actor = given.get(("fix", subject), (None, issue.author))
+    if actor == issue.author and earlier != outcome:
+        feedback.give(db, repo, issue.number, "fix", subject, outcome, Actor(issue.author, now))
+
+
+def _fix_given(answer: Answer) -> str | None:
+    if answer.fix:
+        return issue_subject(answer.fix.repo, answer.fix.thread.number)
+    change = answer.change
+    return issue_subject(change.repo, change.match or change.change.number) if change else None

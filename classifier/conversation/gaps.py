@@ -1,0 +1,103 @@
+"""Finds what a bug report plainly lacks. In doubt nothing is missing: a needless question is worse than none."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from classifier.answers import Triage
+from classifier.conversation.forms import Field, fields_of
+from classifier.fixes.versions import project_names
+from classifier.issues import MAINTAINER_ROLES, Issue
+from classifier.traces import Reading
+
+Ask = Literal["error_text", "trace_end", "steps", "version"]
+# A longer report lacks nothing that a stock question would bring.
+LONGEST_REPORT = 30_000
+# In bytes, which treats English and Chinese about alike.
+SHORT_REPORT = 400
+
+_WISH = r"feat(?:ure)?\b|enhancement|request\b|proposal|suggestion|\brfc\b|\bidea\b|需求|建议|新功能|特性"
+_REQUEST = re.compile(rf"(?i){_WISH}")
+_REQUEST_TITLE = re.compile(rf"(?i)^\W*(?:{_WISH}|(?:please )?(?:add|adding|allow|support|implement)\b|希望)")
+_REQUEST_FIELD = re.compile(r"(?i)feature|solution you|alternatives|motivation|use case|proposal|需求|建议")
+# "I get an error", "it crashes", "fails with this exception", "报错"; but not "no error" or "should raise an error"
+_FAILURE = re.compile(
+    r"(?i)\b(?:(?:get|gets|got|getting|see|seeing|hit|facing|faced|receiv\w+|encounter\w*|throws|threw|thrown"
+    r"|raises|gives|shows|produces|with) (?:(?:an?|the|this|following|same|below|some) ){0,3}"
+    r"(?:error|exception|traceback)(?! (?:handling|rate))"
+    r"|crash(?:es|ed|ing)?\b|segfaults?\b|^error (?:when|while|in|on|loading))|报错|崩溃|闪退"
+)
+_DENIED = re.compile(
+    r"(?i)(?:\b(?:no|not|never|without|should|would|could|may|might|if)\b|n't|[不没未])[^.,;\n]{0,24}$"
+)
+# "error: no rule", "ERROR 500", "IOException", or what is quoted right after the word "error"
+_ERROR_TEXT = re.compile(
+    r"(?i:\b(?:error|exception|fatal|panic|warning|failed|says|message|报错|错误|提示)s?\b[^\n.]{0,40}?)"
+    r"(?:[:：]\s*[^\s!<]|\s*[`\"“>])|\w(?:Error|Exception)\b|(?i:error\W{1,3}\w?\d|\b[45]\d\d\b"
+    r"|core dumped|segmentation|killed|out of memory|\boom\b)|(?:报错|错误|提示)[:：]\s*[^\s!<]"
+)
+_IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img\b[^>]{0,600}>")
+_LINK = re.compile(r"https?://\S+")
+_CODE = re.compile(r"`|\w\(|\w ?= ?\S|^\s*[$>] ", re.M)
+_STEPS = re.compile(r"(?i)reproduc|what did you do|[复重]现")
+_VERSION = re.compile(r"(?i)^\W*(?:versions?|environment(?: info\w*)?|system info\w*|版本\w*|环境\w*)\W*$|what version")
+_ANY_VERSION = re.compile(r"(?i)(?<![\d.])\d{1,4}\.\d|\b(?:latest|master|main|nightly|source|commit)\b|最新")
+
+
+def missing_from(issue: Issue, found: Triage, repo: str) -> tuple[Ask, ...]:
+    """List what to ask for. A maintainer knows what to give, and a feature request has no error or version."""
+    if issue.author_association in MAINTAINER_ROLES or len(issue.body) > LONGEST_REPORT:
+        return ()
+    fields = fields_of(issue.body)
+    return () if _is_request(issue, found, fields) else tuple(dict.fromkeys(_gaps(issue, found, fields, repo)))
+
+
+def is_cut(reading: Reading) -> bool:
+    """Whether the only error is a Python traceback that stops before its exception."""
+    is_named = reading.bare_errors or any(trace.type or trace.message for trace in reading.traces)
+    return bool(reading.crash and reading.crash.trace.language == "python" and not is_named)
+
+
+def _gaps(issue: Issue, found: Triage, fields: list[Field], repo: str) -> Iterator[Ask]:
+    reading, written = found.reading, "\n".join(line for field in fields for line in field.lines)
+    has_image, text = bool(_IMAGE.search(written)), _IMAGE.sub("![]", written)
+    if is_cut(reading) and re.search(r"(?i)most recent call last", text):
+        yield "trace_end"
+    elif not (reading.traces or reading.bare_errors) and _lacks_error(issue.title, text, has_image=has_image):
+        yield "error_text"
+    is_shown = has_image or reading.traces or _CODE.search(text) or _LINK.search(text)
+    if _is_left_empty(fields, _STEPS) and not is_shown and len(text.encode()) < SHORT_REPORT:
+        yield "steps"
+    change = next((change for change in found.changes if change.shown and change.repo == repo), None)
+    decides = change and change.standing.kind == "fixed" and change.release and not change.standing.reporter_version
+    if not found.version and (decides or _lacks_version(issue, fields, text, repo, reading)):
+        yield "version"
+
+
+def _is_request(issue: Issue, found: Triage, fields: list[Field]) -> bool:
+    labels = [*issue.labels, *(label.name for label in found.labels[:1] if label.shown)]
+    is_form = any(_REQUEST_FIELD.search(field.heading) for field in fields)
+    return bool(is_form or _REQUEST_TITLE.match(issue.title) or any(map(_REQUEST.search, labels)))
+
+
+def _lacks_error(title: str, text: str, *, has_image: bool) -> bool:
+    """It tells of an error, and gives none of its words: only a picture, or hardly anything."""
+    whole = f"{title}\n{_LINK.sub('', text)}"
+    claims = any(not _DENIED.search(whole[max(0, m.start() - 40) : m.start()]) for m in _FAILURE.finditer(whole))
+    is_bare = len(whole.encode()) < SHORT_REPORT and not _LINK.search(text)
+    return claims and (has_image or is_bare) and not _ERROR_TEXT.search(whole)
+
+
+def _is_left_empty(fields: list[Field], heading: re.Pattern[str]) -> bool:
+    asked = [field for field in fields if heading.search(field.heading)]
+    return bool(asked) and not any(field.lines for field in asked)
+
+
+def _lacks_version(issue: Issue, fields: list[Field], text: str, repo: str, reading: Reading) -> bool:
+    """The form asks for it, the report shows an error, and no version stands anywhere in its own words."""
+    names = "|".join(map(re.escape, sorted(project_names(repo))))
+    is_blank = re.search(rf"(?im)^\W*(?:(?:{names})\W*)?(?:version|版本号?)\W*[:：][ *]*$", text)
+    is_asked = is_blank or _is_left_empty(fields, _VERSION)
+    own_words = _LINK.sub("", "\n".join(line for line in text.splitlines() if "/" not in line and "\\" not in line))
+    shows_error = reading.traces or reading.bare_errors or _FAILURE.search(text)
+    return bool(is_asked and shows_error and not _ANY_VERSION.search(f"{issue.title}\n{own_words}"))
