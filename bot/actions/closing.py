@@ -1,10 +1,12 @@
 """Closes an issue. Only a maintainer's order leads here."""
 
 from bot.actions.context import ActionContext
-from bot.actions.handler import Handler, RuledOutError, Wording
-from bot.store import issues
+from bot.actions.handler import Handler, NotYetError, RuledOutError, Wording
+from bot.store import issues, suggestions
 from bot.store.actions import Action
 from bot.store.repos import Repo
+
+MOST_WAITS = 6
 
 
 class Close(Handler):
@@ -17,6 +19,10 @@ class Close(Handler):
         return Wording(f"Closed {self.reason}", f"Close {self.reason}")
 
     def perform(self, context: ActionContext, repo: Repo, action: Action) -> None:
+        with context.database.reading() as db:
+            request = suggestions.find(db, repo, action.number)
+        if request and request.wanted_at and action.attempts < MOST_WAITS:
+            raise NotYetError("the comment that says why comes first")
         forge = context.forge(repo)
         if forge.issue(repo.path, action.number).state == "closed":
             raise RuledOutError("it was closed already")

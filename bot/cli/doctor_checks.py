@@ -12,12 +12,13 @@ from bot.base.repo_names import forge_of, path_of
 from bot.cli.workspace import Workspace
 from bot.comment import Composer
 from bot.config import ForgeConfig
+from bot.evaluation.upstream import ISSUES_READ, upstream_advice
 from bot.forges import kinds
 from bot.forges.errors import ForgeError, NotFoundError, RefusedError, UnavailableError
 from bot.forges.interface import Access, Forge
 from bot.models.retrain import usable_model
 from bot.models.settings import classifier_settings
-from bot.store import events, model_parts, repos
+from bot.store import events, model_parts, repos, threads
 from bot.sync.renames import follow_rename
 from bot.triage.upstream import may_feed
 from classifier.model import Model
@@ -161,7 +162,7 @@ def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
     if name not in workspace.config.repos:
         return
     with workspace.database.reading() as db:
-        last_event = events.last_received(db, repo)
+        last_event, newest = events.last_received(db, repo), threads.newest(db, repo, ISSUES_READ)
         upstream = [source for source in (repos.find(db, other) for other in config.all_upstream) if source]
     if last_event:
         yield Finding("ok", name, f"The last webhook came on {last_event:%Y-%m-%d at %H:%M} UTC.")
@@ -171,8 +172,10 @@ def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
         )
     for source in upstream:
         if source.synced_at and not may_feed(source, repo, config.private_upstream):
-            advice = "It is searched only from a private repository that lists it under 'private_upstream'."
-            yield Finding("problem", name, f"{source.name} is not known to be public. {advice}")
+            rule = "It is searched only from a private repository that lists it under 'private_upstream'."
+            yield Finding("problem", name, f"{source.name} is not known to be public. {rule}")
+    if advice := upstream_advice(newest, name, config):
+        yield Finding("note", name, advice)
     if config.paused or config.mode == "shadow":
         yield Finding("note", name, f"Nothing is posted: it is {'paused' if config.paused else 'in shadow mode'}.")
 

@@ -58,9 +58,8 @@ class Composer:
     def words_changes(self, issue: Issue, reading: Reading) -> bool:
         """Whether the template has words for a pull request. An older one would take it for nothing to say."""
         language, said = self._language(issue, reading), sample_change(self.repo)
-        return not self.config.templates or self._parts(language, said) != self._parts(
-            language, replace(said, changes=())
-        )
+        without = replace(said, changes=())
+        return not self.config.templates or self._parts(language, said)[0] != self._parts(language, without)[0]
 
     def set_answer(self, issue: Issue, reading: Reading) -> str | None:
         """Find the reply that the answers file gives to the issue's error."""

@@ -10,6 +10,7 @@ from bot.config import RepoConfig
 from bot.config.schema import LabelMode
 from bot.decision import Decision
 from bot.decision.replay import replay
+from bot.evaluation.upstream import upstream_advice
 from bot.models.past import stored_past
 from bot.models.settings import classifier_settings
 from bot.store import changes, labels, releases, repo_settings
@@ -28,7 +29,7 @@ REPLAYED_SHARE = 1 / 3
 MOST_REPLAYED = 1000
 
 # A comment is named by the strongest thing that it says.
-Response = Literal["duplicate", "related", "change", "answer", "labels", "silent", "skipped"]
+Response = Literal["duplicate", "related", "change", "answer", "question", "labels", "silent", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Evaluation:
     cases: Sequence[Case]
     # From a model of the whole history, which is the one that would go live. It answered none of the cases.
     labels_today: Sequence[LabelReport]
+    upstream_advice: str | None = None
 
 
 def evaluate(
@@ -74,7 +76,7 @@ def evaluate(
         else report
         for report in _label_reports(issues, settings, progress)
     ]
-    return Evaluation(repo.name, config, start, cases, labels_today)
+    return Evaluation(repo.name, config, start, cases, labels_today, upstream_advice(issues, repo.name, config))
 
 
 def _how_many_to_replay(repo: Repo, stored: int, last: int | None) -> int:
@@ -113,7 +115,8 @@ def _case(today: Issue, decision: Decision, hindsight: Hindsight) -> Case:
     if said is None:
         return case
     if not (linked := [match.issue.number for match in said.likely_matches]):
-        return replace(case, response="change" if said.change else "answer" if said.reply else "labels")
+        rest: Response = "answer" if said.reply else "question" if said.asks else "labels"
+        return replace(case, response="change" if said.change else rest)
     # A workaround stands in a pull request, which is no issue to judge by.
     thread = said.fix.thread if said.fix and said.fix.source.kind != pull_requests.KIND else None
     return replace(

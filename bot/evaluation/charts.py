@@ -27,7 +27,7 @@ STYLE: dict[Any, Any] = {
 }
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 # From the strongest claim to silence.
-COLOURS = ("#0a3069", "#218bff", "#1a7f37", "#8250df", "#9ecbff", "#d8dee4", "#8c959f")
+COLOURS = ("#0a3069", "#218bff", "#1a7f37", "#8250df", "#d4a72c", "#9ecbff", "#d8dee4", "#8c959f")
 PRECISION_COLOUR, COVERAGE_COLOUR = "#0a3069", "#9ecbff"
 TARGET_COLOUR = "#bc4c00"
 GRID_COLOUR = "#eaeef2"

@@ -9,7 +9,7 @@ from bot.evaluation.report import Sample
 from classifier.evaluation import Judgement, judged_labels
 
 MOST_SAMPLES = 12
-ORDER = ("duplicate", "related", "change", "answer", "labels")
+ORDER = ("duplicate", "related", "change", "answer", "question", "labels")
 HINDSIGHT: dict[Judgement, str] = {
     "confirmed": "Confirmed: they were marked as duplicates.",
     "mentioned": "Mentioned: not marked as duplicates, but a comment on one names the other.",

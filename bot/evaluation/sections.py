@@ -17,6 +17,7 @@ RESPONSES: dict[Response, str] = {
     "related": "Linked related issues",
     "change": "Only named a pull request with the same error",
     "answer": "Gave a set answer",
+    "question": "Asked for missing details",
     "labels": "Only suggested labels",
     "silent": "Stayed silent",
     "skipped": "Skipped by the settings",
@@ -29,12 +30,13 @@ FEW_CASES = 200
 def describe(evaluation: Evaluation) -> Report:
     cases = evaluation.cases
     answered = [case for case in cases if case.response != "skipped"]
+    upstream = [Section("Where its crashes come from", advice) for advice in filter(None, [evaluation.upstream_advice])]
     return Report(
         f"What dejabug would have done on {evaluation.repo}",
         f"It learned from the first {evaluation.learned_from:,} issues, then answered the next {len(cases):,}, "
         f"from {_dated(cases[0].issue)} to {_dated(cases[-1].issue)}, knowing only what was known when each was filed. "
         "Nothing was stored or posted.",
-        [_response(cases), _matches(answered), *label_sections(evaluation, answered)],
+        [_response(cases), _matches(answered), *label_sections(evaluation, answered), *upstream],
         samples(evaluation),
         _limits(evaluation),
     )
@@ -46,7 +48,7 @@ def _dated(issue: Issue) -> str:
 
 def _response(cases: Sequence[Case]) -> Section:
     counts = Counter(case.response for case in cases)
-    listed = [response for response in RESPONSES if counts[response] or response not in ("change", "answer", "skipped")]
+    listed = [it for it in RESPONSES if counts[it] or it in ("duplicate", "related", "labels", "silent")]
     rows = [
         (RESPONSES[response], f"{counts[response]:,}", percent(counts[response], len(cases))) for response in listed
     ]
@@ -120,6 +122,8 @@ def _limits(evaluation: Evaluation) -> list[str]:
         limits.insert(0, f"With only {counted(len(cases), 'issue')} replayed, the shares are rough. Go by the counts.")
     if not any(case.issue.created_at for case in cases):
         limits.append("The issues have no dates, so each one's labels count as known to the next.")
+    if config.docs:
+        limits.append("The docs were not searched, as only today's are known.")
     if config.all_upstream:
         limits.append("Upstream repositories and mirrors were not searched.")
     if config.skip.labels:

@@ -70,10 +70,7 @@ class Maintainer:
             for kind, subject, outcome in duplicate_feedback(self._last_answer(db, number), source, original):
                 self._give(db, number, kind, subject, outcome)
             issues.annotate(db, self.repo, number, confirmed_original=original if is_home else None)
-            if was_discarded(db, self.repo, number):
-                suggestions.want(db, self.repo, number, self.now)
-            else:
-                self._answer_again(db, number)
+            self.tell_reporter(db, number)
 
     def reject_duplicate(self, number: int, original: int, original_repo: str | None = None) -> None:
         source = original_repo or self.repo.name
@@ -157,6 +154,12 @@ class Maintainer:
         if issue := threads.by_number(db, self.repo, [number]).get(number):
             return issue
         raise UserError(f"{self.repo.name} has no issue #{number}.")
+
+    def tell_reporter(self, db: Connection, number: int) -> None:
+        if was_discarded(db, self.repo, number):
+            suggestions.want(db, self.repo, number, self.now)
+        else:
+            self._answer_again(db, number)
 
     def _action(self, action_id: int, *statuses: str) -> Action:
         with self.database.reading() as db:

@@ -118,6 +118,10 @@ def progress(db: Connection, repo: Repo, numbers: Iterable[int]) -> dict[int, Pr
     return {number: get_args(Progress)[worst] for number, worst in rows}
 
 
+def being_closed(db: Connection, repo: Repo) -> set[int]:
+    return set(db.scalars(select(actions.c.number).filter_by(repo_id=repo.id, kind="close", status="pending")))
+
+
 def comments_on(db: Connection, repo: Repo, number: int) -> list[Action]:
     return [action for action in on_issue(db, repo, number) if action.kind in COMMENT_KINDS]
 

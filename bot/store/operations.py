@@ -4,6 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from bot.store.actions import SPEAKING_KINDS
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.store.tables import actions, events, forge_errors, suggestions, workers
@@ -34,7 +35,8 @@ def oldest_waiting(db: Connection, repo: Repo) -> dict[str, datetime | None]:
 def seconds_to_comment(db: Connection, repo: Repo, since: datetime) -> list[float]:
     """Of the comments that waited for no person."""
     query = select(actions.c.asked_at, actions.c.finished_at).where(actions.c.created_at >= since)
-    rows = db.execute(query.filter_by(repo_id=repo.id, kind="comment", status="done", actor=None))
+    query = query.where(actions.c.kind.in_(SPEAKING_KINDS))
+    rows = db.execute(query.filter_by(repo_id=repo.id, status="done", actor=None))
     return [(finished - asked).total_seconds() for asked, finished in rows]
 
 

@@ -5,6 +5,7 @@ import re
 
 from bot.actions.reaction import Reaction
 from bot.base.errors import UserError
+from bot.feedback import closing
 from bot.feedback.maintainer import Maintainer
 from bot.forges.errors import BadTokenError, ForgeError, UnavailableError
 from bot.issues.command_syntax import Command, commands_in, label_names
@@ -18,7 +19,7 @@ MOST_COMMANDS_IN_A_COMMENT = 10
 LONGEST_ARGUMENT = 1000
 # #12        of #12        https://example.org/octo/widgets/issues/12
 ISSUE_REFERENCE = re.compile(
-    r"(?:of )?(?:#|https?://[^\s/]+/(?P<path>\S+?)(?:/-)?/(?:issues|work_items)/)?(?P<number>\d{1,9})\.?"
+    r"(?:(?:as )?(?:a )?duplicate )?(?:of )?(?:#|https?://[^\s/]+/(?P<path>\S+?)(?:/-)?/(?:issues|work_items)/)?(?P<number>\d{1,9})\.?"
 )
 
 
@@ -89,14 +90,24 @@ def _run(context: Context, repo: Repo, maintainer: Maintainer, number: int, comm
             for name in label_names(command.argument, existing or ()):
                 maintainer.accept_label(number, name)
         case "duplicate" if named := ISSUE_REFERENCE.fullmatch(command.argument):
-            if (named["path"] or repo.path).casefold() != repo.path.casefold():
-                raise UserError("The original has to be in the same repository.")
-            maintainer.accept_duplicate(number, int(named["number"]))
+            maintainer.accept_duplicate(number, _own_issue(repo, named))
+        case "close" if not command.argument:
+            closing.close_as_answered(maintainer, number)
+        case "close" if command.argument.removeprefix("as ") == "fixed":
+            closing.close_as_fixed(maintainer, number)
+        case "close" if named := ISSUE_REFERENCE.fullmatch(command.argument):
+            closing.close_as_duplicate(maintainer, number, _own_issue(repo, named))
         case "fix":
             link = "" if command.fix_text else command.argument
             maintainer.mark_fix(number, _comment_meant(context, repo, number, comment_id, link))
         case _:
-            raise UserError("The commands are retriage, label NAME, duplicate #N, wrong and fix.")
+            raise UserError("The commands are retriage, label NAME, duplicate #N, close, wrong and fix.")
+
+
+def _own_issue(repo: Repo, named: re.Match[str]) -> int:
+    if (named["path"] or repo.path).casefold() != repo.path.casefold():
+        raise UserError("The original has to be in the same repository.")
+    return int(named["number"])
 
 
 def _comment_meant(context: Context, repo: Repo, number: int, comment_id: str, link: str) -> str:

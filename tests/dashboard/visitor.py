@@ -12,7 +12,8 @@ from classifier.traces import read
 from tests.support.bot import REPO
 
 NAME = "teammate"
-PAGES = ("/", "/?view=done", "/labels", "/crashes", "/try", "/activity", "/activity?view=feedback", "/models")
+INBOX_VIEWS = ("/", "/?view=done", "/?view=fixed", "/?view=clusters")
+PAGES = (*INBOX_VIEWS, "/labels", "/crashes", "/try", "/activity", "/activity?view=feedback", "/models")
 
 
 def crash_of(record):

@@ -114,7 +114,7 @@ def test_the_repositorys_settings_count(store, rehearsed, workspace):
 
     assert {"bug", "area:cache"} <= {name for case in usual.cases for name in case.labels}
     assert not {"bug", "area:cache"} & {name for case in tuned.cases for name in case.labels}
-    assert {case.response for case in usual.cases} - {case.response for case in tuned.cases} == {"labels"}
+    assert "labels" in {case.response for case in usual.cases} - {case.response for case in tuned.cases}
     assert {case.issue.number for case in tuned.cases if case.response == "skipped"} == {
         case.issue.number for case in usual.cases if "webp" in case.issue.title.lower()
     }

@@ -1,9 +1,12 @@
 """A repository on the real Gitea, and what people do in it."""
 
 import re
+from base64 import b64encode
+from contextlib import suppress
 from uuid import uuid4
 
 from tests.real_forges.settings import SECRET, configure
+from tests.support.process import wait_for
 
 MAINTAINER, REPORTER, BOT = "maintainer", "reporter", "triage-helper"
 
@@ -15,7 +18,9 @@ class Repository:
         self.gitea, self.owner = gitea, f"org-{uuid4().hex[:8]}"
         self.path = f"{self.owner}/tidepool"
         gitea.call(MAINTAINER, "POST", "/orgs", username=self.owner)
-        gitea.call(MAINTAINER, "POST", f"/orgs/{self.owner}/repos", name="tidepool")
+        gitea.call(
+            MAINTAINER, "POST", f"/orgs/{self.owner}/repos", name="tidepool", auto_init=True, default_branch="main"
+        )
         self.token = gitea.token(BOT)
         self.call(MAINTAINER, "PUT", f"/collaborators/{BOT}", permission="write")
 
@@ -28,9 +33,28 @@ class Repository:
 
     def send_webhooks_to(self, url):
         hook = {"url": f"{url}/webhooks/gitea", "content_type": "json", "secret": SECRET}
-        self.call(
-            MAINTAINER, "POST", "/hooks", type="gitea", active=True, events=["issues", "issue_comment"], config=hook
-        )
+        events = ["issues", "issue_comment", "pull_request", "release"]
+        self.call(MAINTAINER, "POST", "/hooks", type="gitea", active=True, events=events, config=hook)
+
+    def commit(self, path, text, **branch):
+        self.call(MAINTAINER, "POST", f"/contents/{path}", content=b64encode(text.encode()).decode(), **branch)
+
+    def merge(self, title, body, path):
+        branch = uuid4().hex
+        self.commit(path, title, new_branch=branch)
+        number = self.call(MAINTAINER, "POST", "/pulls", title=title, body=body, head=branch, base="main")["number"]
+
+        def is_merged():
+            # Gitea refuses while it still checks for conflicts.
+            with suppress(AssertionError):
+                self.call(MAINTAINER, "POST", f"/pulls/{number}/merge", do="squash")
+            return self.call(MAINTAINER, "GET", f"/pulls/{number}")["merged"]
+
+        wait_for(is_merged)
+        return number
+
+    def release(self, version):
+        self.call(MAINTAINER, "POST", "/releases", tag_name=f"v{version}", target_commitish="main", name=version)
 
     def add_label(self, name):
         return self.call(MAINTAINER, "POST", "/labels", name=name, color="#0075ca")["id"]
@@ -44,9 +68,12 @@ class Repository:
     def labels_on(self, number):
         return {label["name"] for label in self.call(MAINTAINER, "GET", f"/issues/{number}/labels")}
 
-    def said(self, number):
+    def own_comments(self, number):
         thread = self.call(MAINTAINER, "GET", f"/issues/{number}/comments")
-        own = [comment["body"] for comment in thread if comment["user"]["login"] == BOT]
+        return [comment["body"] for comment in thread if comment["user"]["login"] == BOT]
+
+    def said(self, number):
+        own = self.own_comments(number)
         assert len(own) <= 1
         return "".join(own)
 

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from bot.issues.conversion import as_issue
 from bot.issues.files import issues_in
@@ -48,15 +48,15 @@ def test_only_a_mirrors_account_can_comment_in_anothers_name(workspace, filed_by
 def test_an_old_store_keeps_its_mirrored_authors_and_is_synced_whole_again(workspace):
     with workspace.database.writing() as db:
         migrating.rebuild_at(db, "0001")
-        mirror, other = repos.ensure(db, "mirror"), repos.ensure(db, "other")
-        db.execute(update(tables.repos).values(sync_state={"since": "2024-05-01T00:00:00Z"}))
-        row = {"repo_id": mirror.id, "number": 1, "body": "", "author": "reporter", "reactions": 0}
+        synced = {"sync_state": {"since": "2024-05-01T00:00:00Z"}, "revision": 0, "caught_up_revision": 0}
+        db.execute(tables.repos.insert(), [{"id": 1, "name": "mirror"} | synced, {"id": 2, "name": "other"} | synced])
+        row = {"repo_id": 1, "number": 1, "body": "", "author": "reporter", "reactions": 0}
         db.execute(tables.comments.insert().values(mirrored=True, deleted=False, **row))
 
         migrating.upgrade(db)
 
         assert db.scalar(select(tables.comments.c.author)) == "reporter"
-        assert [bool(repos.find(db, repo.name).sync_state) for repo in (mirror, other)] == [False, True]
+        assert [bool(repos.find(db, name).sync_state) for name in ("mirror", "other")] == [False, True]
 
 
 @on_sqlite

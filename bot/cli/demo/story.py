@@ -8,7 +8,7 @@ from classifier.traces import read
 
 LEAD, TRIAGER = "maintainer-1", "maintainer-2"
 REPEATED_CRASH, ITS_ORIGINAL = 522, 7
-REQUEST, NEW_CRASH, TYPO = 537, 541, 554
+REQUEST, NEW_CRASH, TYPO, SCREENSHOT = 537, 541, 554, 559
 LOOK_ALIKE, NOT_ITS_ORIGINAL = 544, 351
 # The new crash spreads.
 SECOND_REPORT = {"number": 558, "title": "Crash when blending three corpora", "author": "user-343"}
@@ -36,6 +36,8 @@ def play(stage: Stage) -> None:
     stage.add_label(TYPO, "documentation", TRIAGER)
     stage.add_label(LOOK_ALIKE, "area:audio", TRIAGER)
     stage.comment(REQUEST, TRIAGER, "/dejabug label area:cache")
+
+    stage.comment(SCREENSHOT, arrivals[SCREENSHOT].author or "", arrivals[REPEATED_CRASH].body)
 
     crash = arrivals[NEW_CRASH]
     lead().reject_duplicate(LOOK_ALIKE, NOT_ITS_ORIGINAL)

@@ -45,6 +45,13 @@ def show_search_result(console: Console, repo: str, answer: Answer) -> None:
         shared = ", ".join(quoted_evidence(match.evidence))
         facts = (issue.state, f"{match.confidence:.0%} likely", shared and f"shares {shared}", issue.url)
         console.print(printable("  " + "; ".join(filter(None, facts))), soft_wrap=True)
+    if fixing := answer.change:
+        state = "open" if fixing.state == "open" else f"released in {fixing.release}" if fixing.release else "merged"
+        name = _name(fixing.repo, fixing.change.number, repo)
+        console.print(printable(f"The fix is {name} {fixing.change.title} ({state})", "bold"), soft_wrap=True)
+    if section := answer.section:
+        console.print(printable(f"\nFrom {section.path}, {section.heading}:", "bold"))
+        console.print(printable(section.text), soft_wrap=True)
     if answer.reply:
         console.print("\nThe maintainers' answer to this error:", style="bold")
         console.print(printable(answer.reply), soft_wrap=True)
@@ -52,7 +59,7 @@ def show_search_result(console: Console, repo: str, answer: Answer) -> None:
         lead = "What worked" if fix.confirmed_by else "What was suggested"
         console.print(f"\n{lead} in {_name(fix.repo, fix.thread.number, repo)}:", style="bold")
         console.print(printable(fix.source.text), soft_wrap=True)
-    elif not answer.likely_matches:
+    elif not answer.says_more_than_labels:
         console.print("Nothing found: no past issue is likely enough.")
     console.print()
 

@@ -58,8 +58,10 @@ def entries(db: Connection, repo: Repo, view: View, start: int = 0, most: int | 
 
 
 def tally(db: Connection, repo: Repo, since: datetime) -> Counter[tuple[str, str | None, str | None]]:
-    """Counts by source, kind and status. A comment counts once an issue, however often it was edited."""
+    """Counts by source, kind and status. A comment or question counts once an issue, however often it was edited."""
     timeline = union_all(_actions(repo), _silences(repo), _feedback(repo)).subquery()
+    kind = case((timeline.c.kind == "question", "comment"), else_=timeline.c.kind).label("kind")
+    timeline = select(kind, *timeline.c["source", "status", "number", "at"]).subquery()
     key = timeline.c["source", "kind", "status"]
     query = select(*key, func.count().label("entries"), func.count(timeline.c.number.distinct()).label("issues"))
     rows = db.execute(query.where(timeline.c.at >= since).group_by(*key))

@@ -22,7 +22,7 @@ SEARCH_TERM = re.compile(r'["“”]([^"“”]+)["“”]|([^\s"“”]+)')
 
 @dataclass(frozen=True)
 class Selection:
-    reviewed: bool = False
+    reviewed: bool | None = False
     search: str = ""
     backlog: bool | None = None
     unlabelled: bool = False
@@ -73,12 +73,15 @@ def _selected(repo: Repo, selection: Selection) -> Select[int]:
     query = select(issues.c.number).join(suggestions, is_its_issue(suggestions))
     query = query.where(suggestions.c.repo_id == repo.id, issues.c.state == "open")
     reviewed_at = suggestions.c.reviewed_at
-    query = query.where(reviewed_at.is_not(None) if selection.reviewed else reviewed_at.is_(None))
+    if selection.reviewed is not None:
+        query = query.where(reviewed_at.is_not(None) if selection.reviewed else reviewed_at.is_(None))
     if selection.backlog is not None:
         query = query.where(suggestions.c.backlog == selection.backlog)
     if selection.unlabelled:
         query = query.where(~exists().where(is_its_issue(issue_labels), issue_labels.c.state == "present"))
-    return query.order_by(reviewed_at.desc(), issues.c.created_at.desc().nulls_last(), issues.c.number.desc())
+    if selection.reviewed:
+        query = query.order_by(reviewed_at.desc())
+    return query.order_by(issues.c.created_at.desc().nulls_last(), issues.c.number.desc())
 
 
 def _terms(search: str) -> list[str]:

@@ -12,7 +12,19 @@ from bot.base.errors import UserError
 from bot.triage.triager import NoModelError
 from bot.web.access.gate import Gate
 from bot.web.dashboard import formatting, visits
-from bot.web.dashboard.pages import activity, api, charts, crashes, errors, inbox, labels, models, sign_in, try_it
+from bot.web.dashboard.pages import (
+    activity,
+    api,
+    backlog,
+    charts,
+    crashes,
+    errors,
+    inbox,
+    labels,
+    models,
+    sign_in,
+    try_it,
+)
 from bot.worker.context import Context
 
 
@@ -22,7 +34,7 @@ def install(app: Flask, context: Context, gate: Gate) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(formatting.FILTERS)
     app.register_blueprint(sign_in.sign_in_routes(gate))
-    for page in (inbox, labels, crashes, try_it, activity, models, charts, api):
+    for page in (inbox, backlog, labels, crashes, try_it, activity, models, charts, api):
         app.register_blueprint(page.routes)
     app.register_error_handler(HTTPException, errors.explain)
     app.register_error_handler(NoModelError, errors.explain_no_model)

@@ -1,11 +1,16 @@
-"""Reads a posted form into a typed model."""
+"""Reads a posted form into a typed model, and carries out one that is about several issues."""
 
+from collections.abc import Callable, Sequence
 from typing import TypeVar, get_origin
 
 from flask import abort, request
 from pydantic import BaseModel, ValidationError
 
+from bot.base.errors import UserError
+from bot.base.text import counted
+
 Form = TypeVar("Form", bound=BaseModel)
+Item = TypeVar("Item")
 
 
 def read_form(model: type[Form]) -> Form:
@@ -19,3 +24,20 @@ def read_form(model: type[Form]) -> Form:
         return model.model_validate(values)
     except ValidationError:
         abort(400, "The form is damaged.")
+
+
+def for_each(chosen: Sequence[Item], decide: Callable[[Item], None]) -> None:
+    """Does all that can be done, and then raises the first refusal."""
+    problems = []
+    for item in chosen:
+        try:
+            decide(item)
+        except UserError as error:
+            problems.append(str(error))
+    if problems:
+        tally = f"{len(problems)} of {len(chosen)} could not be done. " if len(chosen) > 1 else ""
+        raise UserError(tally + problems[0])
+
+
+def named(numbers: Sequence[int]) -> str:
+    return counted(len(numbers), "issue") if numbers[1:] else f"#{numbers[0]}"

@@ -21,7 +21,7 @@ from bot.triage.upstream import pin_sources
 from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
-from bot.web.dashboard.view_models.crash_details import MOST_THREADS_READ, by_urgency, with_details
+from bot.web.dashboard.view_models.crash_details import MOST_THREADS_READ, by_urgency, suspects_of, with_details
 from bot.web.dashboard.view_models.crash_groups import ORDERS, groups_of, in_order
 from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
@@ -60,6 +60,7 @@ class UndoForm(BaseModel):
 def page() -> str:
     visit = _caught_up_visit()
     view, search, order = (request.args.get(name, "").strip() for name in ("view", "q", "sort"))
+    log = visit.context.triager.change_log(visit.repo)
     with visit.context.database.reading() as db:
         groups, finder = (
             groups_of(db, visit.repo, visit.now),
@@ -71,9 +72,9 @@ def page() -> str:
         if search:
             found = listing.search(db, visit.repo, search)
             groups = [group for group in groups if any(report.number in found for report in group.reports)]
-        groups = in_order(groups, order) if order in ORDERS else by_urgency(db, visit.repo, groups)
+        groups = in_order(groups, order) if order in ORDERS else by_urgency(db, visit.repo, groups, log)
         paging = Paging.requested(len(groups), PAGE_SIZE)
-        rows = with_details(db, visit.repo, paging.of(groups), visit.config.frame_rules)
+        rows = with_details(db, visit.repo, paging.of(groups), visit.config.frame_rules, log)
         months = Months.newest(db, visit.repo, visit.now, 12)
     in_use = {pin for pins in covering.values() for pin in pins}
     stray = [pin for pin in finder.pins if pin not in in_use and pin.repo_id == visit.repo.id]
@@ -94,10 +95,11 @@ def page() -> str:
 @routes.get("/crashes/<fingerprint>")
 def detail(fingerprint: str) -> str:
     visit = _caught_up_visit()
-    repo, rules = visit.repo, visit.config.frame_rules
+    repo, rules, log = visit.repo, visit.config.frame_rules, visit.context.triager.change_log(visit.repo)
     with visit.context.database.reading() as db:
         members = crashes.group_of(db, repo, fingerprint)
-        rows = with_details(db, repo, [it for it in groups_of(db, repo, visit.now) if it.fingerprint in members], rules)
+        groups = [it for it in groups_of(db, repo, visit.now) if it.fingerprint in members]
+        rows = with_details(db, repo, groups, rules, log)
         if not rows:
             abort(404, "No issue shows that crash.")
         group, details = rows[0]
@@ -111,6 +113,7 @@ def detail(fingerprint: str) -> str:
         "crash.html",
         group=group,
         details=details,
+        suspects=suspects_of(group, details, log),
         crash_in={number: read(issue.body, rules, issue.title).crash for number, issue in examples.items()},
         reports=[headlines[number] for number in paging.of(numbers) if number in headlines],
         paging=paging,

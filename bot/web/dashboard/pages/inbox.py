@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 
 from bot.answer import Answer
 from bot.base.errors import UserError
-from bot.base.text import counted
 from bot.feedback.maintainer import Maintainer
 from bot.feedback.undo import undo, undoable
 from bot.issues.records import Key, Number
@@ -19,7 +18,9 @@ from bot.store.listings import inbox, overview
 from bot.store.listings.inbox import Selection
 from bot.store.repos import Repo
 from bot.triage.triager import NoModelError
+from bot.web.dashboard.forms import for_each, named
 from bot.web.dashboard.notices import Undo
+from bot.web.dashboard.pages import backlog
 from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.view_models.inbox_cards import cards_of
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
@@ -64,9 +65,11 @@ class Seen(BaseModel):
 
 @routes.get("/")
 def page() -> str:
+    if (view := request.args.get("view", "")) in backlog.VIEWS:
+        return backlog.render(view)
     visit, kind, label = current_visit(), request.args.get("kind", ""), request.args.get("label", "")
     selection = Selection(
-        reviewed=request.args.get("view") == "done",
+        reviewed=view == "done",
         search=request.args.get("q", ""),
         backlog={"new": False, "backlog": True}.get(kind),
         unlabelled=kind == "unlabelled",
@@ -96,29 +99,21 @@ def decide() -> ResponseReturnValue:
     maintainer, numbers = visit.maintainer, [seen.number for seen in chosen]
     if verb == "undo":
         return _undo(maintainer, numbers)
-    problems = []
-    for seen in chosen:
-        try:
-            _check_is_current(maintainer, verb, seen)
-            with undoable(maintainer, seen.number):
-                _decide(maintainer, verb, seen)
-        except UserError as error:
-            problems.append(str(error))
-    if problems:
-        tally = f"{len(problems)} of {len(chosen)} could not be done. " if len(chosen) > 1 else ""
-        raise UserError(tally + problems[0])
+
+    def decide_one(seen: Seen) -> None:
+        _check_is_current(maintainer, verb, seen)
+        with undoable(maintainer, seen.number):
+            _decide(maintainer, verb, seen)
+
+    for_each(chosen, decide_one)
     undo_form = Undo("inbox.decide", {"do": "undo", "issue": [json.dumps({"number": number}) for number in numbers]})
-    return go_back(OUTCOMES[verb].format(_named(numbers)) + _forge_warning(visit, numbers), undo=undo_form)
+    return go_back(OUTCOMES[verb].format(named(numbers)) + _forge_warning(visit, numbers), undo=undo_form)
 
 
 def _undo(maintainer: Maintainer, numbers: list[int]) -> ResponseReturnValue:
     if kept := [number for number in numbers if not undo(maintainer, number)]:
-        return go_back(f"Put {_named(numbers)} back. No decision on {_named(kept)} could be undone with it.")
-    return go_back(f"Undid the last decision on {_named(numbers)}.")
-
-
-def _named(numbers: list[int]) -> str:
-    return counted(len(numbers), "issue") if numbers[1:] else f"#{numbers[0]}"
+        return go_back(f"Put {named(numbers)} back. No decision on {named(kept)} could be undone with it.")
+    return go_back(f"Undid the last decision on {named(numbers)}.")
 
 
 def _forge_warning(visit: Visit, numbers: list[int]) -> str:

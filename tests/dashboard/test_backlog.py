@@ -1,0 +1,86 @@
+"""Issues that could be closed, and what the Crashes page says of pull requests."""
+
+import json
+
+import pytest
+
+from tests.dashboard.visitor import answer_backlog, crash_of
+from tests.support.marks import on_github
+from tests.support.samples import CRASH_BACK_AFTER_FIX, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL
+
+pytestmark = on_github
+FIXED_SINCE, ITS_PULL_REQUEST = 396, 470
+
+
+@pytest.fixture
+def visitor(visitor, bot):
+    answer_backlog(bot.with_project())
+    return visitor
+
+
+def decide(visitor, verb, view, *pairs):
+    seen = [json.dumps({"number": number, "other": other}) for number, other in pairs]
+    return visitor.do("/inbox/backlog", do=verb, view=view, issue=seen)
+
+
+def test_an_issue_that_is_probably_fixed_is_closed_only_on_order_and_its_reporter_is_told(visitor, bot, forge):
+    issue = forge.tracker.issues[FIXED_SINCE]
+    page = visitor.text("/", view="fixed")
+    assert f"#{FIXED_SINCE} " in page
+    assert f"The fix is #{ITS_PULL_REQUEST}" in page
+    assert not issue.closed_at
+
+    assert "Closing #396" in decide(visitor, "close", "fixed", (FIXED_SINCE, ITS_PULL_REQUEST))
+
+    assert issue.closed_at
+    assert f"#{ITS_PULL_REQUEST}" in bot.said(issue)
+    assert f"#{FIXED_SINCE} " not in visitor.text("/", view="fixed")
+    assert "closed already" in decide(visitor, "close", "fixed", (FIXED_SINCE, ITS_PULL_REQUEST))
+
+
+def test_not_fixed_takes_it_off_the_list_and_leaves_it_open(visitor, forge):
+    decide(visitor, "keep", "fixed", (FIXED_SINCE, ITS_PULL_REQUEST))
+    assert f"#{FIXED_SINCE} " not in visitor.text("/", view="fixed")
+    assert not forge.tracker.issues[FIXED_SINCE].closed_at
+
+
+def test_a_fix_that_is_merged_after_the_answer_is_found_and_a_regression_is_not_listed(visitor, bot):
+    back, waiting = bot.file(CRASH_BACK_AFTER_FIX), bot.file(NEW_CRASH)
+    change = bot.people.propose(900, "Rescale the weights", f"It failed like this:\n\n{NEW_CRASH.body}")
+    bot.work()
+    assert f"#{waiting.number} " not in visitor.text("/", view="fixed")
+
+    bot.people.merge(change)
+    bot.work()
+
+    page = visitor.text("/", view="fixed")
+    assert f"#{waiting.number} " in page
+    assert f"#{back.number} " not in page
+
+
+def test_a_cluster_is_closed_in_one_go_and_its_original_stays_open(visitor, bot, forge):
+    first, second, other = (bot.file(OPEN_CRASH, author=f"user-90{n}") for n in range(3))
+    decide(visitor, "keep", "clusters", (other.number, OPEN_ORIGINAL))
+    page = visitor.text("/", view="clusters")
+    assert all(f"#{number} " in page for number in (OPEN_ORIGINAL, first.number, second.number))
+    assert "The same crash" in page
+
+    decide(visitor, "close", "clusters", (first.number, OPEN_ORIGINAL), (second.number, OPEN_ORIGINAL))
+
+    assert (first.duplicate_of, second.duplicate_of) == (OPEN_ORIGINAL, OPEN_ORIGINAL)
+    assert first.closed_at
+    assert not other.closed_at
+    assert not forge.tracker.issues[OPEN_ORIGINAL].closed_at
+
+
+def test_a_crash_that_is_back_shows_its_versions_its_fix_and_the_changes_since(visitor, bot):
+    path = f"/crashes/{crash_of(CRASH_BACK_AFTER_FIX)}"
+    assert "Back after" not in visitor.text(path)
+    bot.file(CRASH_BACK_AFTER_FIX)
+
+    page = visitor.text(path)
+
+    assert "Back after the fix" in page
+    assert "Released in" in page
+    assert "Versions" in page
+    assert "#455" in page.partition("Changes to its files since")[2]
