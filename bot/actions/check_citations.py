@@ -61,7 +61,7 @@ def _purge_if_gone(context: ActionContext, citation: Citation, witness: int | No
     if _purge_issue_if_gone(context, source, number, witness) or _purge_comment_if_gone(
         context, source, number, quoted
     ):
-        for name in context.config.repos:
+        for name in context.config.served:
             context.queue.enqueue("events", name)
         return True
     return False

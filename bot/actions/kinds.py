@@ -1,12 +1,24 @@
 """The registry of action handlers."""
 
+from bot.actions.alert import Alert
+from bot.actions.assignment import Assign
 from bot.actions.closing import Close
 from bot.actions.comment import Comment, Question, Withdrawal
 from bot.actions.handler import Handler, Wording
 from bot.actions.label import AddLabel, RemoveLabel
 from bot.actions.reaction import Reaction
 
-HANDLERS: tuple[type[Handler], ...] = (Comment, Question, Withdrawal, AddLabel, RemoveLabel, Reaction, Close)
+HANDLERS: tuple[type[Handler], ...] = (
+    Comment,
+    Question,
+    Withdrawal,
+    AddLabel,
+    RemoveLabel,
+    Reaction,
+    Close,
+    Assign,
+    Alert,
+)
 
 
 def load(kind: str, content: str) -> Handler:

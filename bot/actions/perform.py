@@ -8,15 +8,17 @@ from bot.actions.context import ActionContext
 from bot.actions.handler import Handler, NotYetError, RuledOutError
 from bot.base.logs import logging_about, scrubbed
 from bot.base.repo_names import forge_of
+from bot.chat.errors import ChatBusyError, ChatError
 from bot.forges.errors import BadTokenError, ForgeError, RateLimitedError, UnavailableError
 from bot.store import actions, operations, set_aside
-from bot.store.actions import Action, Status
+from bot.store.actions import ALERT, Action, Status
 from bot.store.repos import Repo
 
 log = logging.getLogger(__name__)
 LONGEST_RETRY_SECONDS = 900
 # About two days.
 MOST_ATTEMPTS = 200
+PASSING = (UnavailableError, BadTokenError, NotYetError, ChatBusyError)
 
 
 def perform_actions(context: ActionContext, repo_name: str) -> None:
@@ -46,11 +48,11 @@ def _attempt(context: ActionContext, repo: Repo, action: Action) -> None:
         status, reason = "done", None
     except RuledOutError as error:
         status, reason = "dropped", str(error)
-    except (ForgeError, NotYetError) as error:
+    except (ForgeError, NotYetError, ChatError) as error:
         if isinstance(error, ForgeError):
             operations.count_forge_error(context.database, forge_of(repo.name), error)
         status, reason = "failed", scrubbed(str(error))
-        if isinstance(error, UnavailableError | BadTokenError | NotYetError) and action.attempts < MOST_ATTEMPTS:
+        if isinstance(error, PASSING) and action.attempts < MOST_ATTEMPTS:
             _postpone(context, repo, action, error)
             return
     except set_aside.DATABASE_OUTAGE:
@@ -67,8 +69,9 @@ def _attempt(context: ActionContext, repo: Repo, action: Action) -> None:
 
 
 def _is_switched_off(context: ActionContext, repo: Repo, action: Action) -> bool:
-    config = context.config.repos.get(repo.name)
-    if config and not config.paused and config.mode != "shadow":
+    config = context.config.repo(repo.name)
+    # Alerts are for the team, so shadow mode lets them through.
+    if repo.name in context.config.served and not config.paused and (config.mode != "shadow" or action.kind == ALERT):
         return False
     with context.database.reading() as db:
         return not (action.kind == "withdrawal" and actions.must_retract(db, repo, action.number))

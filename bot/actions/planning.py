@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from bot.actions.assignment import Assign
 from bot.actions.comment import Comment, Question, Withdrawal
 from bot.actions.label import AddLabel
 from bot.answer import Answer
@@ -46,6 +47,12 @@ class Planner:
             self._plan_comment(decision, status)
         elif decision.withdraws and not must_retract:
             self._plan_withdrawal(decision, status)
+
+    def plan_assignment(self, login: str) -> None:
+        """Once only, so that a person's unassigning stands."""
+        if not any(action.kind == Assign.kind for action in self._logged):
+            status, cause = self._status(is_sure=False), replace(self._cause, actor=None)
+            actions.add(self._db, self._repo, self._issue.number, Assign(login=login), status, cause)
 
     def correct(self, decision: Decision, wrong: list[Action], *, stands_as_answered: bool) -> None:
         """Take rejected text out of the `wrong` comments. `decision` is the stored answer without it.

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, Protocol
 
-Job = Literal["events", "actions", "refresh", "train", "citations"]
+Job = Literal["events", "actions", "refresh", "train", "citations", "discover"]
 
 
 class Queue(Protocol):

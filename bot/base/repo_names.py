@@ -13,6 +13,10 @@ def path_of(repo: str) -> str:
     return repo.rpartition(":")[2]
 
 
+def is_wildcard(repo: str) -> bool:
+    return "*" in repo
+
+
 def resolve(typed: str, known: Collection[str]) -> str | None:
     """The known repository that `typed` names, in full or as OWNER/NAME. Forges ignore case, so this does too."""
     wanted = typed.casefold()

@@ -9,16 +9,19 @@ from typing import Literal
 from bot.base.clock import Clock
 from bot.base.errors import UserError, did_you_mean
 from bot.base.repo_names import forge_of, path_of
+from bot.base.text import counted
 from bot.cli.workspace import Workspace
 from bot.comment import Composer
-from bot.config import ForgeConfig
+from bot.config import ForgeConfig, RepoConfig
 from bot.evaluation.upstream import ISSUES_READ, upstream_advice
 from bot.forges import kinds
 from bot.forges.errors import ForgeError, NotFoundError, RefusedError, UnavailableError
 from bot.forges.interface import Access, Forge
+from bot.forges.oauth import OAuthApp
 from bot.models.retrain import usable_model
 from bot.models.settings import classifier_settings
 from bot.store import events, model_parts, repos, threads
+from bot.sync.discovery import discover
 from bot.sync.renames import follow_rename
 from bot.triage.upstream import may_feed
 from classifier.model import Model
@@ -38,12 +41,14 @@ def run_checks(workspace: Workspace) -> Iterator[Finding]:
     config = workspace.config
     for name, settings in config.forges.items():
         forge = workspace.forge(name, Clock())
-        synced = [repo for repo in config.synced_repos if forge_of(repo) == name]
-        if not synced or any(repo in config.repos for repo in synced):
+        if name in map(forge_of, config.repos) or name not in map(forge_of, config.synced_repos):
             yield _secret(name, settings)
         token = _token(name, settings, forge)
         yield token
-        for repo in synced:
+        if token.level == "ok":
+            yield from _wildcards(workspace, name, forge)
+        yield from _sign_in(name, settings, config.public_url)
+        for repo in (repo for repo in config.synced_repos if forge_of(repo) == name):
             follow_rename(workspace.database, forge, repo, config.synced_repos)
             if token.level == "ok":
                 yield from _permissions(workspace, repo, forge)
@@ -78,8 +83,32 @@ def _token(name: str, settings: ForgeConfig, forge: Forge) -> Finding:
         return Finding("problem", name, f"The {credential} was refused ({error}). Put a new one in {variable}.")
 
 
+def _wildcards(workspace: Workspace, name: str, forge: Forge) -> Iterator[Finding]:
+    config = workspace.config
+    try:
+        discover(workspace.database, config, name, forge)
+    except ForgeError as error:
+        yield Finding("problem", name, f"Its repositories cannot be listed ({error}). Check the owner and the token.")
+        return
+    for wildcard in (it for it in config.wildcards if forge_of(it) == name):
+        count = sum(matches_any(repo, [wildcard]) for repo in config.served)
+        covered = counted(count, "repository", "repositories")
+        yield Finding("ok" if count else "note", name, f"{wildcard} covers {covered}.")
+
+
+def _sign_in(name: str, settings: ForgeConfig, public_url: str | None) -> Iterator[Finding]:
+    if settings.oauth_client_id:
+        try:
+            OAuthApp(settings, Clock())
+        except UserError as error:
+            yield Finding("problem", name, str(error))
+            return
+        callback = f"{(public_url or '').rstrip('/')}/sign-in/{name}/callback"
+        yield Finding("ok", name, f"People can sign in through it, if its application redirects to {callback}.")
+
+
 def _permissions(workspace: Workspace, name: str, forge: Forge) -> Iterator[Finding]:
-    config = workspace.config.repos.get(name)
+    config = workspace.config.repo(name) if name in workspace.config.served else None
     try:
         access = forge.access(workspace.repo(name).path)
         path = access.path or path_of(name)
@@ -159,7 +188,7 @@ def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
     except UserError as error:
         yield Finding("problem", name, str(error))
     yield _model(workspace, name)
-    if name not in workspace.config.repos:
+    if name not in workspace.config.served:
         return
     with workspace.database.reading() as db:
         last_event, newest = events.last_received(db, repo), threads.newest(db, repo, ISSUES_READ)
@@ -171,7 +200,8 @@ def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
             "note", name, f"No webhook has come yet. Point one at /webhooks/{forge_of(name)} on this service."
         )
     for source in upstream:
-        if source.synced_at and not may_feed(source, repo, config.private_upstream):
+        is_named = source.name in workspace.config.repos.get(name, RepoConfig()).all_upstream
+        if is_named and source.synced_at and not may_feed(source, repo, config.private_upstream):
             rule = "It is searched only from a private repository that lists it under 'private_upstream'."
             yield Finding("problem", name, f"{source.name} is not known to be public. {rule}")
     if advice := upstream_advice(newest, name, config):

@@ -79,15 +79,17 @@ class WorkflowRun:
             defaults = {"forges": {"github": {"kind": "github"}}, "repos": {f"github:{self._path}": {}}}
             config = Config.model_validate(config.model_dump(exclude_defaults=True) | defaults)
         on_github = [name for name in config.repos if config.forges[repo_names.forge_of(name)].kind == "github"]
-        if not (name := repo_names.resolve(self._path, on_github)):
+        covered = (f"{repo_names.forge_of(entry)}:{self._path}" for entry in on_github)
+        name = repo_names.resolve(self._path, on_github) or next(filter(config.wildcard_over, covered), None)
+        if not name:
             raise UserError(f"{self._path} is not under 'repos' in {workspace.environment.config_path}.")
-        settings = config.repos[name]
+        settings = config.repo(name)
         if self._lacks_earlier_answer(workspace, name):
             # A person may have taken off a label that an earlier run put on.
             settings = settings.model_copy(update={"labels": settings.labels.model_copy(update={"apply": ()})})
         forge = repo_names.forge_of(name)
         forges = config.forges | {forge: self._completed(config.forges[forge])}
-        workspace.config = config.model_copy(update={"forges": forges, "repos": {name: settings}})
+        workspace.config = config.model_copy(update={"forges": forges, "repos": {name: settings}, "chat": {}})
         return name
 
     def _completed(self, forge: ForgeConfig) -> ForgeConfig:
@@ -113,7 +115,7 @@ class WorkflowRun:
         repo, config = context.repo(name), context.config.repo(name)
         Sync(context.database, context.forge(repo), repo, self._clock).run(full=self._is_scheduled)
         sync_project(context, context.repo(name))
-        if name in context.config.repos:
+        if name in context.config.served:
             replay_commands(context, context.repo(name))
         repo = context.repo(name)
         is_due = self._is_scheduled and context.config.retrain

@@ -10,11 +10,13 @@ from threading import Event
 from bot.base.clock import Clock
 from bot.base.queue import Queue
 from bot.base.repo_names import forge_of
+from bot.chat.listening import connected
 from bot.cli.workspace import Workspace
-from bot.store import repos
+from bot.sync.discovery import connect
 from bot.sync.renames import follow_rename
 from bot.triage.triager import Triager
 from bot.web.app import create_app
+from bot.web.chat import chat_listeners
 from bot.web.server import Server
 from bot.worker.context import Context
 from bot.worker.dbos_queue import DurableQueue
@@ -22,14 +24,14 @@ from bot.worker.dbos_queue import DurableQueue
 
 def create_context(workspace: Workspace, queue: Queue, clock: Clock) -> Context:
     config, database = workspace.config, workspace.database
-    triager = Triager(database, config, config.synced_repos)
+    triager = Triager(database, config, [*config.synced_repos, *config.wildcards])
     forges = {name: workspace.forge(name, clock) for name in config.forges}
     for name in config.synced_repos:
         follow_rename(database, forges[forge_of(name)], name, config.synced_repos)
         repo = workspace.repo(name)
-        if repo.connected_at is None and name in config.repos:
+        if name in config.served:
             with database.writing() as db:
-                repos.change(db, repo, connected_at=clock.now())
+                connect(db, repo, clock.now())
     return Context(config, database, forges, queue, clock, workspace.environment, triager)
 
 
@@ -39,8 +41,9 @@ def running_service(
 ) -> Iterator[tuple[Context, Server]]:
     queue = DurableQueue()
     context = create_context(workspace, queue, Clock())
-    server = Server(create_app(context), host, port)
-    with queue.running(context, takes_jobs=takes_jobs), server.running():
+    listeners = chat_listeners(context)
+    server = Server(create_app(context, listeners), host, port)
+    with queue.running(context, takes_jobs=takes_jobs), server.running(), connected(listeners.values()):
         # A full collection would walk every imported library's objects, and stall webhooks for a quarter of a second.
         gc.freeze()
         # After each read or write, a request waits this long for a busy job to release the GIL. The default is 5 ms.

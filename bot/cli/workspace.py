@@ -31,7 +31,11 @@ class Workspace:
         """Opens the database, and creates it if there is none."""
         url = database_url(self.environment)
         make_private_home(self.environment)
-        return Database(url)
+        database = Database(url)
+        if self.config.wildcards:
+            with database.reading() as db:
+                self.config.take_found(repos.found_names(db))
+        return database
 
     def require_database(self) -> Database:
         """Opens the database, but never creates one: the command may have been run in the wrong folder."""

@@ -52,12 +52,12 @@ class Links(Enum):
 
 def code(text: str) -> str:
     """Formats one line as a code span."""
-    return _span(_shortened(_cleaned(text)))
+    return _span(_shortened(cleaned(text)))
 
 
 def plain(text: str) -> str:
     """Escapes one line, such as a title. Its code spans stay, and any other markup is shown as typed."""
-    pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", _shortened(_cleaned(text)))
+    pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", _shortened(cleaned(text)))
     return _joined([_span(piece) if index % 2 else _prose(piece) for index, piece in enumerate(pieces)])
 
 
@@ -87,10 +87,10 @@ def link(text: str, url: str) -> str:
 
 
 def _rewritten(markdown: str, links: Links) -> str:
-    return _blocks(SyntaxTreeNode(PARSER.parse(_cleaned(markdown.replace("\r\n", "\n")))), links)
+    return _blocks(SyntaxTreeNode(PARSER.parse(cleaned(markdown.replace("\r\n", "\n")))), links)
 
 
-def _cleaned(text: str) -> str:
+def cleaned(text: str) -> str:
     return redact(CONTROL.sub("", text))
 
 
@@ -179,7 +179,7 @@ class _RawText(str):
 def _inline(parent: SyntaxTreeNode, links: Links) -> str:
     pieces = (piece for node in parent.children for piece in _pieces(node, links) if piece)
     runs = groupby(pieces, key=lambda piece: isinstance(piece, _RawText))
-    return _joined([_prose(_cleaned("".join(run)), links) if is_raw else _joined(list(run)) for is_raw, run in runs])
+    return _joined([_prose(cleaned("".join(run)), links) if is_raw else _joined(list(run)) for is_raw, run in runs])
 
 
 def _pieces(node: SyntaxTreeNode, links: Links) -> list[str]:
@@ -203,7 +203,7 @@ def _pieces(node: SyntaxTreeNode, links: Links) -> list[str]:
 
 
 def _link(node: SyntaxTreeNode, links: Links) -> list[str]:
-    text, url = _inline(node, Links.NONE), _cleaned(str(node.attrs["href"]))
+    text, url = _inline(node, Links.NONE), cleaned(str(node.attrs["href"]))
     if text and (target := _target(url, links)):
         return [link(text, target)]
     if node.markup == "autolink" or text in ("", _span(url)):

@@ -61,7 +61,16 @@ ForgeName = Annotated[str, _shaped(r"[A-Za-z0-9_.-]+", "may hold only letters, d
 RepoName = Annotated[
     str, _shaped(r"[A-Za-z0-9_.-]+:[\w.-]+(/[\w.-]+)+", "should read FORGE:OWNER/NAME, as in github:octo/widgets")
 ]
-RepoNames = Annotated[tuple[RepoName, ...], BeforeValidator(_listed)]
+# Only the last part may be a wildcard, as a forge lists repositories by their owner.
+RepoPattern = Annotated[
+    str,
+    _shaped(
+        r"[A-Za-z0-9_.-]+:([\w.-]+/)+[\w.*-]+",
+        "should read FORGE:OWNER/NAME, as in github:octo/widgets or github:octo/*",
+    ),
+]
+RepoPatterns = Annotated[tuple[RepoPattern, ...], BeforeValidator(_listed)]
+Listed = BeforeValidator(_listed)
 VariableName = Annotated[
     str,
     _shaped(

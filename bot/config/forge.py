@@ -22,6 +22,9 @@ class ForgeConfig(Section):
     private_key_env: VariableName | None = None
     # The account's name, for a GitHub token that may not ask for it, such as a workflow's.
     login: str | None = None
+    # An OAuth application, through which people sign in to the dashboard.
+    oauth_client_id: str | None = Field(default=None, min_length=1)
+    oauth_secret_env: VariableName | None = None
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -45,3 +48,7 @@ class ForgeConfig(Section):
     @property
     def secret_variable(self) -> str:
         return self.secret_env or f"{self.kind.upper()}_WEBHOOK_SECRET"
+
+    @property
+    def oauth_secret_variable(self) -> str:
+        return self.oauth_secret_env or f"{self.kind.upper()}_OAUTH_SECRET"

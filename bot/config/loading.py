@@ -114,5 +114,8 @@ def _type_at(section: Any, keys: Keys) -> Any:
     if isinstance(section, type) and issubclass(section, RootModel):
         section = section.model_fields["root"].annotation
     for key in keys:
-        section = get_args(section)[-1] if get_origin(section) in (dict, list) else section.model_fields[key].annotation
+        if get_origin(section) in (dict, list, tuple):
+            section = get_args(section)[-1 if get_origin(section) is dict else 0]
+        else:
+            section = section.model_fields[key].annotation
     return section

@@ -1,12 +1,13 @@
 """Every setting, with its default. `docs/configuration.md` explains them."""
 
-from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from bot.base.errors import did_you_mean
-from bot.base.repo_names import forge_of
+from bot.base.repo_names import forge_of, is_wildcard
+from bot.config.chat import ChannelConfig, ChatAppConfig
 from bot.config.fields import (
     NIGHTLY,
     ForgeName,
@@ -15,12 +16,15 @@ from bot.config.fields import (
     PatternsOrSwitch,
     RelativePath,
     RepoName,
-    RepoNames,
+    RepoPattern,
+    RepoPatterns,
     Schedule,
     Section,
+    Url,
     on_or_off,
 )
 from bot.config.forge import ForgeConfig
+from bot.config.wildcards import with_shared_settings
 from classifier.patterns import matches_any
 from classifier.settings import FrameRules, LabelPolicy
 
@@ -79,8 +83,12 @@ class RepoConfig(Section):
     frames: FramesConfig = FramesConfig()
     docs: Annotated[Patterns, on_or_off(DEFAULT_DOCS)] = DEFAULT_DOCS
     mirror_of: RepoName | None = None
-    upstream: RepoNames = ()
-    private_upstream: RepoNames = ()
+    upstream: RepoPatterns = ()
+    private_upstream: RepoPatterns = ()
+    owners: dict[str, Patterns] = Field(default={})
+    assign: bool = False
+    # Under a wildcard, the names that it leaves out.
+    exclude: Patterns = ()
     semantic_model: str | None = None
 
     @property
@@ -97,31 +105,78 @@ class RepoConfig(Section):
 
 
 class Config(Section):
+    """`repos` is as it was written, wildcards included. `served` has the repositories that it stands for."""
+
     forges: dict[ForgeName, ForgeConfig] = Field(default={})
-    repos: dict[RepoName, RepoConfig] = Field(default={})
+    repos: dict[RepoPattern, RepoConfig] = Field(default={})
+    chat: dict[ForgeName, ChannelConfig] = Field(default={})
+    chat_apps: dict[ForgeName, ChatAppConfig] = Field(default={})
+    public_url: Url | None = None
     sync_minutes: int = Field(default=15, ge=1)
     retrain: Schedule = NIGHTLY
     model_memory_mb: int = Field(default=2048, ge=1)
+    _found: tuple[str, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _exceptions_inherit(cls, value: Any) -> Any:
+        if isinstance(value, dict) and isinstance(value.get("repos"), dict):
+            return value | {"repos": with_shared_settings(value["repos"])}
+        return value
 
     @model_validator(mode="after")
-    def _forges_exist(self) -> Self:
-        for repo in self.synced_repos:
+    def _names_lead_somewhere(self) -> Self:
+        listening: list[ChannelConfig | ChatAppConfig] = [*self.chat.values(), *self.chat_apps.values()]
+        named = [name for it in listening for name in it.repos_named]
+        for repo in (*self.repos, *(name for it in self.repos.values() for name in it.all_upstream), *named):
             if (forge := forge_of(repo)) not in self.forges:
                 hint = did_you_mean(forge, self.forges)
                 raise ValueError(f"{repo} names the forge '{forge}', which is not under 'forges'.{hint}")
+        for name in named:
+            if not (is_wildcard(name) or matches_any(name, self.repos)):
+                raise ValueError(f"chat names {name}, which is not under 'repos'.{did_you_mean(name, self.repos)}")
         return self
+
+    @property
+    def wildcards(self) -> list[str]:
+        return list(filter(is_wildcard, self.repos))
+
+    @property
+    def served(self) -> list[str]:
+        """The repositories that the bot answers on."""
+        return [*(name for name in self.repos if not is_wildcard(name)), *self._found]
 
     @property
     def synced_repos(self) -> list[str]:
         """The repositories that the bot answers on, then those that it only reads."""
-        upstream = (name for repo in self.repos.values() for name in repo.all_upstream)
-        return list(dict.fromkeys([*self.repos, *upstream]))
+        upstream = (name for repo in self.repos.values() for name in repo.all_upstream if not is_wildcard(name))
+        return list(dict.fromkeys([*self.served, *upstream]))
+
+    def take_found(self, names: Iterable[str]) -> None:
+        """Serve those of these repositories that a wildcard covers, in place of the ones found before."""
+        listed = {name.casefold() for name in self.repos}
+        self._found = tuple(sorted(n for n in names if n.casefold() not in listed and self.wildcard_over(n)))
+
+    def wildcard_over(self, name: str) -> str | None:
+        """Of several, the longest counts."""
+        covering = max((it for it in self.wildcards if matches_any(name, [it])), key=len, default=None)
+        return None if covering and matches_any(name.rpartition("/")[2], self.repos[covering].exclude) else covering
 
     def mirrors_of(self, name: str) -> list[str]:
         """The other copies of the same project: its source, and that source's other mirrors."""
         source = self.repo(name).mirror_of or name
         copies = [source, *(other for other, repo in self.repos.items() if repo.mirror_of == source)]
-        return [other for other in copies if other != name]
+        return [other for other in copies if other != name and not is_wildcard(other)]
 
     def repo(self, name: str) -> RepoConfig:
-        return self.repos.get(name, RepoConfig())
+        """Give a repository's settings, with each wildcard among its upstream spelled out."""
+        settings = self.repos.get(name) or self.repos.get(self.wildcard_over(name) or "") or RepoConfig()
+        if not any(map(is_wildcard, settings.all_upstream)):
+            return settings
+
+        def spelled_out(patterns: tuple[str, ...]) -> tuple[str, ...]:
+            covered = (other for other in self.served if other != name and matches_any(other, patterns))
+            return tuple(dict.fromkeys([*(it for it in patterns if not is_wildcard(it)), *covered]))
+
+        lists = {"upstream": settings.upstream, "private_upstream": settings.private_upstream}
+        return settings.model_copy(update={key: spelled_out(patterns) for key, patterns in lists.items()})

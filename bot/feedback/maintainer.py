@@ -25,22 +25,23 @@ from bot.store.database import Database
 from bot.store.feedback import Actor, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
 from bot.triage.history import DISCARDED, was_discarded
+from bot.triage.upstream import searched_upstream
 from classifier.issues import Issue
 
 
 class Maintainer:
     def __init__(self, database: Database, queue: Queue, config: Config, repo: Repo, name: str, now: datetime):
-        self.database, self.queue, self._whole_config = database, queue, config
+        self.database, self.queue, self.whole_config = database, queue, config
         self.repo, self.name, self.now = repo, name, now
         self.cause = Cause(now, now, name)
 
     @property
     def config(self) -> RepoConfig:
-        return self._whole_config.repo(self.repo.name)
+        return self.whole_config.repo(self.repo.name)
 
     @cached_property
     def composer(self) -> Composer:
-        return Composer.of(self._whole_config, self.repo.name)
+        return Composer.of(self.whole_config, self.repo.name)
 
     def accept_label(self, number: int, typed: str) -> None:
         """Set any of the repository's labels, suggested or not."""
@@ -62,8 +63,9 @@ class Maintainer:
         source = original_repo or self.repo.name
         is_home = source == self.repo.name
         with self.audited(number, f"marked it as a duplicate of {'' if is_home else source}#{original}") as db:
-            if is_home and (original == number or not threads.by_number(db, self.repo, [original])):
-                raise UserError(f"#{original} is not another issue of {self.repo.name}.")
+            holder = next((repo for repo in self.searched(db) if repo.name == source), None)
+            if (is_home and original == number) or not (holder and threads.by_number(db, holder, [original])):
+                raise UserError(f"#{original} is not another issue of {source}.")
             for kind, subject in feedback.on_issue(db, self.repo, number):
                 if kind == "duplicate":
                     self._give(db, number, kind, subject, "rejected")
@@ -119,7 +121,7 @@ class Maintainer:
     def approve(self, action_id: int) -> None:
         """Release a held action. An approved label is the maintainer's own, and so is training data."""
         action = self._action(action_id, "held")
-        with self.audited(action.number, f"approved the {action.kind}") as db:
+        with self.audited(action.issue_number, f"approved the {action.kind}") as db:
             if (request := suggestions.find(db, self.repo, action.number)) and request.wanted_at:
                 raise UserError(f"#{action.number} has changed, and is being answered again. Look at it in a moment.")
             if action.kind == AddLabel.kind:
@@ -128,12 +130,12 @@ class Maintainer:
 
     def retry(self, action_id: int) -> None:
         action = self._action(action_id, "failed", "pending")
-        with self.audited(action.number, f"retried the {action.kind}") as db:
+        with self.audited(action.issue_number, f"retried the {action.kind}") as db:
             self._release(db, action)
 
     def discard(self, action_id: int) -> None:
         action = self._action(action_id, *actions.UNSENT)
-        with self.audited(action.number, f"discarded the {action.kind}") as db:
+        with self.audited(action.issue_number, f"discarded the {action.kind}") as db:
             actions.change(db, action, status="dropped", reason=DISCARDED, actor=self.name, finished_at=self.now)
             if action.kind in COMMENT_KINDS:
                 suggestions.change(db, self.repo, action.number, silence=Silence.DISCARDED)
@@ -154,6 +156,10 @@ class Maintainer:
         if issue := threads.by_number(db, self.repo, [number]).get(number):
             return issue
         raise UserError(f"{self.repo.name} has no issue #{number}.")
+
+    def searched(self, db: Connection) -> list[Repo]:
+        """The repositories in which an original may be."""
+        return [self.repo, *searched_upstream(db, self.whole_config, self.repo)]
 
     def tell_reporter(self, db: Connection, number: int) -> None:
         if was_discarded(db, self.repo, number):
@@ -207,7 +213,7 @@ class Maintainer:
 
     def _correct_comment(self, db: Connection, number: int) -> None:
         composer = self.composer.with_settings(repo_settings.current(db, self.repo, self.config))
-        correct_comment(db, self._whole_config, self.repo, self.issue(db, number), composer, self.cause)
+        correct_comment(db, self.whole_config, self.repo, self.issue(db, number), composer, self.cause)
 
 
 def _label_named(typed: str, existing: Collection[str] | None) -> str:

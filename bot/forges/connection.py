@@ -28,6 +28,8 @@ class ForgeConnection:
     clock: Clock
     app_id: str | None = None
     login: str | None = None
+    # The token is that of a person who signed in.
+    is_oauth: bool = False
 
 
 def utc_timestamp(moment: datetime | None) -> str | None:

@@ -1,15 +1,16 @@
 """What the bot needs from a forge. `repo` is always OWNER/NAME, and any call may raise a `ForgeError`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import Literal, Protocol
 
 from bot.forges.events import Event
 from bot.forges.pages import Page
 from bot.forges.project import Project
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
+Role = Literal["read", "triage"]
 APPROVING = ("+1", "thumbsup", "heart", "hooray", "tada", "rocket")
 DISAPPROVING = ("-1", "thumbsdown", "confused")
 
@@ -48,6 +49,12 @@ class Forge(Protocol):
 
     def access(self, repo: str) -> Access: ...
 
+    def repositories(self, owner: str) -> list[Access]:
+        """The owner's repositories that have a tracker in use, each with its path."""
+
+    def roles(self, repos: Collection[str]) -> dict[str, Role]:
+        """The role of the token's own account in those of the repositories that it is a member of."""
+
     def labels(self, repo: str) -> list[LabelRecord]:
         """The labels that can be added to an issue: not the archived ones."""
 
@@ -83,6 +90,9 @@ class Forge(Protocol):
 
     def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
         """Closes an issue as completed, or as a duplicate where the forge has that reason."""
+
+    def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
+        """Sets the assignees. A forge may leave out, with no error, one who cannot be assigned."""
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         """Reacts to a command with 👍 or 😕, where the forge allows it. Reacting again is no error."""

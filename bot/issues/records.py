@@ -75,6 +75,11 @@ def _open_or_closed(state: str) -> str:
     return "closed" if state.strip().lower() == "closed" else "open"
 
 
+def _several(value: Any) -> Any:
+    names = map(_named, value if isinstance(value, list) else [value])
+    return [name for name in names if isinstance(name, str) and 0 < len(name) <= LONGEST_NAME]
+
+
 def _hiding_reason(value: Any) -> Any:
     return value.get("reason") or "spam" if isinstance(value, dict) else value
 
@@ -182,6 +187,7 @@ class IssueRecord(Post):
     closed_at: Moment | None = either("closed_at", "closedAt", "finished_at")
     duplicate_of: Number | None = None
     labels: list[Name] | None = None
+    assignees: Annotated[list[Name], BeforeValidator(_several)] = either("assignees", "assignee", default=[])
     # REST gives a count under this name.
     comments: Annotated[list[CommentRecord] | None, BeforeValidator(lambda v: None if isinstance(v, int) else v)] = None
     by_bot: Annotated[bool, BeforeValidator(lambda v: v in (True, "Bot"))] = either(

@@ -1,7 +1,8 @@
 """Access tokens, the sign-ins made with them, and failed tries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection, delete, insert, or_, select, update
 
@@ -14,21 +15,29 @@ class Token:
     name: str
     created_at: datetime
     expires_at: datetime | None
+    read_only: bool | None
+    repos: list[str] | None
 
 
 @dataclass(frozen=True)
 class SignIn:
-    """It has the `name` of a stored token, or else a `seal`."""
+    """It was made with a stored `token`, through a `forge`, or else has a `seal`."""
 
-    name: str | None
+    token: Token | None
     seal: str | None
+    forge: str | None
+    login: str | None
+    forge_token: str | None
+    roles: dict[str, str] | None
+    checked_at: datetime | None
 
 
-_TOKENS = select(*access_tokens.c["id", "name", "created_at", "expires_at"]).filter_by(revoked_at=None)
+_TOKENS = select(*access_tokens.c[tuple(field.name for field in fields(Token))]).filter_by(revoked_at=None)
 
 
-def add_token(db: Connection, name: str, digest: str, now: datetime, expires_at: datetime | None = None) -> None:
-    db.execute(insert(access_tokens).values(name=name, digest=digest, created_at=now, expires_at=expires_at))
+def add_token(db: Connection, name: str, digest: str, now: datetime, **limits: Any) -> None:
+    """`limits` may give `expires_at`, `read_only` and `repos`."""
+    db.execute(insert(access_tokens).values(name=name, digest=digest, created_at=now, **limits))
 
 
 def valid_tokens(db: Connection, now: datetime, **matching: str) -> list[Token]:
@@ -43,17 +52,24 @@ def revoke_tokens(db: Connection, name: str, now: datetime) -> int:
     return db.execute(update(access_tokens).filter_by(name=name, revoked_at=None).values(revoked_at=now)).rowcount
 
 
-def add_sign_in(db: Connection, digest: str, now: datetime, expires_at: datetime, **proof: int | str) -> None:
-    """`proof` is a `token_id` or a `seal`."""
+def add_sign_in(db: Connection, digest: str, now: datetime, expires_at: datetime, **proof: Any) -> None:
+    """`proof` is a `token_id`, a `seal`, or what a forge said."""
     db.execute(delete(sign_ins).where(sign_ins.c.expires_at <= now))
     db.execute(insert(sign_ins).values(digest=digest, expires_at=expires_at, **proof))
 
 
 def find_sign_in(db: Connection, digest: str, now: datetime) -> SignIn | None:
-    query = select(access_tokens.c.name, sign_ins.c.seal).select_from(sign_ins.outerjoin(access_tokens))
-    query = query.where(sign_ins.c.digest == digest, sign_ins.c.expires_at > now, access_tokens.c.revoked_at.is_(None))
-    row = db.execute(query).first()
-    return SignIn(*row) if row else None
+    query = select(sign_ins.c.token_id, *sign_ins.c[tuple(field.name for field in fields(SignIn)[1:])])
+    if not (row := db.execute(query.filter_by(digest=digest).where(sign_ins.c.expires_at > now)).first()):
+        return None
+    if row.token_id is None:
+        return SignIn(None, *row[1:])
+    token = db.execute(_TOKENS.filter_by(id=row.token_id)).first()
+    return SignIn(Token(*token), *row[1:]) if token else None
+
+
+def change_sign_in(db: Connection, digest: str, **values: Any) -> None:
+    db.execute(update(sign_ins).filter_by(digest=digest).values(values))
 
 
 def remove_sign_in(db: Connection, digest: str) -> None:

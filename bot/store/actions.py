@@ -1,4 +1,4 @@
-"""The action log: everything that the bot means to do on a forge, did, or held back."""
+"""The action log: everything that the bot means to do on a forge or in chat, did, or held back."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +18,9 @@ Status = Literal["pending", "held", "done", "failed", "shadow", "dropped"]
 UNSENT = ("pending", "held", "failed")
 Progress = Literal["queued", "retrying", "failed"]
 PURGED = ""
+ALERT = "alert"
+# In place of the number, for an alert about the repository as a whole.
+NO_ISSUE = -1
 IS_RETRYING = (actions.c.status == "pending") & (actions.c.attempts > 0)
 NEEDS_ATTENTION = actions.c.status.in_(("held", "failed")) | IS_RETRYING
 
@@ -48,6 +51,10 @@ class Action:
     due_at: datetime
     finished_at: datetime | None
 
+    @property
+    def issue_number(self) -> int | None:
+        return None if self.number == NO_ISSUE else self.number
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -59,7 +66,15 @@ class Cause:
     delivery: str | None = None
 
 
-def add(db: Connection, repo: Repo, number: int, payload: Payload, status: Status, cause: Cause) -> int:
+def add(
+    db: Connection,
+    repo: Repo,
+    number: int,
+    payload: Payload,
+    status: Status,
+    cause: Cause,
+    due_at: datetime | None = None,
+) -> int:
     values: dict[str, Any] = {"repo_id": repo.id, "number": number, "kind": payload.kind, "content": payload.content}
     values |= {
         "status": status,
@@ -68,7 +83,7 @@ def add(db: Connection, repo: Repo, number: int, payload: Payload, status: Statu
         "delivery": cause.delivery,
         "asked_at": cause.asked_at,
     }
-    row = insert(actions).values(created_at=cause.decided_at, due_at=cause.decided_at, **values)
+    row = insert(actions).values(created_at=cause.decided_at, due_at=due_at or cause.decided_at, **values)
     return int(db.execute(row.returning(actions.c.id)).scalar_one())
 
 
@@ -102,7 +117,7 @@ def finish(db: Connection, action: Action, status: Status, reason: str | None, n
 
 def postpone_all(db: Connection, repo: Repo, until: datetime) -> None:
     pending = update(actions).filter_by(repo_id=repo.id, status="pending")
-    db.execute(pending.where(actions.c.due_at < until).values(due_at=until))
+    db.execute(pending.where(actions.c.kind != ALERT, actions.c.due_at < until).values(due_at=until))
 
 
 def on_issue(db: Connection, repo: Repo, number: int) -> list[Action]:
@@ -114,6 +129,7 @@ def progress(db: Connection, repo: Repo, numbers: Iterable[int]) -> dict[int, Pr
     """For each issue with an action that has not reached the forge, the state of the one that fares worst."""
     state = case((actions.c.status == "failed", 2), (IS_RETRYING, 1), else_=0)
     query = select(actions.c.number, func.max(state)).filter_by(repo_id=repo.id).group_by(actions.c.number)
+    query = query.where(actions.c.kind != ALERT)
     rows = db.execute(query.where(actions.c.number.in_(numbers), actions.c.status.in_(("pending", "failed"))))
     return {number: get_args(Progress)[worst] for number, worst in rows}
 
@@ -132,6 +148,30 @@ def questions_asked(db: Connection, repo: Repo, number: int) -> list[Action]:
 
 def question_stands(db: Connection, repo: Repo, number: int) -> bool:
     return [action.kind for action in comments_on(db, repo, number) if action.status == "done"][-1:] == ["question"]
+
+
+def alike_since(db: Connection, repo: Repo | None, payload: Payload, since: datetime) -> list[Action]:
+    """Those with the same payload, oldest first. With no `repo`, in any."""
+    query = select(actions).filter_by(kind=payload.kind, content=payload.content).where(actions.c.created_at >= since)
+    return [Action(*row) for row in db.execute((query.filter_by(repo_id=repo.id) if repo else query).order_by("id"))]
+
+
+def alerts_sent_since(db: Connection, since: datetime) -> list[str]:
+    """Their payloads, from every repository."""
+    sent = select(actions.c.content).filter_by(kind=ALERT, status="done")
+    return list(db.scalars(sent.where(actions.c.finished_at > since)))
+
+
+def last_held_at(db: Connection, repo: Repo) -> datetime | None:
+    newest: datetime | None = db.scalar(
+        select(func.max(actions.c.created_at)).filter_by(repo_id=repo.id, status="held")
+    )
+    return newest
+
+
+def held_numbers(db: Connection, repo: Repo) -> list[int]:
+    held = select(actions.c.number).filter_by(repo_id=repo.id, status="held")
+    return list(db.scalars(held.distinct().order_by(actions.c.number)))
 
 
 def next_pending(db: Connection, repo: Repo) -> Action | None:

@@ -36,7 +36,7 @@ def save(db: Connection, repo: Repo, records: Sequence[IssueRecord]) -> set[int]
             new_rows.append(values | {"repo_id": repo.id, "number": number, "revision": revision})
         elif differing := {key: value for key, value in values.items() if getattr(row, key) != value}:
             db.execute(update(issues).where(issues.c.id == row.id).values(differing))
-            if differing.keys() - {"updated_at", "mirrored_by"}:
+            if differing.keys() - {"updated_at", "mirrored_by", "assignees"}:
                 changed.add(number)
             if "title" in differing:
                 citations.follow_title(db, repo, number, row.title, record.title)
@@ -82,6 +82,10 @@ def annotate(db: Connection, repo: Repo, number: int, **marks: int | str | None)
     citations.follow_state(db, repo, number)
 
 
+def set_assignees(db: Connection, repo: Repo, number: int, assignees: list[str]) -> None:
+    db.execute(update(issues).filter_by(repo_id=repo.id, number=number, withheld=None).values(assignees=assignees))
+
+
 def mark_changed(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
     """Raises the issues' revision, so that every loaded model reads them again."""
     if numbers:
@@ -97,6 +101,7 @@ def withhold(db: Connection, repo: Repo, number: int, why: Withheld, **kept: Any
         "author": None,
         "mirrored_by": None,
         "url": None,
+        "assignees": None,
         "duplicate_of": None,
         "by_bot": False,
     }
@@ -121,7 +126,7 @@ def _is_stale(record: IssueRecord, row: Row[Any]) -> bool:
 def _values(record: IssueRecord, row: Row[Any] | None) -> dict[str, Any]:
     values = {key: getattr(record, key) for key in COPIED}
     values |= {key: getattr(record, key) or getattr(row, key, None) for key in KEPT_WHEN_UNKNOWN}
-    values["mirrored_by"] = record.mirrored_by
+    values["mirrored_by"], values["assignees"] = record.mirrored_by, record.assignees or None
     # Some webhooks do not say which account filed the issue.
     if row and row.mirrored_by and record.mirrored_by == "":
         del values["mirrored_by"]

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from bot.store.actions import SPEAKING_KINDS
+from bot.store.actions import ALERT, SPEAKING_KINDS
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.store.tables import actions, events, forge_errors, suggestions, workers
@@ -27,7 +27,7 @@ def oldest_waiting(db: Connection, repo: Repo) -> dict[str, datetime | None]:
     oldest = {
         "events": select(func.min(events.c.received_at)).filter_by(handled_at=None),
         "answers": select(func.min(suggestions.c.wanted_at)).filter_by(backlog=False),
-        "actions": select(func.min(actions.c.created_at)).filter_by(status="pending"),
+        "actions": select(func.min(actions.c.created_at)).filter_by(status="pending").where(actions.c.kind != ALERT),
     }
     return {queue: db.scalar(query.filter_by(repo_id=repo.id)) for queue, query in oldest.items()}
 

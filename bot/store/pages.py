@@ -36,6 +36,11 @@ def everything(db: Connection, repo: Repo) -> list[Page]:
     return [Page(*row) for row in rows]
 
 
+def first_text(db: Connection, repo: Repo, paths: Sequence[str]) -> str:
+    rows = db.execute(select(*pages.c["path", "text"]).filter_by(repo_id=repo.id).where(pages.c.path.in_(paths)))
+    return next((row.text for row in sorted(rows, key=lambda row: paths.index(row.path))), "")
+
+
 def hashes(db: Connection, repo: Repo) -> dict[str, str]:
     """Gives each page's hash by its path, so that a sync or a cache can tell what has changed."""
     return {row.path: row.sha for row in db.execute(select(*pages.c["path", "sha"]).filter_by(repo_id=repo.id))}

@@ -30,6 +30,7 @@ class Repo:
     revision: int
     caught_up_revision: int
     project_state: dict[str, Any] | None
+    found: bool | None
 
     @property
     def path(self) -> str:
@@ -42,6 +43,10 @@ class Repo:
 
 def names(db: Connection) -> list[str]:
     return list(db.scalars(select(repos.c.name).order_by(repos.c.name)))
+
+
+def found_names(db: Connection) -> list[str]:
+    return list(db.scalars(select(repos.c.name).filter_by(found=True)))
 
 
 def everything(db: Connection) -> list[Repo]:

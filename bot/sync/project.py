@@ -25,6 +25,7 @@ from bot.store.repos import Repo
 from bot.sync import doc_paths
 from bot.sync.history import OVERLAP
 from bot.sync.retry import with_retries
+from classifier import owners
 from classifier.changes.commits import change_named_in, picked_from
 from classifier.changes.releases import Releases
 from classifier.settings import Progress, no_progress
@@ -82,7 +83,7 @@ class ProjectSync:
             self._compare_releases()
             self._read_changed_files()
         with self._part("docs"):
-            self._read_docs(doc_patterns)
+            self._read_docs([*doc_patterns, *owners.PATHS])
         with self._part("discussions"):
             self._read_discussions(full=full)
         return self._state.denied
@@ -147,7 +148,7 @@ class ProjectSync:
 
     def _read_docs(self, patterns: Collection[str]) -> None:
         """The root's listing tells whether anything below it has changed."""
-        top = doc_paths.wanted(self._read(self._project.folder, ""), patterns) if patterns else []
+        top = doc_paths.wanted(self._read(self._project.folder, ""), patterns)
         digest = hashlib.sha256(repr((list(patterns), top)).encode()).hexdigest()
         if digest == self._state.docs_digest:
             return

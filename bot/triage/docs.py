@@ -3,6 +3,7 @@
 from bot.store import pages
 from bot.store.database import Database
 from bot.store.repos import Repo
+from classifier import owners
 from classifier.changes.releases import Releases
 from classifier.docs import Docs
 
@@ -16,5 +17,6 @@ class DocsCache:
         with self._database.reading() as db:
             hashes, kept = pages.hashes(db, repo), self._kept.get(repo.id)
             if kept is None or kept[:2] != (hashes, releases):
-                kept = self._kept[repo.id] = hashes, releases, Docs(pages.everything(db, repo), releases)
+                docs = [page for page in pages.everything(db, repo) if page.path not in owners.PATHS]
+                kept = self._kept[repo.id] = hashes, releases, Docs(docs, releases)
         return kept[2]

@@ -1,5 +1,6 @@
 """Reads from the store what the decision needs to know."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -9,11 +10,11 @@ from bot.config import Config
 from bot.crashes import pins
 from bot.decision import History
 from bot.decision.history import Rejections
-from bot.store import actions, feedback, labels, replies, repos, threads
+from bot.store import actions, feedback, labels, replies, threads
 from bot.store.actions import SPEAKING_KINDS, Action
 from bot.store.feedback import Feedback, Kind, issue_named_by
 from bot.store.repos import Repo
-from bot.triage.upstream import pin_sources
+from bot.triage.upstream import pin_sources, searched_upstream
 from classifier.answers import Match, Triage
 from classifier.conversation import replies_of
 from classifier.issues import Comment, Issue
@@ -21,10 +22,11 @@ from classifier.issues import Comment, Issue
 DISCARDED = "discarded"
 
 
-def repo_history(db: Connection, config: Config, repo: Repo, found: Triage) -> History:
+def repo_history(db: Connection, config: Config, repo: Repo, found: Triage, hidden: Collection[str] = ()) -> History:
     """Read what bears on any issue, stored or not: the label switches, and the reply pinned to its crash."""
     fingerprint = found.reading.fingerprint
-    pinned = pins.reply_for(db, pin_sources(db, config, repo), fingerprint) if fingerprint else None
+    sources = [it for it in pin_sources(db, config, repo) if it.name not in hidden] if fingerprint else []
+    pinned = pins.reply_for(db, sources, fingerprint) if fingerprint else None
     return History(labels.switches(db, repo), pinned)
 
 
@@ -40,7 +42,7 @@ def issue_history(db: Connection, config: Config, repo: Repo, issue: Issue, foun
         filed_by_bot=threads.filed_by_bot(db, repo, number),
         had_labels=labels.decided(db, repo, number),
         rejected=rejections(given),
-        confirmed=_confirmed(db, repo, issue, found, given),
+        confirmed=_confirmed(db, config, repo, issue, found, given),
         # An edit notifies nobody, so a question is never added to a comment that stands.
         may_ask=not has_replied if stands else not (asked or (reply and reply.forge_id)),
         question_was_answered=stands and has_replied,
@@ -80,12 +82,13 @@ def confirmed_originals(given: Feedback) -> set[tuple[str, int]]:
     }
 
 
-def _confirmed(db: Connection, repo: Repo, issue: Issue, found: Triage, given: Feedback) -> Match | None:
-    """An original in another repository counts only while triage still finds it, as that may have gone private."""
-    candidates = [*((match.repo, match.issue.number) for match in found.duplicates), (repo.name, issue.duplicate_of)]
-    confirmed = confirmed_originals(given)
-    for name, number in candidates:
-        if number is not None and (name, number) in confirmed and (source := repos.find(db, name)):
+def _confirmed(
+    db: Connection, config: Config, repo: Repo, issue: Issue, found: Triage, given: Feedback
+) -> Match | None:
+    """An original in another repository counts only while that is searched, as it may have gone private."""
+    for name, number in sorted(confirmed_originals(given)):
+        is_own = name == repo.name and number in (issue.duplicate_of, *(it.issue.number for it in found.duplicates))
+        for source in [repo] if is_own else [it for it in searched_upstream(db, config, repo) if it.name == name]:
             for original in threads.by_number(db, source, [number]).values():
                 return Match(name, original, 1.0)
     return None

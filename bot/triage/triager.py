@@ -39,29 +39,32 @@ class Triager:
         # Made at once, so that a broken template stops the start and not the first comment.
         self._composers = {name: Composer.of(config, name) for name in names}
 
-    def triage(self, repo: Repo, issue: Issue) -> Triage:
+    def triage(self, repo: Repo, issue: Issue, hidden: Collection[str] = ()) -> Triage:
+        """`hidden` names the repositories that whoever asks may not see, which are then not searched."""
         with self._database.reading() as db:
             existing, config = labels.existing(db, repo), repo_settings.current(db, repo, self._config.repo(repo.name))
-        with self._sources(repo) as (searched, sources):
+        with self._sources(repo, hidden) as (searched, sources):
             found = triage(issue, sources[0], sources[1:], classifier_settings(config), existing)
             return self._with_project(issue, found, searched, sources)
 
-    def preview(self, repo: Repo, issue: Issue, *, filed_by_bot: bool = False) -> Decision:
+    def preview(
+        self, repo: Repo, issue: Issue, *, filed_by_bot: bool = False, hidden: Collection[str] = ()
+    ) -> Decision:
         """Decide on the issue as if it were filed now and the repository were not paused. Nothing is stored."""
         issue = replace(issue, state="open", comments=())
-        found = self.triage(repo, issue)
+        found = self.triage(repo, issue, hidden)
         with self._database.reading() as db:
-            history = replace(repo_history(db, self._config, repo, found), filed_by_bot=filed_by_bot)
+            history = replace(repo_history(db, self._config, repo, found, hidden), filed_by_bot=filed_by_bot)
             return decide(issue, found, self.composer(db, repo), history)
 
-    def ask(self, repo: Repo, question: str) -> Decision:
+    def ask(self, repo: Repo, question: str, hidden: Collection[str] = ()) -> Decision:
         """Answer a question as the bot would in chat. Nothing is stored."""
         asked = Issue(0, "", question)
-        with self._sources(repo) as (searched, sources):
+        with self._sources(repo, hidden) as (searched, sources):
             found = ask(question, sources[0], sources[1:], classifier_settings(self._config.repo(repo.name)))
             found = self._with_project(asked, found, searched, sources)
         with self._database.reading() as db:
-            history = replace(repo_history(db, self._config, repo, found), is_question=True)
+            history = replace(repo_history(db, self._config, repo, found, hidden), is_question=True)
             return decide(asked, found, self.composer(db, repo), history)
 
     def change_log(self, repo: Repo) -> ChangeLog:
@@ -80,6 +83,8 @@ class Triager:
 
     def composer(self, db: Connection, repo: Repo) -> Composer:
         """Return the repository's composer, under its settings as they stand."""
+        if repo.name not in self._composers:
+            self._composers[repo.name] = Composer.of(self._config, repo.name)
         return self._composers[repo.name].with_settings(repo_settings.current(db, repo, self._config.repo(repo.name)))
 
     def _with_project(self, issue: Issue, found: Triage, searched: Sequence[Repo], sources: Sequence[Source]) -> Triage:
@@ -95,12 +100,12 @@ class Triager:
         return with_docs(issue, found, self._docs.of(searched[0], home.releases))
 
     @contextmanager
-    def _sources(self, repo: Repo) -> Iterator[tuple[list[Repo], list[Source]]]:
+    def _sources(self, repo: Repo, hidden: Collection[str]) -> Iterator[tuple[list[Repo], list[Source]]]:
         """Lend the repository's model, followed by those of its upstream repositories that have one."""
         with self._database.reading() as db:
             # The caller's row may be from before the newest changes to the issues.
             home = repos.find(db, repo.name) or repo
-            searched = [home, *searched_upstream(db, self._config, home)]
+            searched = [home, *(it for it in searched_upstream(db, self._config, home) if it.name not in hidden)]
         with self._models.lent(searched) as models:
             if models[0] is None:
                 raise NoModelError(repo.name)

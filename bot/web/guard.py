@@ -4,10 +4,13 @@ from flask import Flask, Response, abort, g, jsonify, redirect, request, url_for
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.wrappers import Response as AnyResponse
 
-from bot.web.access.gate import Gate, RefusedError, csrf_token, is_same
+from bot.web.access.errors import RefusedError
+from bot.web.access.gate import Gate, csrf_token, is_same
+from bot.web.access.viewer import Viewer
 
-OPEN_ENDPOINTS = {"webhooks.receive", "monitoring.health", "monitoring.readiness", "static", "sign_in.form"}
-SCRIPT_PATHS = ("/api/", "/metrics", "/webhooks/")
+OPEN_ENDPOINTS = {"chat.receive", "monitoring.health", "monitoring.readiness", "static"}
+OPEN_ENDPOINTS |= {"sign_in.form", "sign_in.to_forge", "sign_in.from_forge"}
+SCRIPT_PATHS = ("/api/", "/metrics", "/webhooks/", "/chat/")
 COOKIE = "dejabug_sign_in"
 LARGEST_FORM = 2 * 1024 * 1024
 HEADERS = {
@@ -20,7 +23,7 @@ HEADERS = {
 
 
 def guard(app: Flask, gate: Gate) -> None:
-    """Leaves who is asking in `g.actor`, and what their forms must carry in `g.csrf`."""
+    """Leaves who is asking in `g.viewer`, and what their forms must carry in `g.csrf`."""
 
     @app.before_request
     def check() -> AnyResponse | None:
@@ -30,10 +33,12 @@ def guard(app: Flask, gate: Gate) -> None:
         if request.endpoint in OPEN_ENDPOINTS:
             return None
         try:
-            g.actor = _bearer(gate) or _browser(gate)
+            g.viewer = _bearer(gate) or _browser(gate)
         except RefusedError as refusal:
+            if refusal.status == 503 and not is_from_script():
+                abort(503, str(refusal))
             return _refuse(str(refusal), refusal.status)
-        if not g.actor:
+        if not g.viewer:
             return _turn_away()
         # A script's body is JSON even when `curl -d` calls it a form, and reading it as one would use it up.
         fields = request.args if is_from_script() else request.values
@@ -53,27 +58,27 @@ def is_from_script() -> bool:
     return request.path.startswith(SCRIPT_PATHS)
 
 
-def set_cookie(response: AnyResponse, name: str, value: str, seconds: float) -> None:
-    """Behind a proxy that ends TLS, only the browser's Origin tells that the site is on HTTPS."""
-    is_https = request.is_secure or (request.origin or "").startswith("https://")
+def set_cookie(response: AnyResponse, name: str, value: str, seconds: float, site: str | None = None) -> None:
+    """Behind a proxy that ends TLS, only the browser's Origin or `public_url` tells that the site is on HTTPS."""
+    is_https = request.is_secure or (request.origin or site or "").startswith("https://")
     response.set_cookie(name, value, max_age=int(seconds), secure=is_https, httponly=True, samesite="Lax")
 
 
-def _bearer(gate: Gate) -> str | None:
+def _bearer(gate: Gate) -> Viewer | None:
     given = request.authorization
     if given and given.type == "bearer" and given.token:
         return gate.holder_of(given.token, request.remote_addr or "")
     return None
 
 
-def _browser(gate: Gate) -> str | None:
+def _browser(gate: Gate) -> Viewer | None:
     cookie = request.cookies.get(COOKIE, "")
-    actor = gate.signed_in_as(cookie) if cookie else None
-    if actor:
+    viewer = gate.signed_in_as(cookie) if cookie else None
+    if viewer:
         g.csrf = csrf_token(cookie)
         if request.method not in ("GET", "HEAD") and not is_same(request.form.get("csrf", ""), g.csrf):
             abort(403, "The form is out of date, or came from another site. Reload the page and try again.")
-    return actor
+    return viewer
 
 
 def _turn_away() -> AnyResponse:

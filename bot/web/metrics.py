@@ -8,6 +8,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from bot.store import models, operations, repos
+from bot.web.access.viewer import Viewer
 from bot.worker.context import Context
 from bot.worker.heartbeat import DEAD_AFTER
 
@@ -16,8 +17,8 @@ QUANTILES = (0.5, 0.9, 0.99)
 
 
 class Metrics(Collector):
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, viewer: Viewer) -> None:
+        self._context, self._viewer = context, viewer
 
     def collect(self) -> Iterator[Metric]:
         now = self._context.clock.now()
@@ -35,7 +36,8 @@ class Metrics(Collector):
         workers = gauge("workers", "Processes that take jobs.")
         errors = CounterMetricFamily("dejabug_forge_errors", "Failed writes and syncs.", labels=("forge", "kind"))
         with self._context.database.reading() as db:
-            for repo in (repo for repo in repos.everything(db) if repo.name in self._context.config.synced_repos):
+            synced = self._context.config.synced_repos
+            for repo in (it for it in repos.everything(db) if it.name in synced and self._viewer.may_see(it)):
                 for queue, oldest in operations.oldest_waiting(db, repo).items():
                     queue_age.add_metric([repo.name, queue], age(oldest))
                 seconds = operations.seconds_to_comment(db, repo, now - RECENT)
@@ -46,6 +48,6 @@ class Metrics(Collector):
                 if repo.synced_at:
                     sync_age.add_metric([repo.name], age(repo.synced_at))
             workers.add_metric([], sum(now - seen < DEAD_AFTER for seen in operations.last_seen(db).values()))
-            for forge, kind, total in operations.forge_error_totals(db):
+            for forge, kind, total in operations.forge_error_totals(db) if self._viewer.sees_everything else ():
                 errors.add_metric([forge, kind], total)
         yield from (queue_age, delay, model_age, sync_age, workers, errors)

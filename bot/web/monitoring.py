@@ -1,7 +1,7 @@
 """Routes for those who run the service: is it up, is it ready, and how is it doing."""
 
-from flask import Blueprint, Response
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from flask import Blueprint, Response, g
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy.exc import DBAPIError
 
 from bot.store import operations
@@ -12,8 +12,6 @@ from bot.worker.heartbeat import DEAD_AFTER
 
 def monitoring_routes(context: Context) -> Blueprint:
     routes = Blueprint("monitoring", __name__)
-    registry = CollectorRegistry()
-    registry.register(Metrics(context))
 
     @routes.get("/healthz")
     def health() -> dict[str, str]:
@@ -32,6 +30,6 @@ def monitoring_routes(context: Context) -> Blueprint:
 
     @routes.get("/metrics")
     def metrics() -> Response:
-        return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
+        return Response(generate_latest(Metrics(context, g.viewer)), content_type=CONTENT_TYPE_LATEST)
 
     return routes

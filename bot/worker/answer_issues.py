@@ -7,8 +7,10 @@ from datetime import timedelta
 
 from sqlalchemy.exc import OperationalError
 
+from bot.actions.alerting import channels_for, is_new, plan_for_answer
 from bot.actions.planning import Planner
 from bot.base.logs import logging_about
+from bot.crashes import index as crash_index
 from bot.decision import decide
 from bot.feedback.reporter import end_waiting
 from bot.store import repos, suggestions, threads
@@ -16,6 +18,7 @@ from bot.store.actions import Cause
 from bot.store.repos import Repo
 from bot.store.suggestions import Suggestion
 from bot.triage.history import issue_history
+from bot.triage.owners import Owners
 from bot.triage.triager import NoModelError
 from bot.worker.context import Context
 from classifier.conversation import with_replies
@@ -66,6 +69,8 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
     is_backlog = request.backlog or (not request.answered_at and now - cause.asked_at > LONGEST_DELAY)
     # An issue that will be skipped is triaged too, for the inbox.
     found = context.triager.triage(repo, issue)
+    if found.reading.fingerprint and not is_backlog and channels_for(context.config, repo, "surge"):
+        crash_index.catch_up(context.database, repo, context.config.repo(repo.name).frame_rules)
     # Feedback is read under the lock, so that none can come between the decision and its actions.
     with context.database.writing() as db:
         repos.lock(db, repo)
@@ -73,7 +78,14 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
         history = replace(history, is_backlog=is_backlog, asked_by_maintainer=bool(request.wanted_by))
         composer = context.triager.composer(db, repo)
         decision = decide(issue, found, composer, history)
-        Planner(db, repo, issue, composer, cause).plan(decision)
+        planner = Planner(db, repo, issue, composer, cause)
+        planner.plan(decision)
+        if not (is_backlog or decision.is_skipped or issue.is_closed):
+            if composer.config.assign and is_new(repo, issue, now):
+                owner = Owners(db, context.config, repo).of(issue, decision.answer, issue.labels)
+                if owner and owner.person:
+                    planner.plan_assignment(owner.person)
+            plan_for_answer(db, context.config, repo, issue, decision.answer, now)
         if not decision.answer.asks and not decision.is_skipped:
             end_waiting(db, repo, number, composer.config, now)
         if is_backlog and not request.backlog:

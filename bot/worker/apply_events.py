@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
+from bot.actions.alerting import plan_for_new_labels
 from bot.base.logs import logging_about
 from bot.feedback.forge_activity import observe
 from bot.feedback.reporter import observe_replies
@@ -91,7 +92,7 @@ def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
         context.queue.enqueue("refresh", repo.name)
     if event.kind in ("issue_deleted", "comment_deleted") or (event.issue and event.issue.confidential):
         # Comments in other repositories may have quoted it.
-        for name in context.config.repos.keys() - {repo.name}:
+        for name in set(context.config.served) - {repo.name}:
             context.queue.enqueue("events", name)
     return repo
 
@@ -142,9 +143,11 @@ def _apply(
         number = event.issue.number
         _save_issue(db, repo, event, event.issue)
         _save_comments(db, repo, event, number, findings)
-        if repo.name in context.config.repos:
+        if repo.name in context.config.served:
             observe(db, repo, number, Actor(event.actor, stored.received_at))
             _ask_for_answer(db, repo, event, number, stored)
+            if event.labels_added:
+                return plan_for_new_labels(db, context.config, repo, number, context.clock.now())
             for issue in threads.by_number(db, repo, [number] if event.comment else []).values():
                 return observe_replies(db, repo, issue, context.config.repo(repo.name), stored.received_at)
     return False

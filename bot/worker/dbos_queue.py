@@ -17,8 +17,8 @@ from bot.store.database import JOBS_FILE
 from bot.store.set_aside import DATABASE_OUTAGE
 from bot.worker.context import Context
 from bot.worker.heartbeat import Heartbeat
-from bot.worker.jobs import JOBS
-from bot.worker.schedules import schedules
+from bot.worker.jobs import run_job
+from bot.worker.schedules import schedules, sync_forge
 from bot.worker.sweep import sweep
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 APPLICATION_VERSION = "1"
 # Each kind of job has a queue. Polling is most of an idle service's CPU time, and a process's own requests wake the
 # queue at once. Only the first release put jobs on "sweep": schedules now use the queue that DBOS polls anyway.
-POLL_SECONDS = {"events": 2, "actions": 3, "refresh": 10, "train": 10, "citations": 60, "sweep": 60}
+POLL_SECONDS = {"events": 2, "actions": 3, "refresh": 10, "train": 10, "citations": 60, "discover": 10, "sweep": 60}
 # A training takes a core and much memory. Other jobs mostly wait for the forge.
 REPOS_AT_ONCE, TRAININGS_AT_ONCE = 32, 1
 SECONDS_TO_FINISH = 10
@@ -67,8 +67,8 @@ class DurableQueue:
         with Heartbeat(context.database, context.clock).beating() as heart, self.launched(context, heart.worker):
             self._takes_jobs, heart.take_over = True, lambda dead: DBOS.recover_workflows([dead])
             self._apply_schedules(context)
-            for name in context.config.synced_repos:
-                self.enqueue("refresh", name)
+            for forge in context.forges:
+                sync_forge(context, forge)
             sweep(context)
             yield
 
@@ -104,9 +104,8 @@ class DurableQueue:
         """Queued jobs refer to these names and arguments, so they must not change."""
 
         @DBOS.workflow(name="job")
-        def run_job(job: Job, repo: str) -> None:
-            if repo in context.config.synced_repos:
-                attempt(partial(JOBS[job], context, repo))
+        def run_queued(job: Job, repo: str) -> None:
+            attempt(partial(run_job, context, job, repo))
 
         @DBOS.workflow(name="sweep")
         def run_scheduled(scheduled_at: datetime, name: str | None) -> None:

@@ -10,6 +10,7 @@ from bot.base.repo_names import forge_of
 from bot.forges.events import Event
 from bot.store import events, repos
 from bot.store.repos import Repo
+from bot.sync.discovery import admit, connect, follow_found
 from bot.worker.context import Context
 
 Outcome = Literal["stored", "already stored", "ignored: the repository is not in the config"]
@@ -51,6 +52,7 @@ class Intake:
                 arrival.outcome.set_result(outcomes.get(arrival, "ignored: the repository is not in the config"))
 
     def _store(self, batch: list[_Arrival]) -> dict[_Arrival, Outcome]:
+        self._admit_new_repos(batch)
         context, configured = self._context, set(self._context.config.synced_repos)
         outcomes: dict[_Arrival, Outcome] = {}
         # Without the lock, two processes that store the same redeliveries in different orders would deadlock.
@@ -64,6 +66,25 @@ class Intake:
         for name in {repo.name for _, repo in concerned}:
             context.queue.enqueue("events", name)
         return outcomes
+
+    def _admit_new_repos(self, batch: list[_Arrival]) -> None:
+        context, config = self._context, self._context.config
+        follow_found(context.database, config)
+        for arrival in batch if config.wildcards else ():
+            name = f"{arrival.forge}:{arrival.event.repo_path}"
+            if not arrival.event.repo_path:
+                context.queue.enqueue("discover", arrival.forge)
+            elif config.wildcard_over(name) and not self._is_served(arrival):
+                admit(context.database, config, name)
+                repo = context.repo(name)
+                with context.database.writing() as db:
+                    connect(db, repo, context.clock.now())
+                context.queue.enqueue("refresh", name)
+
+    def _is_served(self, arrival: _Arrival) -> bool:
+        served = set(self._context.config.served)
+        with self._context.database.reading() as db:
+            return bool(_concerned([repo for repo in repos.everything(db) if repo.name in served], arrival))
 
 
 def _concerned(known: list[Repo], arrival: _Arrival) -> list[Repo]:

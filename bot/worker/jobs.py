@@ -8,9 +8,11 @@ from bot.base.queue import Job
 from bot.crashes import index as crash_index
 from bot.store import pins
 from bot.store.repos import Repo
+from bot.sync.discovery import follow_found
 from bot.worker.answer_issues import answer_next
 from bot.worker.apply_events import apply_events
 from bot.worker.context import Context
+from bot.worker.discover_repos import discover_repos
 from bot.worker.run_commands import run_commands
 from bot.worker.run_training import train_if_queued
 from bot.worker.sync_repo import refresh
@@ -42,4 +44,12 @@ JOBS: dict[Job, Callable[[Context, str], None]] = {
     "refresh": refresh,
     "train": train_if_queued,
     "citations": recheck_citations,
+    "discover": discover_repos,
 }
+
+
+def run_job(context: Context, job: Job, name: str) -> None:
+    """A job may have been queued before its repository left the config."""
+    follow_found(context.database, context.config)
+    if name in (context.forges if job == "discover" else context.config.synced_repos):
+        JOBS[job](context, name)

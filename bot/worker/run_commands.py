@@ -5,7 +5,7 @@ import re
 
 from bot.actions.reaction import Reaction
 from bot.base.errors import UserError
-from bot.feedback import closing
+from bot.feedback import assigning, closing
 from bot.feedback.maintainer import Maintainer
 from bot.forges.errors import BadTokenError, ForgeError, UnavailableError
 from bot.issues.command_syntax import Command, commands_in, label_names
@@ -17,9 +17,10 @@ from bot.worker.context import Context
 log = logging.getLogger(__name__)
 MOST_COMMANDS_IN_A_COMMENT = 10
 LONGEST_ARGUMENT = 1000
-# #12        of #12        https://example.org/octo/widgets/issues/12
+# #12        of octo/gears#12        https://example.org/octo/widgets/issues/12
 ISSUE_REFERENCE = re.compile(
-    r"(?:(?:as )?(?:a )?duplicate )?(?:of )?(?:#|https?://[^\s/]+/(?P<path>\S+?)(?:/-)?/(?:issues|work_items)/)?(?P<number>\d{1,9})\.?"
+    r"(?:(?:as )?(?:a )?duplicate )?(?:of )?"
+    r"(?:(?P<short>[\w./-]+)?#|https?://[^\s/]+/(?P<path>\S+?)(?:/-)?/(?:issues|work_items)/)?(?P<number>\d{1,9})\.?"
 )
 
 
@@ -90,7 +91,9 @@ def _run(context: Context, repo: Repo, maintainer: Maintainer, number: int, comm
             for name in label_names(command.argument, existing or ()):
                 maintainer.accept_label(number, name)
         case "duplicate" if named := ISSUE_REFERENCE.fullmatch(command.argument):
-            maintainer.accept_duplicate(number, _own_issue(repo, named))
+            maintainer.accept_duplicate(number, int(named["number"]), _repo_meant(maintainer, named))
+        case "assign":
+            assigning.assign(maintainer, number, command.argument.replace(",", " ").split())
         case "close" if not command.argument:
             closing.close_as_answered(maintainer, number)
         case "close" if command.argument.removeprefix("as ") == "fixed":
@@ -101,13 +104,22 @@ def _run(context: Context, repo: Repo, maintainer: Maintainer, number: int, comm
             link = "" if command.fix_text else command.argument
             maintainer.mark_fix(number, _comment_meant(context, repo, number, comment_id, link))
         case _:
-            raise UserError("The commands are retriage, label NAME, duplicate #N, close, wrong and fix.")
+            raise UserError("The commands are retriage, label NAME, duplicate #N, close, assign, wrong and fix.")
 
 
 def _own_issue(repo: Repo, named: re.Match[str]) -> int:
-    if (named["path"] or repo.path).casefold() != repo.path.casefold():
-        raise UserError("The original has to be in the same repository.")
+    if (named["path"] or named["short"] or repo.path).casefold() != repo.path.casefold():
+        raise UserError("To close it, the original has to be in the same repository.")
     return int(named["number"])
+
+
+def _repo_meant(maintainer: Maintainer, named: re.Match[str]) -> str:
+    path = (named["path"] or named["short"] or maintainer.repo.path).casefold()
+    with maintainer.database.reading() as db:
+        for repo in maintainer.searched(db):
+            if repo.path.casefold() == path:
+                return repo.name
+    raise UserError("The original has to be in the same repository, or in one under 'upstream'.")
 
 
 def _comment_meant(context: Context, repo: Repo, number: int, comment_id: str, link: str) -> str:

@@ -1,12 +1,13 @@
-"""What runs on a timer: syncs, retraining, the check of citations, and the sweep."""
+"""What runs on a timer: syncs, retraining, digests, the check of citations, and the sweep."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from bot.base.queue import Job
+from bot.actions.alerting import plan_digests
 from bot.base.repo_names import forge_of
 from bot.models.training_requests import request_training
+from bot.sync.discovery import follow_found
 from bot.worker.context import Context
 from bot.worker.sweep import sweep
 
@@ -25,12 +26,15 @@ def schedules(context: Context) -> dict[str, Schedule]:
     config = context.config
     found = {
         "sweep": Schedule(cron_every(SWEEP_SECONDS), partial(sweep, context)),
-        "citations": Schedule(cron_every(3600), partial(_enqueue, context, "citations", config.repos)),
+        "citations": Schedule(cron_every(3600), partial(_recheck_citations, context)),
     }
     for name, forge in config.forges.items():
-        repos = [repo for repo in config.synced_repos if forge_of(repo) == name]
         cron = cron_every(forge.poll_seconds or config.sync_minutes * 60)
-        found[f"sync {name}"] = Schedule(cron, partial(_enqueue, context, "refresh", repos))
+        found[f"sync {name}"] = Schedule(cron, partial(sync_forge, context, name))
+    for name, channel in config.chat.items():
+        if channel.digest != "off":
+            cron = f"0 {channel.digest_hour} * * {'1' if channel.digest == 'weekly' else '*'}"
+            found[f"digest {name}"] = Schedule(cron, partial(plan_digests, context, name), catches_up=True)
     if config.retrain:
         # The setting has any seconds in sixth place.
         fields = config.retrain.split()
@@ -48,9 +52,18 @@ def cron_every(seconds: int) -> str:
     return f"0 */{seconds // 3600} * * *" if seconds < 86400 else "0 0 * * *"
 
 
-def _enqueue(context: Context, job: Job, repos: Iterable[str]) -> None:
-    for name in repos:
-        context.queue.enqueue(job, name)
+def sync_forge(context: Context, forge: str) -> None:
+    follow_found(context.database, context.config)
+    if forge in map(forge_of, context.config.wildcards):
+        context.queue.enqueue("discover", forge)
+    for name in context.config.synced_repos:
+        if forge_of(name) == forge:
+            context.queue.enqueue("refresh", name)
+
+
+def _recheck_citations(context: Context) -> None:
+    for name in context.config.served:
+        context.queue.enqueue("citations", name)
 
 
 def _retrain(context: Context) -> None:

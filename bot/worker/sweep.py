@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from bot.base.queue import Job
 from bot.store import actions, commands, events, suggestions, trainings
+from bot.sync.discovery import follow_found
 from bot.worker.context import Context
 
 # Far longer than any forge keeps a delivery to send again.
@@ -11,6 +12,7 @@ EVENTS_KEPT = timedelta(days=30)
 
 
 def sweep(context: Context) -> None:
+    follow_found(context.database, context.config)
     for repo in map(context.repo, context.config.synced_repos):
         with context.database.reading() as db:
             training = trainings.latest(db, repo)

@@ -3,6 +3,7 @@
 import logging
 from datetime import timedelta
 
+from bot.actions.alerting import plan_trouble
 from bot.actions.check_citations import purge_private_sources
 from bot.base.logs import logging_about
 from bot.base.repo_names import forge_of
@@ -14,6 +15,7 @@ from bot.models.training_requests import request_training
 from bot.store import commands, operations, replies, repos, suggestions, threads
 from bot.store.feedback import Actor
 from bot.store.repos import Repo
+from bot.sync.discovery import connect
 from bot.sync.history import Sync
 from bot.sync.project import ProjectSync
 from bot.worker.answer_issues import LONGEST_DELAY, text_digest
@@ -31,18 +33,23 @@ MOST_VOTE_COUNTS_AT_ONCE = 25
 def refresh(context: Context, repo_name: str) -> None:
     with logging_about(repo=repo_name):
         repo = context.repo(repo_name)
+        if not repo.connected_at and repo_name in context.config.served:
+            # `dejabug sync` has found it while the service ran.
+            with context.database.writing() as db:
+                connect(db, repo, context.clock.now())
         try:
             report = Sync(context.database, context.forge(repo), repo, context.clock).run()
             if report.changed:
                 log.info("Synced: %d issues are new or changed.", len(report.changed))
             # Only after a whole sync, which has seen the bot's own comments too.
-            if repo_name in context.config.repos:
+            if repo_name in context.config.served:
                 _catch_up(context, context.repo(repo_name))
             _count_votes(context, context.repo(repo_name))
             sync_project(context, context.repo(repo_name))
         except ForgeError as error:
             operations.count_forge_error(context.database, forge_of(repo.name), error)
             log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
+            plan_trouble(context, repo, error)
             if isinstance(error, UnavailableError):
                 context.queue.enqueue("refresh", repo.name, context.clock.now() + RETRY_AFTER)
         repo = context.repo(repo_name)

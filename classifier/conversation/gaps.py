@@ -70,7 +70,8 @@ def _gaps(issue: Issue, found: Triage, fields: list[Field], repo: str) -> Iterat
         yield "steps"
     change = next((change for change in found.changes if change.shown and change.repo == repo), None)
     decides = change and change.standing.kind == "fixed" and change.release and not change.standing.reporter_version
-    if not found.version and (decides or _lacks_version(issue, fields, text, repo, reading)):
+    shows_error = reading.traces or reading.bare_errors
+    if not found.version and ((decides and shows_error) or _lacks_version(issue, fields, text, repo, reading)):
         yield "version"
 
 

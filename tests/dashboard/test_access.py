@@ -16,7 +16,8 @@ from tests.support.marks import on_github, on_sqlite
 from tests.support.process import serving
 
 ADMIN_TOKEN = "made-up-admin-token"
-OPEN_PATHS = {"/webhooks/<forge>", "/healthz", "/readyz", "/static/<path:filename>", "/sign-in"}
+OPEN_PATHS = {"/webhooks/<forge>", "/healthz", "/readyz", "/static/<path:filename>", "/sign-in", "/chat/<name>"}
+OPEN_PATHS |= {"/sign-in/<forge>", "/sign-in/<forge>/callback"}
 
 
 def guarded_routes(bot):

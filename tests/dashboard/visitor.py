@@ -12,7 +12,7 @@ from classifier.traces import read
 from tests.support.bot import REPO
 
 NAME = "teammate"
-INBOX_VIEWS = ("/", "/?view=done", "/?view=fixed", "/?view=clusters")
+INBOX_VIEWS = ("/", "/?view=done", "/?view=fixed", "/?view=clusters", "/?view=mine", "/?scope=all")
 PAGES = (*INBOX_VIEWS, "/labels", "/crashes", "/try", "/activity", "/activity?view=feedback", "/models")
 
 
@@ -25,8 +25,8 @@ def answer_backlog(bot):
     bot.work()
 
 
-def new_token(bot, name=NAME):
-    return add_token(bot.database, name, bot.clock.now())
+def new_token(bot, name=NAME, **limits):
+    return add_token(bot.database, name, bot.clock.now(), **limits)
 
 
 class Visitor:

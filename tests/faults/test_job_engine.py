@@ -114,7 +114,7 @@ def test_no_repository_holds_up_another(environment, forge, clock, monkeypatch):
     write_config(environment, forge, repos=dict.fromkeys([*stuck, REPO]))
     for job in JOBS:
         monkeypatch.setitem(JOBS, job, lambda _, repo, job=job: done.add(job) if repo == REPO else release.wait(120))
-    kinds = JOBS.keys() - {"train"}
+    kinds = JOBS.keys() - {"train", "discover"}
 
     with service(environment, clock) as context:
         for job in kinds:

@@ -12,15 +12,15 @@ MAINTAINER, REPORTER, BOT = "maintainer", "reporter", "triage-helper"
 
 
 class Repository:
-    """A new one, in an organisation of its own."""
+    """A new one, by default in an organisation of its own."""
 
-    def __init__(self, gitea):
-        self.gitea, self.owner = gitea, f"org-{uuid4().hex[:8]}"
-        self.path = f"{self.owner}/tidepool"
-        gitea.call(MAINTAINER, "POST", "/orgs", username=self.owner)
-        gitea.call(
-            MAINTAINER, "POST", f"/orgs/{self.owner}/repos", name="tidepool", auto_init=True, default_branch="main"
-        )
+    def __init__(self, gitea, name="tidepool", owner=None, private=False):
+        self.gitea, self.owner = gitea, owner or f"org-{uuid4().hex[:8]}"
+        self.path = f"{self.owner}/{name}"
+        if not owner:
+            gitea.call(MAINTAINER, "POST", "/orgs", username=self.owner)
+        details = {"name": name, "private": private, "auto_init": True, "default_branch": "main"}
+        gitea.call(MAINTAINER, "POST", f"/orgs/{self.owner}/repos", **details)
         self.token = gitea.token(BOT)
         self.call(MAINTAINER, "PUT", f"/collaborators/{BOT}", permission="write")
 

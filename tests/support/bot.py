@@ -7,6 +7,7 @@ import yaml
 from sqlalchemy import select
 
 from bot.base.clock import Clock
+from bot.chat.listening import connected
 from bot.cli.demo.samples import add_project
 from bot.cli.demo.standin import BOT_LOGIN
 from bot.cli.service import create_context
@@ -16,6 +17,7 @@ from bot.models.retrain import model_format
 from bot.store import actions, model_parts, models, suggestions, tables, threads
 from bot.sync.history import Sync
 from bot.web.app import create_app
+from bot.web.chat import chat_listeners
 from bot.web.server import Server
 from bot.worker.schedules import schedules
 from bot.worker.sync_repo import sync_project
@@ -60,7 +62,9 @@ class Bot:
         self.context = create_context(workspace, self.queue, self.clock)
         self._running.enter_context(self.queue.serving(self.context))
         self.database = workspace.database
-        server = Server(create_app(self.context), "127.0.0.1", 0)
+        listeners = chat_listeners(self.context)
+        self._running.enter_context(connected(listeners.values()))
+        server = Server(create_app(self.context, listeners), "127.0.0.1", 0)
         self._running.enter_context(server.running())
         self.url, self.webhook_url = server.url, f"{server.url}/webhooks/forge"
         self.forge.on_change = self.deliver

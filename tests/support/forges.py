@@ -11,6 +11,7 @@ from tests.support.faults import Faults
 from tests.support.gitcode import FakeGitCode
 from tests.support.gitea import FakeGitea
 from tests.support.gitlab import FakeGitLab
+from tests.support.organisation import Organisation
 
 TOKEN_VARIABLE, SECRET_VARIABLE = "TEST_FORGE_TOKEN", "TEST_FORGE_SECRET"
 # Every test with a forge runs on the first two. The contract suite, in tests/forges, runs on all.
@@ -27,7 +28,7 @@ def running_fake(fake_class, clock, monkeypatch):
     tracker = Tracker(samples.PATH, clock)
     tracker.load(samples.TRACKER)
     fake = fake_class(tracker, token="made-up-token", secret="made-up-secret-for-tests")
-    fake.faults = Faults(fake)
+    fake.faults, fake.organisation = Faults(fake), Organisation(fake)
     monkeypatch.setenv(TOKEN_VARIABLE, fake.token)
     monkeypatch.setenv(SECRET_VARIABLE, fake.secret)
     with fake.running():

@@ -37,6 +37,8 @@ class FakeGitCode(StandIn):
 
     def change_issue_of(self, space, number):
         assert f"{space}/{request.get_json()['repo']}" == self.tracker.path
+        if "assignee" in request.get_json():
+            self.assign(self.visible_issue(number), request.get_json()["assignee"].split(","))
         return super().change_issue(number)
 
     def change_json(self, change):
@@ -118,6 +120,7 @@ class FakeGitCode(StandIn):
             "issue_state": "已完成" if issue.closed_at else "进行中",
             "user": {"login": issue.author, "name": "Shown Name", "id": "a" * 24},
             "labels": [] if self.hides_labels else [self.label_json(name) for name in issue.labels],
+            "assignee": {"login": issue.assignees[0]} if issue.assignees else None,
             "comments": 0,
             "created_at": moment(issue.created_at),
             "updated_at": moment(issue.updated_at),

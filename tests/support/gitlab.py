@@ -164,6 +164,8 @@ class FakeGitLab(StandIn):
         self.add_labels(number)
         for name in set(request.get_json().get("remove_labels", "").split(",")) & set(issue.labels):
             self.remove_label(number, name)
+        if ids := request.get_json().get("assignee_ids"):
+            self.assign(issue, [login for login in self.tracker.maintainers if user_id(login) in ids])
         return self.change_issue(number)
 
     def label_json(self, name):
@@ -179,6 +181,7 @@ class FakeGitLab(StandIn):
             "web_url": self._page_url(issue),
             "author": {"id": user_id(issue.author), "name": "Shown Name", "username": issue.author},
             "labels": issue.labels,
+            "assignees": [{"name": "Shown Name", "username": login} for login in issue.assignees],
             "user_notes_count": len(self.tracker.thread(issue.number)),
             "_links": {"project": project, "closed_as_duplicate_of": original},
         }

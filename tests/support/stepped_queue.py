@@ -18,7 +18,7 @@ from sqlalchemy import make_url
 
 from bot.base.clock import Clock
 from bot.worker import dbos_queue
-from bot.worker.jobs import JOBS
+from bot.worker.jobs import run_job
 
 NEVER = 86_400
 LONGEST_JOB_SECONDS = 300
@@ -61,19 +61,16 @@ class SharedEngine:
         home = SimpleNamespace(home=Path(self._stack.enter_context(TemporaryDirectory())))
         self._stand_in = SimpleNamespace(database=database, environment=home, clock=Clock())
         changes = {"POLL_SECONDS": dict.fromkeys(dbos_queue.POLL_SECONDS, NEVER), "SECONDS_TO_FINISH": 0}
-        self._stack.enter_context(patch.multiple(dbos_queue, JOBS={job: self._watched(job) for job in JOBS}, **changes))
+        self._stack.enter_context(patch.multiple(dbos_queue, run_job=self._run_watched, **changes))
         self.queue = dbos_queue.DurableQueue()
         self._stack.enter_context(self.queue.launched(self._stand_in, "tests"))
 
-    def _watched(self, job):
-        def run(_stand_in, repo):
-            try:
-                JOBS[job](self.context, repo)
-            except BaseException as error:
-                self._errors.append(error)
-            self._ended.set()
-
-        return run
+    def _run_watched(self, _stand_in, job, name):
+        try:
+            run_job(self.context, job, name)
+        except BaseException as error:
+            self._errors.append(error)
+        self._ended.set()
 
 
 ENGINE = SharedEngine()
@@ -95,7 +92,7 @@ class SteppedQueue:
     def enqueue(self, job, repo, due_at=None):
         if due_at:
             self._delayed.add((due_at, job, repo))
-        elif repo in ENGINE.context.config.synced_repos:
+        else:
             ENGINE.queue.enqueue(job, repo)
 
     def work(self, longest_wait):

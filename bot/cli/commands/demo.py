@@ -38,6 +38,8 @@ def command(once: bool, port: int) -> None:
         if not once:
             notices.print("\nFiling the rest of the day's issues...")
             play(stage)
+            if alert := stage.first_alert():
+                output.print(Panel(printable(alert), title="The alert in the team's chat", title_align="left"))
             stop = StopSignal()
             link = printable_link(stage.context.database, stage.url, stage.context.clock.now())
             click.echo(f"\nThe dashboard (this link signs you in):\n\n    {link}\n\nPress Ctrl+C to stop.")

@@ -1,7 +1,10 @@
+from itertools import chain
+
 import click
 
 from bot.base.printable import printable
 from bot.base.text import counted
+from bot.cli.doctor_chat import check_chat
 from bot.cli.doctor_checks import run_checks
 from bot.cli.output.terminal import output
 from bot.cli.workspace import Workspace
@@ -10,13 +13,15 @@ STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
 
 
 @click.command("doctor")
-def command() -> None:
+@click.option("--send-test", is_flag=True, help="Send a test message to each chat channel.")
+def command(send_test: bool) -> None:
     """Check the config, tokens, secrets and models.
 
     It says what to do about each problem, and exits with 1 if there is any.
     """
     problems, subject = 0, None
-    for finding in run_checks(Workspace(needs_config=True)):
+    workspace = Workspace(needs_config=True)
+    for finding in chain(run_checks(workspace), check_chat(workspace.config, send_test=send_test)):
         if finding.subject != subject:
             subject = finding.subject
             output.print(printable(subject, "bold"))

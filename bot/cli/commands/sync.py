@@ -8,6 +8,7 @@ from bot.cli.output.terminal import progress_bars
 from bot.cli.workspace import Workspace
 from bot.forges import kinds
 from bot.forges.errors import ForgeError
+from bot.sync.discovery import discover
 from bot.sync.history import Sync
 from bot.sync.project import ProjectSync
 from bot.sync.renames import follow_rename
@@ -24,6 +25,11 @@ def command(repo: str | None, full: bool) -> None:
     workspace, clock = Workspace(needs_config=True), Clock()
     forges = {name: workspace.forge(name, clock) for name in workspace.config.forges}
     failures = []
+    for name, client in forges.items():
+        try:
+            discover(workspace.database, workspace.config, name, client)
+        except ForgeError as error:
+            failures.append(f"The repositories on {name} could not be listed: {error}")
     for name in [workspace.configured_name(repo)] if repo else workspace.config.synced_repos:
         forge = workspace.config.forges[forge_of(name)]
         if not kinds.token_of(forge):

@@ -121,6 +121,7 @@ class StandInGitHub(StandIn):
             "html_url": self._page_url(issue),
             "repository_url": f"{self.api_url}/repos/{self.tracker.path}",
             "labels": [self.label_json(name) for name in issue.labels],
+            "assignees": [{"login": login} for login in issue.assignees],
             "state": _state(issue),
             "state_reason": "duplicate" if issue.duplicate_of else issue.state_reason,
             "closed_at": issue.closed_at and _moment(issue.closed_at),

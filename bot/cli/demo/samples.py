@@ -11,6 +11,7 @@ from bot.issues.records import IssueRecord, Record
 
 PATH = "example/tidepool"
 DATA = files("dejabug_data")
+CODEOWNERS = "/src/tidepool/audio/ @maintainer-2\n/src/tidepool/cache/ @maintainer-1\n"
 
 
 def sample(name: str) -> list[IssueRecord]:
@@ -19,11 +20,11 @@ def sample(name: str) -> list[IssueRecord]:
 
 
 def add_project(tracker: Tracker) -> None:
-    """Give the tracker the sample's pull requests, releases and FAQ."""
+    """Give the tracker the sample's pull requests, releases, FAQ and CODEOWNERS."""
     changes, releases = ((DATA / f"sample-{name}.jsonl").read_bytes().splitlines() for name in ("changes", "releases"))
     tracker.changes = {change.number: change for change in map(ChangeRecord.model_validate_json, changes)}
     tracker.releases = list(map(ReleaseRecord.model_validate_json, releases))
-    tracker.files = {"docs/faq.md": (DATA / "sample-faq.md").read_text("utf-8")}
+    tracker.files = {"docs/faq.md": (DATA / "sample-faq.md").read_text("utf-8"), ".github/CODEOWNERS": CODEOWNERS}
 
 
 def sample_tracker(clock: Clock) -> Tracker:

@@ -14,6 +14,8 @@ import yaml
 from bot.base.clock import Clock
 from bot.base.environment import Environment
 from bot.base.errors import UserError
+from bot.chat.message import BREAK
+from bot.cli.demo.channel import stand_in_channel
 from bot.cli.demo.github import StandInGitHub
 from bot.cli.demo.samples import PATH, sample_tracker
 from bot.cli.demo.tracker import TrackerIssue
@@ -28,6 +30,7 @@ from bot.worker.context import Context
 
 REPO = f"demo:{PATH}"
 TOKEN_VARIABLE, SECRET_VARIABLE = "DEJABUG_DEMO_TOKEN", "DEJABUG_DEMO_SECRET"
+CHAT_VARIABLE = "DEJABUG_DEMO_CHAT"
 PATIENCE_SECONDS = 60
 
 
@@ -36,6 +39,8 @@ class Stage:
     forge: StandInGitHub
     context: Context
     url: str
+    # What the stand-in chat channel was sent.
+    alerts: list[str]
 
     def file_issue(self, record: IssueRecord) -> str | None:
         """Opens the issue on the stand-in, sends its signed webhook, and returns the comment that it then gets."""
@@ -51,6 +56,12 @@ class Stage:
                 return None
             time.sleep(0.05)
         raise UserError(f"The service did not answer issue {issue.number} within {PATIENCE_SECONDS} seconds.")
+
+    def first_alert(self) -> str | None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self.alerts and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return self.alerts[0].replace(BREAK, "") if self.alerts else None
 
     def add_label(self, number: int, name: str, actor: str) -> None:
         issue = self._touch(number)
@@ -82,7 +93,9 @@ def staged(port: int) -> Iterator[Stage]:
     tracker = sample_tracker(Clock())
     forge = StandInGitHub(tracker, token=secrets.token_hex(), secret=secrets.token_hex())
     os.environ.update({TOKEN_VARIABLE: forge.token, SECRET_VARIABLE: forge.secret, "no_proxy": "127.0.0.1"})
+    alerts: list[str] = []
     with ExitStack() as stack:
+        os.environ[CHAT_VARIABLE] = stack.enter_context(stand_in_channel(alerts))
         home = Path(stack.enter_context(TemporaryDirectory(prefix="dejabug-demo-", ignore_cleanup_errors=True)))
         stack.enter_context(forge.running())
         workspace = _workspace(home, forge.api_url)
@@ -90,13 +103,14 @@ def staged(port: int) -> Iterator[Stage]:
         _learn(workspace)
         context, server = stack.enter_context(running_service(workspace, "127.0.0.1", port))
         forge.send_webhooks_to(f"{server.url}/webhooks/demo")
-        yield Stage(forge, context, server.url)
+        yield Stage(forge, context, server.url, alerts)
 
 
 def _workspace(home: Path, api_url: str) -> Workspace:
     forge = {"kind": "github", "api_url": api_url, "token_env": TOKEN_VARIABLE, "secret_env": SECRET_VARIABLE}
     config_path = home / "config.yaml"
-    config_path.write_text(yaml.safe_dump({"forges": {"demo": forge}, "repos": {REPO: {"mode": "comment"}}}))
+    chat = {"team": {"kind": "json", "url_env": CHAT_VARIABLE, "alerts": ["surge"]}}
+    config_path.write_text(yaml.safe_dump({"forges": {"demo": forge}, "repos": {REPO: {}}, "chat": chat}))
     return Workspace(Environment(home, config_path), needs_config=True)
 
 

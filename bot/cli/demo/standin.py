@@ -166,7 +166,14 @@ class StandIn(ProjectRoutes, ABC):
             if "duplicate_issue_id" in asked:
                 issue.duplicate_of = asked["duplicate_issue_id"] - ID_OFFSET
             self.on_change(self.issue_webhook("closed", issue, self.login))
+        if "assignees" in asked:
+            self.assign(issue, asked["assignees"])
         return self.issue_json(issue)
+
+    def assign(self, issue: TrackerIssue, logins: list[str]) -> None:
+        """An outsider is left out with no error."""
+        issue.assignees = [login for login in logins if login in self.tracker.maintainers]
+        issue.updated_at = self.tracker.now()
 
     def add_labels(self, number: int) -> list[Json]:
         issue = self.visible_issue(number)

@@ -1,6 +1,6 @@
 """GitCode's API v5. Lists are read until a page is empty, and nothing relies on their order."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from functools import cache, partial
@@ -9,11 +9,12 @@ from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
+from bot.forges import listed_repos
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError
 from bot.forges.gitcode.api import GitCodeApi
 from bot.forges.gitcode.project import GitCodeProject
-from bot.forges.interface import Access, Votes
+from bot.forges.interface import Access, Role, Votes
 from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
@@ -46,6 +47,14 @@ class GitCode:
             # The issue list tells a missing repository from a missing endpoint.
             self._api.request("GET", f"/repos/{repo}/issues", {"per_page": 1})
             return Access(private=None)
+
+    @checking_reply()
+    def repositories(self, owner: str) -> list[Access]:
+        return listed_repos.in_use(listed_repos.of_owner(self._all, owner), with_ids=False)
+
+    @checking_reply()
+    def roles(self, repos: Collection[str]) -> dict[str, Role]:
+        return listed_repos.roles_in(self._all("/user/repos"), repos)
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
@@ -98,6 +107,9 @@ class GitCode:
 
     def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
         self._change_issue(repo, number, state="close")
+
+    def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
+        self._change_issue(repo, number, assignee=",".join(logins))
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         """Does nothing: GitCode documents no way to add a reaction."""

@@ -1,20 +1,22 @@
 """Gitea's API v1. A server sets its own largest page, so lists are read until a page is empty."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
+from bot.forges import listed_repos
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.gitea.payloads import Repository, comment_record, issue_record
 from bot.forges.gitea.project import GiteaProject
 from bot.forges.http import JsonApi
-from bot.forges.interface import Access, Votes
+from bot.forges.interface import Access, Role, Votes
 from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
@@ -40,6 +42,22 @@ class Gitea:
     def access(self, repo: str) -> Access:
         found = Repository.model_validate(self._api.request("GET", f"/repos/{repo}"))
         return Access(found.is_hidden, can_label=found.can_push, forge_id=str(found.id), path=found.full_name)
+
+    @checking_reply()
+    def repositories(self, owner: str) -> list[Access]:
+        """Leaves the visibility to the sync, as it depends on the owner's too."""
+        return [replace(it, private=None) for it in listed_repos.in_use(listed_repos.of_owner(self._all, owner))]
+
+    @checking_reply()
+    def roles(self, repos: Collection[str]) -> dict[str, Role]:
+        """A team may be given a repository's code and not its issues, so those are tried."""
+        roles = listed_repos.roles_in(self._all("/user/repos"), repos)
+        for repo in list(roles):
+            try:
+                self._api.request("GET", f"/repos/{repo}/issues", {"type": "issues", "limit": 1})
+            except (NotFoundError, RefusedError):
+                del roles[repo]
+        return roles
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
@@ -105,6 +123,9 @@ class Gitea:
 
     def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
         self._api.request("PATCH", f"/repos/{repo}/issues/{number}", body={"state": "closed"})
+
+    def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
+        self._api.request("PATCH", f"/repos/{repo}/issues/{number}", body={"assignees": list(logins)})
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         reaction = {"content": "+1" if succeeded else "confused"}

@@ -1,11 +1,13 @@
 """Who the bot is on GitHub: the owner of a token, or an app (see `app`)."""
 
 from collections.abc import Callable
-from typing import Protocol
+from functools import partial
+from typing import Any, Protocol
 
 from bot.forges.connection import ForgeConnection
 from bot.forges.errors import BadTokenError, RefusedError
 from bot.forges.github.transport import Reply, Transport
+from bot.forges.listed_repos import of_owner
 
 # A request that only lacks its token.
 Send = Callable[[str | None], Reply]
@@ -19,6 +21,8 @@ class Account(Protocol):
 
     def rights(self, repo: str, described: Reply) -> tuple[bool | None, bool | None]:
         """Whether it may comment and may label, given the API's description of the repository."""
+
+    def repositories(self, owner: str) -> list[Any]: ...
 
 
 class TokenAccount:
@@ -46,3 +50,10 @@ class TokenAccount:
         roles = found.get("permissions")
         lacks_role = roles and not any(roles.get(role) for role in ("triage", "push", "admin"))
         return can_comment, False if lacks_role else can_comment
+
+    def repositories(self, owner: str) -> list[Any]:
+        """A person's own private repositories are only in the list of what the token can reach."""
+        read_all = partial(self._transport.all_pages, partial(self._transport.request, self._connection.token, "GET"))
+        if self._connection.token and self.login().casefold() == owner.casefold():
+            return read_all("/user/repos")
+        return of_owner(read_all, owner)

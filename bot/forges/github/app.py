@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from github import Auth
@@ -57,6 +58,15 @@ class AppAccount:
         may_write = self._grant(repo).installation.may_write_issues
         return may_write, may_write
 
+    def repositories(self, owner: str) -> list[Any]:
+        """Those that the owner has installed the app on."""
+        for installed in self._transport.all_pages(partial(self._reply_as_app, "GET"), "/app/installations"):
+            if installed["account"]["login"].casefold() == owner.casefold() and not installed.get("suspended_at"):
+                token = self._as_app("POST", f"/app/installations/{installed['id']}/access_tokens")["token"]
+                get = partial(self._transport.request, token, "GET")
+                return self._transport.all_pages(get, "/installation/repositories", key="repositories")
+        return []
+
     def _grant(self, repo: str) -> Grant:
         grant = self._grants.get(repo)
         if grant and self._connection.clock.now() < grant.renew_at:
@@ -84,6 +94,9 @@ class AppAccount:
         return Installation(found["id"], found["permissions"].get("issues") == "write", covers_repo=True)
 
     def _as_app(self, verb: str, path: str) -> Any:
+        return self._reply_as_app(verb, path)[1]
+
+    def _reply_as_app(self, verb: str, path: str) -> Reply:
         app_id, key = self._connection.app_id, self._connection.token
         if not (app_id and key):
             raise BadTokenError("The app's private key is not set")
@@ -92,7 +105,7 @@ class AppAccount:
             proof = Auth.AppAuth(app_id, key.replace("\\n", "\n")).create_jwt()
         except (PyJWTError, ValueError, TypeError, AttributeError):
             raise BadTokenError("The app's private key should be the text of its .pem file") from None
-        return self._transport.request(proof, verb, path)[1]
+        return self._transport.request(proof, verb, path)
 
 
 def _not_installed(repo: str) -> BadTokenError:

@@ -1,6 +1,6 @@
 """GitHub's REST API, and GraphQL for what REST leaves out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -9,13 +9,14 @@ from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
+from bot.forges import listed_repos
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.github.account import Account, TokenAccount
 from bot.forges.github.app import AppAccount
 from bot.forges.github.project import GitHubProject
 from bot.forges.github.transport import Reply, Transport
-from bot.forges.interface import Access, Votes
+from bot.forges.interface import Access, Role, Votes
 from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
@@ -43,6 +44,14 @@ class GitHub:
         _, found = reply = self._request(repo, "GET", f"/repos/{repo}")
         can_comment, can_label = self._account.rights(repo, reply)
         return Access(found.get("private"), can_comment, can_label, str(found["id"]), found["full_name"])
+
+    @checking_reply()
+    def repositories(self, owner: str) -> list[Access]:
+        return listed_repos.in_use(self._account.repositories(owner))
+
+    @checking_reply()
+    def roles(self, repos: Collection[str]) -> dict[str, Role]:
+        return listed_repos.roles_in(self._all("", "/user/repos"), repos)
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
@@ -141,6 +150,9 @@ class GitHub:
             closing |= {"state_reason": "duplicate", "duplicate_issue_id": original["id"]}
         self._request(repo, "PATCH", f"/repos/{repo}/issues/{number}", body=closing)
 
+    def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
+        self._request(repo, "PATCH", f"/repos/{repo}/issues/{number}", body={"assignees": list(logins)})
+
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         reaction = {"content": "+1" if succeeded else "confused"}
         self._request(repo, "POST", f"{_comment_path(repo, comment_id)}/reactions", body=reaction)
@@ -188,13 +200,7 @@ class GitHub:
         return [user["login"] for user in self._all(repo, f"/repos/{repo}/assignees", MOST_MEMBERS)]
 
     def _all(self, repo: str, path: str, most: float = inf) -> list[Any]:
-        items: list[Any] = []
-        next_path: str | None = f"{path}?per_page={PAGE_SIZE}"
-        while next_path and len(items) < most:
-            headers, page = self._request(repo, "GET", next_path)
-            items += page
-            next_path = self._transport.next_path(headers)
-        return items
+        return self._transport.all_pages(partial(self._request, repo, "GET"), path, most)
 
 
 def _since(moment: datetime | None) -> dict[str, Any]:

@@ -4,6 +4,8 @@ Its objects are not used: reading a field that a list left out costs a hidden re
 """
 
 import json
+from collections.abc import Callable
+from math import inf
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,7 +13,7 @@ import requests
 from github import Github
 from github.Requester import Requester
 
-from bot.forges.connection import TIMEOUT_SECONDS, ForgeConnection
+from bot.forges.connection import PAGE_SIZE, TIMEOUT_SECONDS, ForgeConnection
 from bot.forges.deadline import SessionPool
 from bot.forges.errors import RefusedError, UnavailableError, error_for
 
@@ -65,6 +67,16 @@ class Transport:
     def graphql_url(self) -> str:
         """On Enterprise Server it is beside the REST API, not under it."""
         return self._new_requester().graphql_url
+
+    def all_pages(self, get: Callable[[str], Reply], path: str, most: float = inf, key: str = "") -> list[Any]:
+        """`key` names the list, where the reply wraps it."""
+        items: list[Any] = []
+        next_path: str | None = f"{path}?per_page={PAGE_SIZE}"
+        while next_path and len(items) < most:
+            headers, page = get(next_path)
+            items += page[key] if key else page
+            next_path = self.next_path(headers)
+        return items
 
     def next_path(self, headers: dict[str, str]) -> str | None:
         """The `Link` header's next page, less its host: the token goes only to the configured address."""

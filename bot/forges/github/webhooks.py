@@ -18,6 +18,8 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("issues", "reopened"): "issue_changed",
     ("issues", "labeled"): "issue_changed",
     ("issues", "unlabeled"): "issue_changed",
+    ("issues", "assigned"): "issue_changed",
+    ("issues", "unassigned"): "issue_changed",
     ("issues", "deleted"): "issue_deleted",
     # It may have gone to a private repository.
     ("issues", "transferred"): "issue_deleted",
@@ -30,6 +32,7 @@ KINDS: dict[tuple[str, str], EventKind] = {
     # An archived label stays on its issues, but cannot be added to any.
     ("label", "archived"): "label_deleted",
     ("label", "deleted"): "label_deleted",
+    ("repository", "created"): "repo_changed",
     ("repository", "renamed"): "repo_changed",
     ("repository", "transferred"): "repo_changed",
     ("repository", "publicized"): "repo_changed",

@@ -1,7 +1,7 @@
 """GitLab's API v4, where a repository is a project and a comment is a note."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -14,11 +14,12 @@ from bot.forges.errors import NotFoundError
 from bot.forges.gitlab.payloads import comment_record, is_public_note, issue_record
 from bot.forges.gitlab.project import GitLabProject
 from bot.forges.http import JsonApi
-from bot.forges.interface import Access, Votes
+from bot.forges.interface import Access, Role, Votes
 from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, require_list, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
+GUEST_LEVEL = 10
 # The lowest role that may set labels.
 PLANNER_LEVEL = 15
 # Each thread costs a request, and a page that fails is read again from its start.
@@ -28,7 +29,7 @@ OLDEST_FIRST = {"order_by": "created_at", "sort": "asc"}
 
 class GitLab:
     def __init__(self, connection: ForgeConnection) -> None:
-        self._api = JsonApi(connection, token_header="PRIVATE-TOKEN")
+        self._api = JsonApi(connection, token_header=None if connection.is_oauth else "PRIVATE-TOKEN")
         self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
         self.project = GitLabProject(
@@ -45,6 +46,24 @@ class GitLab:
         found = self._api.request("GET", _project(repo))
         private = found.get("visibility") != "public" or found.get("issues_access_level") == "private"
         return Access(private, forge_id=str(found["id"]), path=found["path_with_namespace"])
+
+    @checking_reply()
+    def repositories(self, owner: str) -> list[Access]:
+        name, query = quote(owner, safe=""), {"archived": "false", "with_issues_enabled": "true"}
+        try:
+            found = self._all(f"/groups/{name}/projects", query | {"include_subgroups": "true", "with_shared": "false"})
+        except NotFoundError:
+            found = self._all(f"/users/{name}/projects", query)
+        return [Access(None, forge_id=str(it["id"]), path=it["path_with_namespace"]) for it in found]
+
+    @checking_reply()
+    def roles(self, repos: Collection[str]) -> dict[str, Role]:
+        def at_least(level: int) -> set[str]:
+            found = self._all("/projects", {"min_access_level": level, "simple": "true"})
+            return {project["path_with_namespace"].casefold() for project in found}
+
+        member, triager = at_least(GUEST_LEVEL), at_least(PLANNER_LEVEL)
+        return {repo: "triage" if repo.casefold() in triager else "read" for repo in repos if repo.casefold() in member}
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
@@ -115,6 +134,12 @@ class GitLab:
                 "POST", f"{_issue_path(repo, number)}/notes", body={"body": f"/duplicate #{duplicate_of}"}
             )
         self._api.request("PUT", _issue_path(repo, number), body={"state_event": "close"})
+
+    @checking_reply()
+    def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
+        ids = [user["id"] for login in logins for user in self._api.request("GET", "/users", {"username": login})]
+        if ids:
+            self._api.request("PUT", _issue_path(repo, number), body={"assignee_ids": ids})
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
         award = {"name": "thumbsup" if succeeded else "confused"}

@@ -24,6 +24,7 @@ class Payload(BaseModel):
     object_attributes: dict[str, Any] = {}
     issue: dict[str, Any] | None = None
     labels: list[Any] | None = None
+    assignees: list[Any] | None = None
     changes: dict[str, Any] | None = None
 
     @property
@@ -81,7 +82,9 @@ def is_public_note(note: dict[str, Any]) -> bool:
 
 def _issue_event(event: Event, payload: Payload) -> Event:
     fields = payload.object_attributes
-    event.issue = issue_record(_with_author(fields, payload) | {"labels": payload.labels})
+    event.issue = issue_record(
+        _with_author(fields, payload) | {"labels": payload.labels, "assignees": payload.assignees}
+    )
     if payload.changes_labels:
         event.labels_added = event.issue.labels or []
     if fields.get("action") == "open":

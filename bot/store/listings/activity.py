@@ -21,7 +21,7 @@ from sqlalchemy import (
     union_all,
 )
 
-from bot.store.actions import IS_RETRYING, NEEDS_ATTENTION
+from bot.store.actions import IS_RETRYING, NEEDS_ATTENTION, NO_ISSUE
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
 from bot.store.tables import actions, audit, feedback, issues, set_aside, suggestions
@@ -111,7 +111,8 @@ def _set_aside(repo: Repo) -> Select[*tuple[Any, ...]]:
 def _rows(source: str, table: Table, repo: Repo, at: Any, **given: Any) -> Select[*tuple[Any, ...]]:
     types = {"id": Integer, "kind": Text, "status": Text, "content": Text, "reason": Text, "actor": Text}
     columns = (given.get(name, cast(null(), kind)).label(name) for name, kind in types.items())
-    query = select(literal(source).label("source"), at.label("at"), table.c.number, *columns, *issues.c["title", "url"])
+    number = func.nullif(table.c.number, NO_ISSUE).label("number")
+    query = select(literal(source).label("source"), at.label("at"), number, *columns, *issues.c["title", "url"])
     query = query.select_from(table.outerjoin(issues, is_its_issue(table))).where(table.c.repo_id == repo.id)
     # Rows about a deleted issue are hidden. An issue that was set aside was never stored, and its row holds no text.
-    return query if table is set_aside else query.where(table.c.number.is_(None) | issues.c.id.is_not(None))
+    return query if table is set_aside else query.where(number.is_(None) | issues.c.id.is_not(None))

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, exists, select
@@ -37,6 +38,12 @@ def numbers(db: Connection, repo: Repo, selection: Selection) -> list[int]:
     return [row.number for row in rows if _holds(row, terms)]
 
 
+def dates(db: Connection, repo: Repo, selection: Selection) -> dict[int, datetime | None]:
+    """What the order goes by, for merging the lists of several repositories. The search is not applied."""
+    column = suggestions.c.reviewed_at if selection.reviewed else issues.c.created_at
+    return {row[0]: row[1] for row in db.execute(_selected(repo, selection).add_columns(column))}
+
+
 def answers(db: Connection, repo: Repo, selection: Selection) -> dict[int, Answer]:
     """By issue number. The search is not applied."""
     query = _selected(repo, selection).add_columns(suggestions.c.answer)
@@ -45,7 +52,7 @@ def answers(db: Connection, repo: Repo, selection: Selection) -> dict[int, Answe
 
 def entries(db: Connection, repo: Repo, chosen: Collection[int]) -> dict[int, Row[Any]]:
     columns = (
-        *issues.c["number", "title", "body", "author", "created_at", "url"],
+        *issues.c["number", "title", "body", "author", "created_at", "url", "assignees"],
         *suggestions.c["answer", "backlog", "silence"],
     )
     query = select(*columns).join_from(issues, suggestions, is_its_issue(suggestions))

@@ -54,6 +54,12 @@ def newest_filing(db: Connection, repo: Repo) -> datetime | None:
     return newest
 
 
+def filed_since(db: Connection, repo: Repo, since: datetime) -> list[int]:
+    """Newest first."""
+    query = select(issues.c.number).filter_by(repo_id=repo.id, withheld=None).where(issues.c.created_at >= since)
+    return list(db.scalars(query.order_by(issues.c.created_at.desc(), issues.c.number.desc())))
+
+
 def label_colors(db: Connection, repo: Repo) -> dict[str, str | None]:
     return {row.name: row.color for row in db.execute(select(labels).filter_by(repo_id=repo.id))}
 

@@ -6,7 +6,7 @@ from bot.store.tables.crashes import crash_indexes, crash_placements, crash_repo
 from bot.store.tables.history import comments, issue_labels, issues, label_renames, labels, repos
 from bot.store.tables.learning import model_parts, models, trainings
 from bot.store.tables.maintainers import audit, feedback, label_dismissals, label_switches, pins, precision_targets
-from bot.store.tables.operations import forge_errors, forge_requests, workers
+from bot.store.tables.operations import chat_events, forge_errors, forge_requests, workers
 from bot.store.tables.project import change_keys, changes, pages, releases
 from bot.store.tables.work import (
     actions,
@@ -25,6 +25,7 @@ __all__ = [
     "audit",
     "change_keys",
     "changes",
+    "chat_events",
     "citations",
     "commands",
     "comments",

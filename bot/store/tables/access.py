@@ -1,6 +1,8 @@
-"""Who may use the dashboard. Secrets are kept only as digests."""
+"""Who may use the dashboard. No secret can be read from these rows."""
 
 from sqlalchemy import (
+    JSON,
+    Boolean,
     Column,
     ForeignKey,
     Integer,
@@ -20,6 +22,9 @@ access_tokens = Table(
     # Only the tokens that are printed at start expire.
     Column("expires_at", Moment),
     Column("revoked_at", Moment),
+    Column("read_only", Boolean),
+    # Names or wildcards. Null for all repositories.
+    Column("repos", JSON(none_as_null=True)),
 )
 
 sign_ins = Table(
@@ -30,6 +35,12 @@ sign_ins = Table(
     # In place of `token_id`, for the token in the environment: its digest, keyed by the cookie.
     Column("seal", Text),
     Column("expires_at", Moment, nullable=False),
+    # For a sign-in through a forge: the person's OAuth token, encrypted with the cookie, and their role by repository.
+    Column("forge", Text),
+    Column("login", Text),
+    Column("forge_token", Text),
+    Column("roles", JSON(none_as_null=True)),
+    Column("checked_at", Moment),
 )
 
 sign_in_failures = Table(

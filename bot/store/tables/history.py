@@ -32,6 +32,8 @@ repos = Table(
     Column("caught_up_revision", Integer, nullable=False),
     # How far its pull requests, releases, docs and discussions were read.
     Column("project_state", JSON(none_as_null=True)),
+    # Whether the forge lists it under a wildcard of the config.
+    Column("found", Boolean),
 )
 
 issues = Table(
@@ -58,6 +60,7 @@ issues = Table(
     # What maintainers told the bot itself: the original, and the forge's id of the comment that is the fix.
     Column("confirmed_original", Integer),
     Column("marked_fix", Text),
+    Column("assignees", JSON(none_as_null=True)),
     # Why its text is gone. The row stays, emptied, so that a late webhook cannot bring the text back.
     Column("withheld", Text),
     Column("revision", Integer, nullable=False),

@@ -32,3 +32,12 @@ forge_errors = Table(
     Column("kind", Text, primary_key=True),
     Column("total", Integer, nullable=False),
 )
+
+# Questions in chat that were taken up, so that a retried event gets no second reply. Their text is not kept.
+chat_events = Table(
+    "chat_events",
+    metadata,
+    Column("app", Text, primary_key=True),
+    Column("event", Text, primary_key=True),
+    Column("seen_at", Moment, nullable=False),
+)

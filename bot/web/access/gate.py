@@ -1,13 +1,19 @@
 """Checks tokens and sign-ins. All of its state is in the database, so any web process can answer any request."""
 
 import hmac
+from collections.abc import Mapping
 from datetime import timedelta
 
 from bot.base.clock import Clock
+from bot.config import Config
+from bot.forges.oauth import OAuthToken
 from bot.store import access
 from bot.store.access import Token
 from bot.store.database import Database
+from bot.web.access.errors import RefusedError
+from bot.web.access.forge_sign_ins import ForgeSignIns
 from bot.web.access.tokens import ADMIN, admin_token, digest_of, new_secret
+from bot.web.access.viewer import Viewer
 
 SIGN_IN_LASTS = timedelta(days=30)
 FAILURES_REMEMBERED = timedelta(minutes=10)
@@ -15,34 +21,40 @@ MOST_FAILURES_AN_ADDRESS = 10
 MOST_FAILURES_IN_ALL = 100
 
 
-class RefusedError(Exception):
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
-        self.status = status
-
-
 class Gate:
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(self, database: Database, config: Config, clock: Clock) -> None:
         self._database, self._clock, self._admin_token = database, clock, admin_token()
+        self._forges = ForgeSignIns(database, config, clock)
+        self.oauth_apps = self._forges.apps
 
-    def holder_of(self, token: str, address: str) -> str:
+    def holder_of(self, token: str, address: str) -> Viewer:
         stored = self._check(token, address)
-        return stored.name if stored else ADMIN
+        return Viewer.holding(stored) if stored else Viewer(ADMIN)
 
     def sign_in(self, token: str, address: str) -> str:
         """Returns the secret for the browser's cookie."""
-        stored, cookie, now = self._check(token, address), new_secret(), self._clock.now()
-        proof: dict[str, int | str] = {"token_id": stored.id} if stored else {"seal": _keyed(cookie, token)}
-        with self._database.writing() as db:
-            access.add_sign_in(db, digest_of(cookie), now, now + SIGN_IN_LASTS, **proof)
-        return cookie
+        stored, cookie = self._check(token, address), new_secret()
+        return self._admit(cookie, {"token_id": stored.id} if stored else {"seal": _keyed(cookie, token)})
 
-    def signed_in_as(self, cookie: str) -> str | None:
+    def sign_in_through(self, forge: str, token: OAuthToken) -> str:
+        cookie = new_secret()
+        return self._admit(cookie, self._forges.proof(forge, token, cookie))
+
+    def signed_in_as(self, cookie: str) -> Viewer | None:
         with self._database.reading() as db:
             found = access.find_sign_in(db, digest_of(cookie), self._clock.now())
         if found and found.seal:
-            return ADMIN if self._admin_token and is_same(found.seal, _keyed(cookie, self._admin_token)) else None
-        return found.name if found else None
+            is_admin = self._admin_token and is_same(found.seal, _keyed(cookie, self._admin_token))
+            return Viewer(ADMIN) if is_admin else None
+        if found and found.forge:
+            return self._forges.viewer(found, cookie)
+        return Viewer.holding(found.token) if found and found.token else None
+
+    def _admit(self, cookie: str, proof: Mapping[str, object]) -> str:
+        now = self._clock.now()
+        with self._database.writing() as db:
+            access.add_sign_in(db, digest_of(cookie), now, now + SIGN_IN_LASTS, **proof)
+        return cookie
 
     def sign_out(self, cookie: str) -> None:
         with self._database.writing() as db:

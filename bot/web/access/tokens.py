@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import secrets
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from bot.base.errors import UserError, did_you_mean
@@ -34,7 +35,9 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def add_token(database: Database, name: str, now: datetime) -> str:
+def add_token(
+    database: Database, name: str, now: datetime, *, read_only: bool = False, repos: Sequence[str] = ()
+) -> str:
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable() and name == name.strip()):
         raise UserError(f"A token's name takes 1 to {LONGEST_NAME} printable characters, with no space around them.")
     if name.casefold() == ADMIN:
@@ -43,7 +46,7 @@ def add_token(database: Database, name: str, now: datetime) -> str:
     with database.writing(lock="tokens") as db:
         if access.valid_tokens(db, now, name=name):
             raise UserError(f"'{name}' has a token already. Revoke it first, or choose another name.")
-        access.add_token(db, name, digest_of(token), now)
+        access.add_token(db, name, digest_of(token), now, read_only=read_only, repos=list(repos) or None)
     return token
 
 
@@ -59,7 +62,7 @@ def printable_link(database: Database, url: str, now: datetime) -> str:
     token = new_secret()
     keep_out_of_logs(token)
     with database.writing() as db:
-        access.add_token(db, ADMIN, digest_of(token), now, now + PRINTED_TOKEN_LASTS)
+        access.add_token(db, ADMIN, digest_of(token), now, expires_at=now + PRINTED_TOKEN_LASTS)
     return f"{url}/sign-in#token={token}"
 
 

@@ -1,6 +1,8 @@
 """A request's user and repository, and the helpers that link to, render and return to pages."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -13,8 +15,10 @@ from werkzeug.wrappers import Response as AnyResponse
 from bot.base import repo_names
 from bot.config import RepoConfig
 from bot.feedback.maintainer import Maintainer
+from bot.store import repos
 from bot.store.listings import overview
 from bot.store.repos import Repo
+from bot.web.access.viewer import Viewer
 from bot.web.dashboard import notices
 from bot.web.dashboard.notices import Notice, Undo
 from bot.worker.context import Context
@@ -27,7 +31,16 @@ LOCAL_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
 class Visit:
     context: Context
     repo: Repo
-    actor: str
+    viewer: Viewer
+
+    @property
+    def may_triage(self) -> bool:
+        return self.viewer.may_triage(self.repo)
+
+    @cached_property
+    def hidden(self) -> list[str]:
+        """The private repositories that are not the viewer's, which may be among this one's upstream."""
+        return [it.name for it in _stored_repos() if it.private is not False and not self.viewer.may_see(it)]
 
     @cached_property
     def config(self) -> RepoConfig:
@@ -39,12 +52,17 @@ class Visit:
 
     @property
     def maintainer(self) -> Maintainer:
-        return self.context.maintainer(self.repo, self.actor)
+        """Every change goes through here."""
+        if not self.may_triage:
+            abort(403, f"You may read {self.repo.path}, but not triage it.")
+        return self.context.maintainer(self.repo, self.viewer.name)
 
 
 def install(app: Flask, context: Context) -> None:
     app.extensions["dejabug"] = context
-    app.jinja_env.globals.update(link=link, here=here, detail_link=detail_link, list_link=list_link)
+    app.jinja_env.globals.update(
+        visible_repos=visible_repos, link=link, here=here, detail_link=detail_link, list_link=list_link
+    )
     app.after_request(notices.clear_if_taken)
 
 
@@ -53,16 +71,45 @@ def current_context() -> Context:
     return context
 
 
+def visible_repos() -> dict[str, Repo]:
+    """The served repositories that the viewer may see, in the config's order."""
+    stored = {repo.name: repo for repo in _stored_repos() if g.viewer.may_see(repo)}
+    return {name: stored[name] for name in current_context().config.served if name in stored}
+
+
+def visit_to(typed: str | None) -> Visit:
+    """With no name, it is to the first repository. One that is not the viewer's is as if it did not exist."""
+    visible = visible_repos()
+    name = repo_names.resolve(typed, visible) if typed else next(iter(visible), None)
+    if name is None:
+        abort(404, "That repository is not in the config, or not yours." if typed else "No repository is served yet.")
+    return Visit(current_context(), visible[name], g.viewer)
+
+
 def current_visit() -> Visit:
-    """Returns the request's visit. Its repository is the one in `?repo=`, or else the first in the config."""
+    """Returns the request's visit, which is to the repository in `?repo=`."""
     if "visit" not in g:
-        context, typed = current_context(), request.args.get("repo")
-        name = repo_names.resolve(typed, context.config.repos) if typed else next(iter(context.config.repos), None)
-        if name is None:
-            abort(404, "That repository is not in the config.")
-        g.visit = Visit(context, context.repo(name), g.actor)
+        g.visit = visit_to(request.args.get("repo"))
     visit: Visit = g.visit
     return visit
+
+
+@contextmanager
+def visiting(visit: Visit) -> Iterator[None]:
+    """Makes links lead to another repository, for the part of a page that is about it."""
+    own, g.visit = current_visit(), visit
+    try:
+        yield
+    finally:
+        g.visit = own
+
+
+def _stored_repos() -> list[Repo]:
+    if "stored_repos" not in g:
+        with current_context().database.reading() as db:
+            g.stored_repos = repos.everything(db)
+    stored: list[Repo] = g.stored_repos
+    return stored
 
 
 def link(endpoint: str, **values: Any) -> str:

@@ -7,7 +7,7 @@ from bot.answer.public_json import Json
 from bot.issues.conversion import as_issue
 from bot.issues.records import IssueRecord, Number, Text, describe
 from bot.issues.text_report import NO_NUMBER
-from bot.web.dashboard.visits import current_context, current_visit
+from bot.web.dashboard.visits import current_visit, visible_repos
 
 routes = Blueprint("api", __name__)
 
@@ -19,7 +19,7 @@ class Question(IssueRecord):
 
 @routes.post("/api/triage")
 def triage() -> Json:
-    if len(current_context().config.repos) > 1 and not request.args.get("repo"):
+    if len(visible_repos()) > 1 and not request.args.get("repo"):
         abort(400, "Say which repository, with ?repo=OWNER/NAME.")
     visit = current_visit()
     try:
@@ -28,5 +28,7 @@ def triage() -> Json:
         abort(400, f"The body should be one issue as JSON: {describe(error)}.")
     if not (record.title + record.body).strip():
         abort(400, "The issue needs a 'title' or a 'body'.")
-    decision = visit.context.triager.preview(visit.repo, as_issue(record), filed_by_bot=record.by_bot)
+    decision = visit.context.triager.preview(
+        visit.repo, as_issue(record), filed_by_bot=record.by_bot, hidden=visit.hidden
+    )
     return {"number": record.number} | decision.as_json()

@@ -37,8 +37,8 @@ def render(view: str) -> str:
     visit = current_visit()
     log = visit.context.triager.change_log(visit.repo)
     with visit.context.database.reading() as db:
-        fixed = backlog.probably_fixed(db, visit.repo, visit.config, log) if view == "fixed" else []
-        clusters = backlog.clusters(db, visit.repo, visit.config) if view == "clusters" else []
+        fixed = backlog.probably_fixed(db, visit, log) if view == "fixed" else []
+        clusters = backlog.clusters(db, visit) if view == "clusters" else []
     paging = Paging.requested(len(fixed or clusters), PAGE_SIZE)
     return render_page("backlog.html", view=view, fixed=paging.of(fixed), clusters=paging.of(clusters), paging=paging)
 

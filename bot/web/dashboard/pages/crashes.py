@@ -5,9 +5,11 @@ from typing import Literal
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel
+from sqlalchemy import Connection
 
 from bot.base.errors import UserError
 from bot.crashes import index
+from bot.crashes.groups import ORDERS, groups_of, in_order
 from bot.crashes.pins import PinFinder, first_to_post
 from bot.feedback import merging, pinning
 from bot.feedback.pinning import LONGEST_PINNED_REPLY, PinChange
@@ -16,13 +18,13 @@ from bot.models.retrain import usable_model
 from bot.store import crashes, threads
 from bot.store.listings import crashes as listing
 from bot.store.listings import overview
+from bot.store.repos import Repo
 from bot.triage.triager import NoModelError
 from bot.triage.upstream import pin_sources
 from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.view_models.crash_details import MOST_THREADS_READ, by_urgency, suspects_of, with_details
-from bot.web.dashboard.view_models.crash_groups import ORDERS, groups_of, in_order
 from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
 from classifier.traces import read
@@ -64,7 +66,7 @@ def page() -> str:
     with visit.context.database.reading() as db:
         groups, finder = (
             groups_of(db, visit.repo, visit.now),
-            PinFinder(db, pin_sources(db, visit.context.config, visit.repo)),
+            PinFinder(db, _pin_sources(db, visit)),
         )
         covering = {group.fingerprint: finder.covering(group.fingerprint) for group in groups}
         if view in ("open", "pinned"):
@@ -107,7 +109,7 @@ def detail(fingerprint: str) -> str:
         paging = Paging.requested(len(numbers), REPORTS_A_PAGE)
         headlines = overview.headlines(db, repo, paging.of(numbers))
         examples = threads.outlines(db, repo, [reports[-1].number for reports in group.variants.values()])
-        months, sources = Months.newest(db, repo, visit.now, 24), pin_sources(db, visit.context.config, visit.repo)
+        months, sources = Months.newest(db, repo, visit.now, 24), _pin_sources(db, visit)
         pins = PinFinder(db, sources).covering(fingerprint)
     return render_page(
         "crash.html",
@@ -185,3 +187,7 @@ def _crash_in_report(visit: Visit, typed: str) -> str:
     if fingerprint := shown.get(number):
         return fingerprint
     raise UserError(f"#{number[:20]} is not an issue that shows a stack trace.")
+
+
+def _pin_sources(db: Connection, visit: Visit) -> list[Repo]:
+    return [it for it in pin_sources(db, visit.context.config, visit.repo) if it.name not in visit.hidden]

@@ -1,29 +1,30 @@
 """The inbox: open issues that await triage, and a maintainer's decisions on them."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
 from bot.answer import Answer
 from bot.base.errors import UserError
+from bot.feedback import assigning
 from bot.feedback.maintainer import Maintainer
 from bot.feedback.undo import undo, undoable
 from bot.issues.records import Key, Number
 from bot.store import actions, feedback, models
-from bot.store.listings import inbox, overview
+from bot.store.listings import overview
 from bot.store.listings.inbox import Selection
-from bot.store.repos import Repo
 from bot.triage.triager import NoModelError
 from bot.web.dashboard.forms import for_each, named
 from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.pages import backlog
 from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.view_models.inbox_cards import cards_of
-from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
+from bot.web.dashboard.view_models.inbox_lists import Filter, listed
+from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page, visible_repos, visit_to, visiting
 
 routes = Blueprint("inbox", __name__)
 PAGE_SIZE = 20
@@ -36,11 +37,6 @@ KINDS = {
     "duplicates": "With a match",
     "fixes": "With a known fix",
 }
-ANSWER_TESTS: dict[str, Callable[[Answer], object]] = {
-    "labels": lambda answer: answer.shown_labels,
-    "duplicates": lambda answer: answer.likely_matches,
-    "fixes": lambda answer: answer.fix,
-}
 OUTCOMES = {
     "accept": "Accepted the suggestions for {}.",
     "reject": "Rejected the suggestions for {}.",
@@ -50,6 +46,7 @@ OUTCOMES = {
     "accept-match": "Marked {} as a duplicate.",
     "reject-match": "Rejected a match for {}.",
     "reject-fix": "Rejected the fix for {}.",
+    "assign": "Assigned {}.",
 }
 
 
@@ -57,6 +54,8 @@ class Seen(BaseModel):
     """What the page showed of an issue. Only that is accepted, even if the answer has changed since."""
 
     number: Number
+    # Set in the inbox that spans repositories.
+    repo: Key | None = None
     labels: list[Key] = []
     # An issue that it was matched with: repository and number.
     other: tuple[Key, Number] | None = None
@@ -74,14 +73,26 @@ def page() -> str:
         backlog={"new": False, "backlog": True}.get(kind),
         unlabelled=kind == "unlabelled",
     )
+    spans = request.args.get("scope") == "all"
+    visits = list(map(visit_to, visible_repos())) if spans else [visit]
     with visit.context.database.reading() as db:
-        numbers, colors = _numbers(db, visit.repo, selection, kind, label), overview.label_colors(db, visit.repo)
-        paging = Paging.requested(len(numbers), PAGE_SIZE)
-        cards = cards_of(db, visit.repo, visit.config, paging.of(numbers), colors)
-        has_model = models.live(db, visit.repo) is not None
-    values = {"selection": selection, "kind": kind, "label": label, "kinds": KINDS, "has_model": has_model}
+        found = listed(db, visits, Filter(selection, kind, label, is_mine=view == "mine"))
+        paging = Paging.requested(len(found), PAGE_SIZE)
+        cards = _rendered_cards(db, paging.of(found), selection=selection, spans=spans)
+        label_names = sorted({name for it in visits for name in overview.label_colors(db, it.repo)})
     return render_page(
-        "inbox.html", similar=_similar(visit, selection.search), cards=cards, paging=paging, colors=colors, **values
+        "inbox.html",
+        view=view if view in ("done", "mine") else "",
+        selection=selection,
+        kind=kind,
+        kinds=KINDS,
+        label=label,
+        label_names=label_names,
+        spans=spans,
+        shown_repos=sorted({it.repo.name for it, _ in paging.of(found)}),
+        cards=cards,
+        paging=paging,
+        similar=None if spans else _similar(visit, selection.search),
     )
 
 
@@ -96,30 +107,30 @@ def decide() -> ResponseReturnValue:
         abort(400, "The form is damaged.")
     if not chosen:
         raise UserError("Select some issues first.")
-    maintainer, numbers = visit.maintainer, [seen.number for seen in chosen]
+    visits = {repo: visit_to(repo) if repo else visit for repo in {seen.repo for seen in chosen}}
+    maintainers, numbers = {repo: it.maintainer for repo, it in visits.items()}, [seen.number for seen in chosen]
     if verb == "undo":
-        return _undo(maintainer, numbers)
+        if kept := [seen.number for seen in chosen if not undo(maintainers[seen.repo], seen.number)]:
+            return go_back(f"Put {named(numbers)} back. No decision on {named(kept)} could be undone with it.")
+        return go_back(f"Undid the last decision on {named(numbers)}.")
 
     def decide_one(seen: Seen) -> None:
+        maintainer = maintainers[seen.repo]
+        if verb == "assign":
+            assigning.assign(maintainer, seen.number, request.form.getlist("login"))
+            return
         _check_is_current(maintainer, verb, seen)
         with undoable(maintainer, seen.number):
             _decide(maintainer, verb, seen)
 
     for_each(chosen, decide_one)
-    undo_form = Undo("inbox.decide", {"do": "undo", "issue": [json.dumps({"number": number}) for number in numbers]})
-    return go_back(OUTCOMES[verb].format(named(numbers)) + _forge_warning(visit, numbers), undo=undo_form)
-
-
-def _undo(maintainer: Maintainer, numbers: list[int]) -> ResponseReturnValue:
-    if kept := [number for number in numbers if not undo(maintainer, number)]:
-        return go_back(f"Put {named(numbers)} back. No decision on {named(kept)} could be undone with it.")
-    return go_back(f"Undid the last decision on {named(numbers)}.")
-
-
-def _forge_warning(visit: Visit, numbers: list[int]) -> str:
-    """Say that a change is only queued, as the forge may yet refuse it."""
+    again = [seen.model_dump_json(include={"number", "repo"}, exclude_none=True) for seen in chosen]
+    undo_form = None if verb == "assign" else Undo("inbox.decide", {"do": "undo", "issue": again})
+    # A change is only queued, and the forge may yet refuse it.
     with visit.context.database.reading() as db:
-        return " The change is queued for the forge." if actions.progress(db, visit.repo, numbers) else ""
+        is_queued = any(actions.progress(db, visits[seen.repo].repo, [seen.number]) for seen in chosen)
+    warning = " The change is queued for the forge." if is_queued else ""
+    return go_back(OUTCOMES[verb].format(named(numbers)) + warning, undo=undo_form)
 
 
 def _check_is_current(maintainer: Maintainer, verb: str, seen: Seen) -> None:
@@ -152,14 +163,18 @@ def _decide(maintainer: Maintainer, verb: str, seen: Seen) -> None:
         maintainer.set_reviewed(seen.number)
 
 
-def _numbers(db: Connection, repo: Repo, selection: Selection, kind: str, label: str) -> list[int]:
-    numbers, tests = inbox.numbers(db, repo, selection), [ANSWER_TESTS[kind]] if kind in ANSWER_TESTS else []
-    if label:
-        tests.append(lambda answer: label in answer.shown_labels)
-    if not tests:
-        return numbers
-    answers = inbox.answers(db, repo, selection)
-    return [number for number in numbers if number in answers and all(test(answers[number]) for test in tests)]
+def _rendered_cards(db: Connection, shown: Sequence[tuple[Visit, int]], **values: object) -> list[Markup]:
+    """Each card is rendered as on its own repository's page."""
+    rendered = {}
+    for visit in {visit.repo.id: visit for visit, _ in shown}.values():
+        colors = overview.label_colors(db, visit.repo)
+        for card in cards_of(db, visit, [number for other, number in shown if other is visit], colors):
+            own = {"visit": visit, "colors": colors, "has_model": models.live(db, visit.repo) is not None}
+            with visiting(visit):
+                rendered[visit.repo.id, card.issue.number] = render_template(
+                    "inbox_card.html", card=card, **own, **values
+                )
+    return [Markup(rendered[key]) for visit, number in shown if (key := (visit.repo.id, number)) in rendered]
 
 
 def _similar(visit: Visit, search: str) -> Answer | None:
@@ -167,6 +182,6 @@ def _similar(visit: Visit, search: str) -> Answer | None:
     if not any(character.isalpha() for character in search):
         return None
     try:
-        return visit.context.triager.ask(visit.repo, search).answer
+        return visit.context.triager.ask(visit.repo, search, visit.hidden).answer
     except NoModelError:
         return None

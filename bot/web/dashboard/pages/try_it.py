@@ -20,10 +20,11 @@ def page() -> str:
     if text := f"{title}\n{body}".strip():
         did = "search" if request.form.get("do") == "search" else "triage"
     if did == "search":
-        found = visit.context.triager.ask(visit.repo, text).answer
+        found = visit.context.triager.ask(visit.repo, text, visit.hidden).answer
     elif did:
         record = IssueRecord(number=NO_NUMBER, title=title, body=body) if title.strip() else read_report(body)
-        decision = visit.context.triager.preview(visit.repo, replace(as_issue(record), created_at=visit.now))
+        issue = replace(as_issue(record), created_at=visit.now)
+        decision = visit.context.triager.preview(visit.repo, issue, hidden=visit.hidden)
     with visit.context.database.reading() as db:
         colors = overview.label_colors(db, visit.repo)
     return render_page("try_it.html", title=title, body=body, did=did, decision=decision, found=found, colors=colors)

@@ -5,7 +5,9 @@ const STEPS = { j: 1, k: -1 };
 const cards = () => [...document.querySelectorAll(".card")];
 const current = () => document.querySelector(".card.current");
 
-export const selected = () => [...document.querySelectorAll(".card > :checked")];
+const boxes = () => [...document.querySelectorAll("[form=bulk]:enabled")];
+
+export const selected = () => boxes().filter((box) => box.checked);
 
 const isSaving = () => document.querySelector("main").ariaBusy;
 const isField = (element) => element.matches("input:not([type=checkbox]), textarea, select");
@@ -83,11 +85,11 @@ for (const kind of ["focusin", "pointerdown"]) {
 document.addEventListener("change", ({ target }) => {
   if (target.matches("#keys-on")) localStorage.setItem(KEYS_OFF, target.checked ? "" : "yes");
   if (target.matches("#select-all")) {
-    for (const box of document.querySelectorAll(".card > input")) box.checked = target.checked;
+    for (const box of boxes()) box.checked = target.checked;
   }
   const [all, count] = [document.getElementById("select-all"), selected().length];
   if (!all) return;
-  all.checked = count === cards().length;
+  all.checked = count === boxes().length;
   all.indeterminate = count > 0 && !all.checked;
   document.getElementById("selected").textContent = count ? `${count} selected` : "Select all on this page";
 });

@@ -15,6 +15,7 @@ from bot.store.listings import inbox
 from bot.store.listings.inbox import Selection
 from bot.store.repos import Repo
 from bot.web.dashboard.view_models.inbox_cards import cards_of
+from bot.web.dashboard.visits import Visit
 from classifier.answers import FixingChange, Match, Standing
 from classifier.changes import ChangeLog, fixing_change
 from classifier.fixes import standing
@@ -48,10 +49,10 @@ class Cluster:
     duplicates: Sequence[tuple[Issue, Match]]
 
 
-def probably_fixed(db: Connection, repo: Repo, config: RepoConfig, log: ChangeLog) -> list[ProbablyFixed]:
+def probably_fixed(db: Connection, visit: Visit, log: ChangeLog) -> list[ProbablyFixed]:
     """Newest first. Pull requests are looked up afresh, as the fix is often younger than the stored answer."""
-    answers = _open_answers(db, repo)
-    originals = _originals(db, repo, config, answers)
+    repo, config, answers = visit.repo, visit.config, _open_answers(db, visit.repo)
+    originals = _originals(db, visit, answers)
     wanted = [n for n, it in answers.items() if n in originals or it.likely_change or it.reading.fingerprint]
     issues, given = threads.by_number(db, repo, wanted), inbox.feedback_on(db, repo, wanted)
     found = (_why_fixed(issues[number], originals.get(number), log, config) for number in wanted if number in issues)
@@ -62,10 +63,10 @@ def probably_fixed(db: Connection, repo: Repo, config: RepoConfig, log: ChangeLo
     ]
 
 
-def clusters(db: Connection, repo: Repo, config: RepoConfig) -> list[Cluster]:
+def clusters(db: Connection, visit: Visit) -> list[Cluster]:
     """The largest first."""
-    originals = _originals(db, repo, config, _open_answers(db, repo))
-    issues, members = threads.outlines(db, repo, originals), defaultdict(list)
+    originals = _originals(db, visit, _open_answers(db, visit.repo))
+    issues, members = threads.outlines(db, visit.repo, originals), defaultdict(list)
     for issue in in_filing_order(issues.values()):
         members[_root(issue.number, originals).number].append(issue)
     found = []
@@ -81,11 +82,11 @@ def _open_answers(db: Connection, repo: Repo) -> dict[int, Answer]:
     return {number: answer for number, answer in inbox.answers(db, repo, ALL_OPEN).items() if number not in closing}
 
 
-def _originals(db: Connection, repo: Repo, config: RepoConfig, answers: dict[int, Answer]) -> dict[int, Match]:
+def _originals(db: Connection, visit: Visit, answers: dict[int, Answer]) -> dict[int, Match]:
     """Go through the inbox's cards, which leave out what maintainers have rejected."""
-    cards = cards_of(db, repo, config, [number for number, answer in answers.items() if answer.duplicate], ())
+    cards = cards_of(db, visit, [number for number, answer in answers.items() if answer.duplicate])
     matches = ((card.issue.number, card.answer and card.answer.duplicate) for card in cards)
-    return {number: match for number, match in matches if match and match.repo == repo.name}
+    return {number: match for number, match in matches if match and match.repo == visit.repo.name}
 
 
 def _root(number: int, originals: dict[int, Match]) -> Issue:

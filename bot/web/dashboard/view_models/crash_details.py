@@ -11,9 +11,9 @@ from functools import lru_cache
 from sqlalchemy import Connection
 
 from bot.comment.quoting import inert
+from bot.crashes.groups import Group, in_order
 from bot.store import threads
 from bot.store.repos import Repo
-from bot.web.dashboard.view_models.crash_groups import Group, in_order
 from classifier.answers import Fix, FixingChange, Match
 from classifier.changes import ChangeLog, Suspects, fixing_change, suspects
 from classifier.changes.suspects import crashing_files

@@ -8,18 +8,19 @@ from sqlalchemy import Connection, Row
 
 from bot.answer import Answer
 from bot.answer.storage import from_stored
-from bot.config import RepoConfig
 from bot.decision import History, Silence
 from bot.decision.overruling import overrule
 from bot.store import actions, feedback, labels
 from bot.store.actions import Progress
 from bot.store.listings import inbox, overview
 from bot.store.listings.overview import Headline
-from bot.store.repos import Repo
 from bot.triage.history import confirmed_originals, rejections
+from bot.triage.owners import Owners
 from bot.triage.stored_answers import with_text
+from bot.web.dashboard.visits import Visit
 from classifier.answers import LabelSuggestion, Match
 from classifier.issues import Issue
+from classifier.owners import Owner
 
 MOST_LONG_SHOTS = 2
 WEAKEST_LONG_SHOT = 0.25
@@ -40,6 +41,12 @@ class Card:
     progress: Progress | None
     # Whether confirming an original posts a comment, or edits one, with no further approval.
     confirming_comments: bool
+    owner: Owner | None
+
+    def is_of(self, login: str) -> bool:
+        """Once it is assigned, the likely owner no longer counts."""
+        names = self.issue.assignees or (self.owner.names if self.owner else ())
+        return login.casefold() in map(str.casefold, names)
 
     @property
     def matches(self) -> list[Match]:
@@ -51,12 +58,12 @@ class Card:
         return self.answer.duplicate if self.answer and not self.confirmed else None
 
 
-def cards_of(
-    db: Connection, repo: Repo, config: RepoConfig, numbers: Sequence[int], existing_labels: Collection[str]
-) -> list[Card]:
+def cards_of(db: Connection, visit: Visit, numbers: Sequence[int], existing_labels: Collection[str] = ()) -> list[Card]:
+    repo, config, owners = visit.repo, visit.config, Owners(db, visit.context.config, visit.repo)
     entries, labels_on = inbox.entries(db, repo, numbers), inbox.labels_on(db, repo, numbers)
     feedback_on, switches = inbox.feedback_on(db, repo, numbers), labels.switches(db, repo)
-    answers = with_text(db, {number: from_stored(entry.answer) for number, entry in entries.items() if entry.answer})
+    stored = {number: from_stored(entry.answer) for number, entry in entries.items() if entry.answer}
+    answers = with_text(db, stored, visit.hidden)
     examples = overview.headlines(db, repo, {n for a in answers.values() for label in a.labels for n in label.seen_on})
     progress = actions.progress(db, repo, numbers)
     posts_when_sure = config.mode == "comment" or (config.mode == "approve" and config.hold == "unsure")
@@ -70,9 +77,10 @@ def cards_of(
         # The bot's own labels are still only suggestions, until someone decides on them.
         undecided = [row.name for row in carried if row.by_bot and ("label", row.name) not in given]
         settled = {row.name for row in carried} | {subject for kind, subject in given if kind == "label"}
+        issue = Issue(number, entry.title, entry.body)
         if answer:
             history = History(switches, had_labels=settled.difference(undecided), rejected=rejections(given))
-            answer = overrule(Issue(number, entry.title, entry.body), answer, config, history)
+            answer = overrule(issue, answer, config, history)
         found = {name: LabelSuggestion(name, 0, shown=True) for name in undecided}
         found |= {label.name: label for label in (answer.labels if answer else ())}
         offered = list(filter(is_offered, found.values()))
@@ -89,6 +97,7 @@ def cards_of(
             feedback.digest(given),
             progress.get(number),
             posts_when_sure and entry.silence not in (Silence.DISCARDED, Silence.DELETED),
+            owners.of(issue, answer, [row.name for row in carried]),
         )
 
     return [card(number) for number in numbers if number in entries]

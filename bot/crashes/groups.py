@@ -56,6 +56,10 @@ def groups_of(db: Connection, repo: Repo, now: datetime) -> list[Group]:
     return [_group(reports, chains, now) for reports in members.values()]
 
 
+def group_with(db: Connection, repo: Repo, number: int, now: datetime) -> Group | None:
+    return next((it for it in groups_of(db, repo, now) if any(r.number == number for r in it.reports)), None)
+
+
 def in_order(groups: Sequence[Group], order: str) -> list[Group]:
     return sorted(groups, key=ORDERS[order][1], reverse=True)
 

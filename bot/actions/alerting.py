@@ -1,0 +1,136 @@
+"""Decides which alerts to send, and logs each once. Only a new issue causes one, and never history."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from bot.actions.alert import Alert
+from bot.actions.context import ActionContext
+from bot.answer import Answer
+from bot.base.repo_names import forge_of
+from bot.config import Config
+from bot.config.chat import ChannelConfig, Topic, hears_of
+from bot.crashes.groups import group_with
+from bot.forges.errors import BadTokenError, ForgeError
+from bot.store import actions, labels, repos, suggestions, threads
+from bot.store.actions import NO_ISSUE, Cause
+from bot.store.repos import Repo
+from classifier.issues import Issue
+from classifier.patterns import matches_any
+
+NEW_FOR = timedelta(hours=48)
+# How long an alert keeps another of the same matter from being sent.
+QUIET_AFTER_SURGE, QUIET_AFTER_REGRESSION = timedelta(weeks=4), timedelta(weeks=1)
+QUIET_AFTER_APPROVAL, QUIET_AFTER_TROUBLE = timedelta(hours=1), timedelta(days=1)
+QUIET_AFTER_DIGEST = timedelta(hours=12)
+# Forges are often down for a few minutes.
+PATIENCE_WITH_SYNC = timedelta(hours=1)
+
+
+def is_new(repo: Repo, issue: Issue, now: datetime) -> bool:
+    # Forges count in whole seconds.
+    since = max(repo.connected_at or now, now - NEW_FOR).replace(microsecond=0)
+    return bool(issue.created_at and issue.created_at >= since)
+
+
+def channels_for(config: Config, repo: Repo, topic: Topic) -> dict[str, ChannelConfig]:
+    wanting = {name: channel for name, channel in config.chat.items() if topic in channel.alerts}
+    return {name: it for name, it in wanting.items() if hears_of(it.repos, repo.name, private=repo.private)}
+
+
+def plan_for_answer(db: Connection, config: Config, repo: Repo, issue: Issue, answer: Answer, now: datetime) -> None:
+    _plan_approval(db, config, repo, now)
+    if not is_new(repo, issue, now):
+        return
+    channels = channels_for(config, repo, "surge") if answer.reading.fingerprint else {}
+    if channels and (group := group_with(db, repo, issue.number, now)) and group.is_surging:
+        reports = {report.number for report in group.reports}
+        for name in channels:
+            _once(db, repo, issue.number, Alert(channel=name, topic="surge"), now, QUIET_AFTER_SURGE, reports)
+    if problem := _regressed(answer):
+        for name in channels_for(config, repo, "regression"):
+            alert = Alert(channel=name, topic="regression", detail=problem)
+            _once(db, repo, issue.number, alert, now, QUIET_AFTER_REGRESSION)
+    _plan_area(db, config, repo, issue, [*issue.labels, *answer.shown_labels], now)
+
+
+def plan_for_new_labels(db: Connection, config: Config, repo: Repo, number: int, now: datetime) -> bool:
+    """A person may put a new issue into an area after the bot has answered it."""
+    last = suggestions.find(db, repo, number) if channels_for(config, repo, "area") else None
+    issue = threads.by_number(db, repo, [number]).get(number) if last and last.answered_at else None
+    if not (issue and is_new(repo, issue, now)) or issue.is_closed:
+        return False
+    present = [name for name, state in labels.states(db, repo, number).items() if state == "present"]
+    _plan_area(db, config, repo, issue, present, now)
+    return True
+
+
+def plan_trouble(context: ActionContext, repo: Repo, error: ForgeError) -> None:
+    """One message a day tells of a forge's trouble, however many repositories it has."""
+    now, is_token = context.clock.now(), isinstance(error, BadTokenError)
+    if not (is_token or now - (repo.synced_at or repo.connected_at or now) > PATIENCE_WITH_SYNC):
+        return
+    cause = f"{'token' if is_token else 'sync'} {forge_of(repo.name)}"
+    for name, channel in context.config.chat.items():
+        alert = Alert(channel=name, topic="trouble", detail=cause)
+        if "trouble" in channel.alerts and repo.name in context.config.served and alert.is_for(channel, repo):
+            with context.database.writing(lock="alerts") as db:
+                if not actions.alike_since(db, None, alert, now - QUIET_AFTER_TROUBLE):
+                    actions.add(db, repo, NO_ISSUE, alert, "pending", Cause(now, now))
+            context.queue.enqueue("actions", repo.name)
+
+
+def plan_digests(context: ActionContext, name: str) -> None:
+    channel, now = context.config.chat[name], context.clock.now()
+    alert = Alert(channel=name, topic="digest", detail=channel.digest)
+    for repo in map(context.repo, context.config.served):
+        if alert.is_for(channel, repo):
+            with context.database.writing() as db:
+                repos.lock(db, repo)
+                _once(db, repo, NO_ISSUE, alert, now, QUIET_AFTER_DIGEST)
+            context.queue.enqueue("actions", repo.name)
+
+
+def _regressed(answer: Answer) -> str | None:
+    """With no version, the report may as well come from before the fix."""
+    if not (answer.standing and answer.standing.kind == "regression" and answer.standing.reporter_version):
+        return None
+    if fixing := answer.likely_change:
+        return f"fix {fixing.change.number}"
+    return f"issue {answer.duplicate.issue.number}" if answer.duplicate else None
+
+
+def _plan_area(db: Connection, config: Config, repo: Repo, issue: Issue, named: list[str], now: datetime) -> None:
+    logged = [action for action in actions.on_issue(db, repo, issue.number) if action.kind == Alert.kind]
+    told = {Alert.from_content(action.content).channel for action in logged}
+    for name, channel in channels_for(config, repo, "area").items():
+        if name not in told and (label := next((it for it in named if matches_any(it, channel.labels)), None)):
+            alert = Alert(channel=name, topic="area", detail=label)
+            actions.add(db, repo, issue.number, alert, "pending", Cause(now, now))
+
+
+def _plan_approval(db: Connection, config: Config, repo: Repo, now: datetime) -> None:
+    """Comments that are held within the hour after a message are told of together, when that hour ends."""
+    channels = channels_for(config, repo, "approval")
+    newest = actions.last_held_at(db, repo) if channels else None
+    for name in channels:
+        alert = Alert(channel=name, topic="approval")
+        last = next(reversed(actions.alike_since(db, repo, alert, now - 2 * QUIET_AFTER_APPROVAL)), None)
+        if newest == now and not (last and last.status == "pending"):
+            due_at = max(now, last.due_at + QUIET_AFTER_APPROVAL) if last else now
+            actions.add(db, repo, NO_ISSUE, alert, "pending", Cause(now, now), due_at)
+
+
+def _once(
+    db: Connection,
+    repo: Repo,
+    number: int,
+    alert: Alert,
+    now: datetime,
+    quiet: timedelta,
+    among: Collection[int] | None = None,
+) -> None:
+    earlier = actions.alike_since(db, repo, alert, now - quiet)
+    if not any(among is None or action.number in among for action in earlier):
+        actions.add(db, repo, number, alert, "pending", Cause(now, now))

@@ -1,0 +1,32 @@
+"""Assigns an issue. Those who are assigned already stay."""
+
+from bot.actions.context import ActionContext
+from bot.actions.handler import Handler, RuledOutError, Wording
+from bot.forges.errors import RefusedError
+from bot.store import issues
+from bot.store.actions import Action
+from bot.store.repos import Repo
+
+
+class Assign(Handler):
+    kind = "assignment"
+    login: str
+
+    def wording(self) -> Wording:
+        return Wording(f"Assigned {self.login}", f"Assign {self.login}")
+
+    def perform(self, context: ActionContext, repo: Repo, action: Action) -> None:
+        forge = context.forge(repo)
+        assigned = forge.issue(repo.path, action.number).assignees
+        if not self._is_among(assigned):
+            if assigned and not action.actor:
+                raise RuledOutError("someone else was assigned first")
+            forge.assign(repo.path, action.number, [*assigned, self.login])
+            assigned = forge.issue(repo.path, action.number).assignees
+        if not self._is_among(assigned):
+            raise RefusedError(f"The forge did not assign {self.login}. Both they and the bot need access for that")
+        with context.database.writing() as db:
+            issues.set_assignees(db, repo, action.number, assigned)
+
+    def _is_among(self, logins: list[str]) -> bool:
+        return self.login.casefold() in map(str.casefold, logins)

@@ -1,0 +1,94 @@
+"""Sign-ins through a forge. The person's roles are asked for again every few minutes, with their own token."""
+
+import hashlib
+import json
+from base64 import urlsafe_b64encode
+from collections import defaultdict
+from datetime import timedelta
+from threading import Lock
+from typing import Any
+
+from cryptography.fernet import Fernet
+
+from bot.base.clock import Clock
+from bot.base.repo_names import forge_of
+from bot.config import Config
+from bot.forges.errors import ForgeError, UnavailableError
+from bot.forges.oauth import OAuthApp, OAuthToken
+from bot.store import access, repos
+from bot.store.access import SignIn
+from bot.store.database import Database
+from bot.web.access.errors import RefusedError
+from bot.web.access.tokens import digest_of
+from bot.web.access.viewer import Viewer
+
+CHECKED_EVERY = timedelta(minutes=2)
+# While the forge is down, what it last said holds this long.
+TRUSTED_FOR = timedelta(minutes=10)
+
+
+class ForgeSignIns:
+    def __init__(self, database: Database, config: Config, clock: Clock) -> None:
+        self._database, self._config, self._clock = database, config, clock
+        self.apps = {name: OAuthApp(forge, clock) for name, forge in config.forges.items() if forge.oauth_client_id}
+        # A refresh token works once, so a person's requests take turns.
+        self._turns: defaultdict[str | None, Lock] = defaultdict(Lock)
+
+    def proof(self, forge: str, token: OAuthToken, cookie: str) -> dict[str, Any]:
+        """What to store for a new sign-in."""
+        login, roles = self.apps[forge].forge_as(token).login(), self._roles(forge, token)
+        if not roles:
+            raise RefusedError(f"{login} is a member of no repository that this bot serves.", 403)
+        sealed = _sealed(token, cookie)
+        return {"forge": forge, "login": login, "forge_token": sealed, "roles": roles, "checked_at": self._clock.now()}
+
+    def viewer(self, sign_in: SignIn, cookie: str) -> Viewer | None:
+        """None once the forge no longer vouches for the person."""
+        current: SignIn | None = sign_in
+        if self._age(sign_in) >= CHECKED_EVERY:
+            with self._turns[sign_in.login]:
+                current = self._checked(cookie)
+        is_valid = current and current.roles and current.forge in self.apps
+        return Viewer(current.login or "", roles=current.roles) if current and is_valid else None
+
+    def _checked(self, cookie: str) -> SignIn | None:
+        stored = self._stored(cookie)
+        if not (stored and stored.forge in self.apps and stored.forge_token) or self._age(stored) < CHECKED_EVERY:
+            return stored
+        try:
+            token = self.apps[stored.forge].renewed(json.loads(_cipher(cookie).decrypt(stored.forge_token)))
+            self._change(cookie, forge_token=_sealed(token, cookie))
+            self._change(cookie, roles=self._roles(stored.forge, token), checked_at=self._clock.now())
+        except UnavailableError:
+            if self._age(stored) >= TRUSTED_FOR:
+                raise RefusedError("The forge is not answering, so your rights cannot be checked.", 503) from None
+        except ForgeError:
+            with self._database.writing() as db:
+                access.remove_sign_in(db, digest_of(cookie))
+        return self._stored(cookie)
+
+    def _roles(self, forge: str, token: OAuthToken) -> dict[str, str]:
+        synced = {name for name in self._config.synced_repos if forge_of(name) == forge}
+        with self._database.reading() as db:
+            names = {repo.path: repo.name for repo in repos.everything(db) if repo.name in synced}
+        return {names[path]: role for path, role in self.apps[forge].forge_as(token).roles(names).items()}
+
+    def _age(self, sign_in: SignIn) -> timedelta:
+        return self._clock.now() - sign_in.checked_at if sign_in.checked_at else TRUSTED_FOR
+
+    def _stored(self, cookie: str) -> SignIn | None:
+        with self._database.reading() as db:
+            return access.find_sign_in(db, digest_of(cookie), self._clock.now())
+
+    def _change(self, cookie: str, **values: Any) -> None:
+        with self._database.writing() as db:
+            access.change_sign_in(db, digest_of(cookie), **values)
+
+
+def _sealed(token: OAuthToken, cookie: str) -> str:
+    return _cipher(cookie).encrypt(json.dumps(token).encode()).decode()
+
+
+def _cipher(cookie: str) -> Fernet:
+    """Only the person's browser holds the key, so the database alone gives no one their token."""
+    return Fernet(urlsafe_b64encode(hashlib.sha256(f"forge token {cookie}".encode()).digest()))

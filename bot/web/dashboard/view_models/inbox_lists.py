@@ -1,0 +1,50 @@
+"""Which issues the inbox lists, in one repository or across several."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from bot.answer import Answer
+from bot.store.listings import inbox
+from bot.store.listings.inbox import Selection
+from bot.web.dashboard.view_models.inbox_cards import cards_of
+from bot.web.dashboard.visits import Visit
+
+ANSWER_TESTS: dict[str, Callable[[Answer], object]] = {
+    "labels": lambda answer: answer.shown_labels,
+    "duplicates": lambda answer: answer.likely_matches,
+    "fixes": lambda answer: answer.fix,
+}
+
+
+@dataclass(frozen=True)
+class Filter:
+    selection: Selection
+    kind: str
+    label: str
+    is_mine: bool
+
+
+def listed(db: Connection, visits: Sequence[Visit], wanted: Filter) -> list[tuple[Visit, int]]:
+    """Newest first."""
+    if len(visits) == 1:
+        return [(visits[0], number) for number in _numbers(db, visits[0], wanted)]
+    dated: list[tuple[float, Visit, int]] = []
+    for visit in visits:
+        dates = inbox.dates(db, visit.repo, wanted.selection)
+        dated += [(date.timestamp() if (date := dates.get(n)) else 0, visit, n) for n in _numbers(db, visit, wanted)]
+    return [(visit, number) for _, visit, number in sorted(dated, key=lambda entry: -entry[0])]
+
+
+def _numbers(db: Connection, visit: Visit, wanted: Filter) -> list[int]:
+    numbers = inbox.numbers(db, visit.repo, wanted.selection)
+    tests = [ANSWER_TESTS[wanted.kind]] if wanted.kind in ANSWER_TESTS else []
+    if wanted.label:
+        tests.append(lambda answer: wanted.label in answer.shown_labels)
+    if tests:
+        answers = inbox.answers(db, visit.repo, wanted.selection)
+        numbers = [number for number in numbers if number in answers and all(test(answers[number]) for test in tests)]
+    if wanted.is_mine:
+        return [card.issue.number for card in cards_of(db, visit, numbers) if card.is_of(visit.viewer.name)]
+    return numbers
