@@ -3,20 +3,22 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
 from classifier.answers import Neighbour
+from classifier.batches import Batches, Map
 from classifier.duplicates.candidates import best
 from classifier.duplicates.index import Index, Query
-from classifier.duplicates.learning import learn
-from classifier.duplicates.storage import nested, unnested
+from classifier.duplicates.learning import adapt_ranker, build_index
+from classifier.duplicates.storage import Floats, Rows, nested, unnested
 from classifier.duplicates.weights import Linear, shipped_weights
 from classifier.issues import Issue
 from classifier.labels import LABELS_FORMAT, LabelModel, train_labels
 from classifier.settings import Progress, Settings, no_progress
-from classifier.traces import FINGERPRINT_VERSION, read
+from classifier.text.terms import Bag
+from classifier.traces import FINGERPRINT_VERSION
 
 # Raise this whenever terms, views, features or the shipped weights change.
 INDEX_FORMAT = 5
@@ -57,16 +59,23 @@ class Model:
 
     def neighbours(self, query: Query) -> list[Neighbour]:
         """The earlier labelled issues that read most alike, best first."""
-        index, words = self.index, query.profile.bags["words"]
-        rows, scores = index.search(query, "words", "words")
+        return self._nearest(query.profile.bags["words"], *self.index.search(query, "words", "words"))
+
+    def neighbours_of_indexed(self, issue: Issue) -> list[Neighbour]:
+        index, row = self.index, self.index.rows[issue.number]
+        words = index.views["words"].bag(row)
+        rows, scores = index.views["words"].search(words)
+        earlier = index.filed_before(rows, float(index.table["filed"][row]), row)
+        return self._nearest(words, rows[earlier], scores[earlier])
+
+    def _nearest(self, words: Bag, rows: Rows, scores: Floats) -> list[Neighbour]:
+        index = self.index
         eligible = index.label_sets.any_on(rows)
         rows = best(rows[eligible], scores[eligible], 2 * NEIGHBOURS)
         cosines = index.views["words"].vectors(rows).compare(words).cosine
-        return [
-            Neighbour(int(index.table["number"][rows[place]]), float(cosines[place]), index.label_sets.on(rows[place]))
-            for place in np.lexsort((-rows, -cosines))[:NEIGHBOURS]
-            if cosines[place] > 0
-        ]
+        order = np.lexsort((-rows, -cosines))[: min(NEIGHBOURS, np.count_nonzero(cosines))]
+        numbers, labels = index.table["number"][rows[order]].tolist(), index.label_sets.on(rows[order])
+        return list(map(Neighbour, numbers, cosines[order].tolist(), labels))
 
     def to_bytes(self) -> bytes:
         header = np.array(json.dumps({"format": MODEL_FORMAT, "ranker": self._ranker}).encode())
@@ -91,14 +100,19 @@ class Model:
         return model
 
 
-def train(issues: Sequence[Issue], settings: Settings = DEFAULTS, progress: Progress = no_progress) -> Model:
-    """`issues` are in filing order. They are read several times over, and never all held at once."""
-    model = Model(*learn(issues, settings, progress))
-    # Neighbours need no embedding.
-    plain = Settings(frames=settings.frames)
-
-    def neighbours(issue: Issue) -> list[Neighbour]:
-        return model.neighbours(model.index.query(issue, read(issue.body, plain.frames, issue.title), plain))
-
-    model.labels = train_labels(issues, neighbours, settings.labels, progress)
+def train(
+    issues: Sequence[Issue],
+    settings: Settings = DEFAULTS,
+    progress: Progress = no_progress,
+    *,
+    cores: Map = map,
+    earlier: Model | None = None,
+    changed: Container[int] = (),
+) -> Model:
+    """`issues` are in filing order. An `earlier` model is used up: its index is kept, but for what has `changed`."""
+    issues, batches = list({issue.number: issue for issue in issues}.values()), Batches(progress, cores)
+    index = build_index(issues, settings, batches, earlier.index if earlier else None, changed)
+    model = Model(index, adapt_ranker(index, issues, settings, batches))
+    index.views["words"].postings()
+    model.labels = train_labels(issues, model.neighbours_of_indexed, settings.labels, batches)
     return model

@@ -30,20 +30,21 @@ from bot.issues.files import read_issues
 from bot.issues.lines import read_lines
 from bot.models.encoder import load_encoder
 from classifier import duplicates
+from classifier.batches import Batches
 from classifier.duplicates.index import Index
 from classifier.duplicates.judging import MOST_VERDICTS, judge_features
 from classifier.duplicates.learning import (
     ADAPTING_PENALTY,
     connected_components,
-    index_with_examples,
-    learn_templates_and_links,
+    example_of,
+    learn_templates,
     repeat_rows,
 )
 from classifier.duplicates.ranking import AGE_FEATURES, Example, fit_ranker, rank
 from classifier.duplicates.storage import Rows
 from classifier.duplicates.weights import SEMANTIC_WEIGHTS_FILE, WEIGHTS_FILE, Linear, Weights, shipped_weights
 from classifier.issues import Issue
-from classifier.settings import Settings, no_progress
+from classifier.settings import Settings
 
 LABELS_FILE = Path(__file__).with_name("fit_duplicates_labels.json")
 
@@ -135,8 +136,13 @@ def examples_of(tracker: Tracker, settings: Settings) -> list[Example]:
     others = () if settings.encoder else range(0, tracker.fitted, tracker.stride)
     asked = {*repeat_rows(problems).tolist(), *others} - tracker.unsure
     index = Index.empty(settings.encoder)
-    learn_templates_and_links(index, issues, no_progress)
-    return index_with_examples(index, issues, problems, asked, settings, no_progress)
+    learn_templates(index, issues, Batches())
+    examples = []
+    for row, issue in enumerate(issues):
+        if row in asked and (example := example_of(index, issue, problems, settings)):
+            examples.append(example)
+        index.add(issue, settings)
+    return examples
 
 
 def sample_of(tracker: Tracker, examples: Sequence[Example]) -> Sample:

@@ -1,50 +1,58 @@
 """The `dejabug` command."""
 
+import gc
 import importlib
 import io
 import sys
+from keyword import iskeyword
 from typing import Any
 
 import click
-from sqlalchemy.exc import DBAPIError
 
 from bot.base.errors import UserError, did_you_mean
 from bot.base.logs import scrubbed, set_up_logging
 
 # In the order that a new user meets them.
-MODULES = {
-    "demo": "demo",
-    "init": "init",
-    "doctor": "doctor",
-    "sync": "sync",
-    "import": "import_",
-    "train": "train",
-    "models": "models",
-    "evaluate": "evaluate",
-    "serve": "serve",
-    "worker": "worker",
-    "action": "action",
-    "tokens": "tokens",
-    "triage": "triage",
-    "ask": "ask",
-    "traces": "traces",
-    "fixes": "fixes",
-    "replay": "replay",
-    "export": "export",
-    "migrate": "migrate",
+COMMANDS = {
+    "demo": "Watch the bot answer made-up issues, with no token or network.",
+    "init": "Write a config file for a repository.",
+    "doctor": "Check the config, tokens, secrets and models.",
+    "sync": "Fetch issues, pull requests, releases and docs from the forge.",
+    "import": "Store past issues from files, or restore a backup.",
+    "train": "Build a model from the stored issues.",
+    "models": "List the models, or roll back to an earlier one.",
+    "evaluate": "Report how the bot would have done on your history.",
+    "serve": "Run the bot: webhooks, dashboard, worker and schedule.",
+    "worker": "Run jobs, and serve no HTTP.",
+    "action": "Handle one event of a GitHub Actions workflow.",
+    "tokens": "Give teammates and scripts their own access.",
+    "triage": "Answer issues as the bot would, posting nothing.",
+    "ask": "Search past issues for a question, an error or a trace.",
+    "traces": "Show the stack traces in a text file or in issues.",
+    "fixes": "Show the comment that fixes each thread.",
+    "replay": "Show what the bot would have said, from one issue on.",
+    "export": "Write a backup of everything but the models.",
+    "migrate": "Check the config, and bring the database up to date.",
 }
+# Training and importing make millions of objects that stay, and by default every 700 would start a collection.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Commands(click.Group):
     """Imports only the command that is run, as the service's libraries take a second or two to load."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(MODULES)
+        return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name not in MODULES:
-            ctx.fail(f"No such command '{cmd_name}'.{did_you_mean(cmd_name, MODULES)}")
-        command: click.Command = importlib.import_module(f"{__name__}.commands.{MODULES[cmd_name]}").command
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"No such command '{cmd_name}'.{did_you_mean(cmd_name, COMMANDS)}")
+        module = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        command: click.Command = importlib.import_module(f"{__name__}.commands.{module}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -52,13 +60,19 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(scrubbed(str(error))) from None
-        except DBAPIError as error:
-            raise click.ClickException(f"The database failed: {error.orig}") from None
         except BrokenPipeError:
             raise
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from None
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            from sqlalchemy.exc import DBAPIError
+
+            if isinstance(error, DBAPIError):
+                raise click.ClickException(f"The database failed: {error.orig}") from None
+            raise
 
 
 @click.group(cls=Commands, name="dejabug", context_settings={"help_option_names": ["-h", "--help"]})
@@ -69,3 +83,4 @@ def main() -> None:
         # Issues hold any character, and not every console can show them all.
         sys.stdout.reconfigure(errors="replace")
     set_up_logging()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

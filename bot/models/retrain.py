@@ -11,17 +11,20 @@ from bot.base.errors import UserError
 from bot.config import RepoConfig
 from bot.crashes import index as crash_index
 from bot.models import label_totals, recipes
+from bot.models.cores import on_cores
 from bot.models.label_totals import LabelTotals
 from bot.models.past import stored_past
 from bot.models.settings import classifier_settings
 from bot.models.trial import Recipe, Score, Trial, try_recipes
-from bot.store import changes, model_parts, models, repo_settings, repos, trainings
+from bot.store import changes, model_parts, models, repo_settings, repos, threads, trainings
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
-from classifier.model import MODEL_FORMAT, train
+from classifier.batches import Map
+from classifier.model import MODEL_FORMAT, Model, train
 from classifier.settings import Progress, no_progress
 
+NOTHING_NEW = "Nothing has changed since the live model was trained."
 BETWEEN_PROGRESS_REPORTS = timedelta(seconds=1)
 
 
@@ -59,42 +62,50 @@ def retrain(
     progress: Progress = no_progress,
     *,
     force: bool = False,
-) -> Outcome:
-    """Trains and stores a model. It is stored in one last transaction, so a failed training changes nothing."""
+    cores: int | None = 1,
+) -> Outcome | None:
+    """Trains and stores a model, unless nothing is new. A failed training changes nothing. `cores` None is all."""
     with database.writing() as db:
         # A training counts as begun when it is asked for, so a rollback while it was queued stands too.
         if not is_training(db, repo, clock.now()):
             models.release_hold(db, repo)
         trainings.begin(db, repo, "running", "Reading the stored issues", clock.now())
     try:
-        outcome = _retrain(database, repo, config, clock, _also_stored(progress, database, repo, clock), force)
+        progress = _also_stored(progress, database, repo, clock)
+        outcome = _retrain(database, repo, config, clock, progress, force, on_cores(cores))
     except BaseException as error:
         cause = str(error) if isinstance(error, UserError) else type(error).__name__
         with database.writing() as db:
             trainings.report(db, repo, clock.now(), state="failed", message=f"Training stopped: {cause}")
         raise
     with database.writing() as db:
-        trainings.report(db, repo, clock.now(), state="finished", message=outcome.summary)
+        trainings.report(db, repo, clock.now(), state="finished", message=outcome.summary if outcome else NOTHING_NEW)
     return outcome
 
 
 def _retrain(
-    database: Database, repo: Repo, config: RepoConfig, clock: Clock, progress: Progress, force: bool
-) -> Outcome:
+    database: Database, repo: Repo, config: RepoConfig, clock: Clock, progress: Progress, force: bool, cores: Map
+) -> Outcome | None:
     changes.reindex(database, repo)
     live = usable_model(database, repo, config)
     with database.reading() as db:
         # The revision is read first: whatever changes while we train is then applied again on loading.
         repo = repos.find(db, repo.name) or repo
-        config, past = repo_settings.current(db, repo, config), stored_past(db, repo)
-        live_recipe = models.recipe(db, live) if live else {}
+        config, live_recipe = repo_settings.current(db, repo, config), models.recipe(db, live) if live else {}
+        # With force, everything is read afresh.
+        earlier = _intact(db, live) if live and not force else None
+        changed = set(threads.changed_since(db, repo, live.revision)) if live else set()
+        is_newest = live and live.version == models.versions(db, repo)[0].version
+        if earlier and is_newest and not changed and recipes.has_settings(live_recipe, config):
+            return None
+        past = stored_past(db, repo)
     issues = past.issues
     settings, recipe = classifier_settings(config), recipes.describe(issues, config)
     trial = None
-    if live_recipe and live_recipe != recipe:
+    if live_recipe and recipes.differ_much(live_recipe, recipe):
         trial = try_recipes(recipes.restore(live_recipe, past), Recipe(past, config), progress)
     promoted = force or not (trial and (trial.labels.is_clearly_worse or trial.duplicates.is_clearly_worse))
-    model = train(issues, settings, progress)
+    model = train(issues, settings, progress, cores=cores, earlier=earlier, changed=changed)
     figures = label_totals.as_figures(model.labels, config.label_policy) | {"trial": trial and asdict(trial)}
     summary = _summary(trial, has_rival=bool(live_recipe), promoted=promoted, force=force)
     described = {"format": model_format(config), "issue_count": len(issues), "trained_at": clock.now()}
@@ -113,10 +124,19 @@ def _retrain(
     return Outcome(version, len(issues), promoted, summary, LabelTotals.of(model.labels, config.label_policy))
 
 
+def _intact(db: Connection, stored: StoredModel) -> Model | None:
+    try:
+        return Model.from_bytes(model_parts.read(db, stored.content_key))
+    except ValueError:
+        return None
+
+
 def _summary(trial: Trial | None, *, has_rival: bool, promoted: bool, force: bool) -> str:
     if trial is None:
         return "Promoted: " + (
-            "its labels, links and settings are the live model's." if has_rival else "no other model was usable."
+            "its labels, links and settings are much the same as the live model's."
+            if has_rival
+            else "no other model was usable."
         )
     compared = (("first label right", trial.labels), ("original in the first three", trial.duplicates))
     results = "; ".join(_result(name, comparison) for name, comparison in compared if comparison.cases)

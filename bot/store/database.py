@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from threading import local
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
@@ -61,12 +62,20 @@ class Database:
         self.engine = create_engine(url, pool_pre_ping=not self.is_sqlite, hide_parameters=True, max_overflow=30)
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
+        self._reader = local()
         self._migrate()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with self.engine.connect() as connection:
+        """Within another `reading` of this thread, it is the same connection. Each query sees what is committed."""
+        if connection := getattr(self._reader, "connection", None):
             yield connection
+            return
+        with self.engine.connect() as self._reader.connection:
+            try:
+                yield self._reader.connection
+            finally:
+                del self._reader.connection
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:

@@ -8,6 +8,7 @@ from uuid import uuid4
 from sqlalchemy import Connection, delete, insert, select
 
 from bot.base.clock import Clock
+from bot.store import operations
 from bot.store.database import Database
 from bot.store.tables import model_parts, models
 
@@ -23,7 +24,7 @@ UNCLAIMED_KEPT = timedelta(hours=1)
 def write(database: Database, content: bytes, clock: Clock) -> str:
     """Returns the key, for a model's `content_key`."""
     key = uuid4().hex
-    for position in _paced(range(0, len(content), PART_BYTES), clock):
+    for position in _paced(range(0, len(content), PART_BYTES), database, clock):
         data = content[position : position + PART_BYTES]
         with database.writing() as db:
             db.execute(insert(model_parts).values(key=key, position=position, written_at=clock.now(), data=data))
@@ -41,13 +42,16 @@ def prune(database: Database, clock: Clock) -> None:
     )
     with database.reading() as db:
         old = db.execute(unclaimed.where(model_parts.c.written_at < clock.now() - UNCLAIMED_KEPT)).all()
-    for key, position in _paced(old, clock):
+    for key, position in _paced(old, database, clock):
         with database.writing() as db:
             db.execute(delete(model_parts).filter_by(key=key, position=position))
 
 
-def _paced(parts: Iterable[Part], clock: Clock) -> Iterator[Part]:
+def _paced(parts: Iterable[Part], database: Database, clock: Clock) -> Iterator[Part]:
+    """Only on SQLite do writers wait for one another, and only a running service has any."""
+    with database.reading() as db:
+        has_rivals = database.is_sqlite and bool(operations.last_seen(db))
     for index, part in enumerate(parts):
-        if index:
+        if index and has_rivals:
             clock.sleep(SECONDS_BETWEEN_PARTS)
         yield part

@@ -24,6 +24,7 @@ _ISSUES = (
     .filter_by(withheld=None)
     .order_by(issues.c.id)
 )
+_ISSUE_COLUMNS = _ISSUES.selected_columns.keys()
 _COMMENTS = (
     select(*comments.c["number", "body", "author", "author_association", "created_at", "reactions", "forge_id", "url"])
     .where(~comments.c.deleted)
@@ -56,7 +57,8 @@ def numbers(db: Connection, repo: Repo) -> set[int]:
 
 def outlines(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Issue]:
     """Reads a few issues, without their threads, their labels, or the links that were made in comments."""
-    return {row.number: Issue(**row._mapping) for row in _rows(db, _ISSUES, repo, list(numbers)).all()}
+    rows = _rows(db, _ISSUES, repo, list(numbers)).all()
+    return {row[0]: Issue(**dict(zip(_ISSUE_COLUMNS, row, strict=True))) for row in rows}
 
 
 def newest(db: Connection, repo: Repo, most: int) -> list[Issue]:

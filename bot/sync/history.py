@@ -32,6 +32,9 @@ from classifier.settings import Progress, no_progress
 log = logging.getLogger(__name__)
 # Covers clocks that disagree, and changes that reach a forge's lists late.
 OVERLAP = timedelta(minutes=10)
+NEWEST_WINDOWS = (timedelta(weeks=1), timedelta(weeks=8), timedelta(weeks=104))
+ENOUGH_NEWEST, MOST_NEWEST_PAGES = 100, 5
+TIME_FOR_NEWEST = timedelta(seconds=20)
 Listed = TypeVar("Listed", IssueRecord, CommentRecord)
 
 
@@ -81,6 +84,30 @@ class Sync:
                 db, self._repo, synced_at=self._clock.now(), sync_state=SyncState(since=since).model_dump(mode="json")
             )
         return self._report
+
+    def read_newest(self) -> None:
+        """Reads a few pages of what changed lately, ahead of a long first sync, whose position it leaves alone."""
+        now = self._clock.now()
+        for since in (now - window for window in NEWEST_WINDOWS):
+            self._read_a_few(self._forge.issue_page, self._store_issues, since, now + TIME_FOR_NEWEST / 2)
+            if len(self._report.issues_seen) >= ENOUGH_NEWEST:
+                break
+        self._read_a_few(self._forge.comment_page, self._store_comments, since, now + TIME_FOR_NEWEST)
+
+    def _read_a_few(
+        self,
+        read: Callable[[str, datetime | None, str | None], Page[Listed]],
+        store: Callable[[list[Listed]], None],
+        since: datetime,
+        deadline: datetime,
+    ) -> None:
+        cursor = None
+        for _ in range(MOST_NEWEST_PAGES):
+            page = with_retries(self._clock, partial(read, self._repo.path, since, cursor))
+            if page.items:
+                store(page.items)
+            if (cursor := page.next_cursor) is None or self._clock.now() >= deadline:
+                return
 
     def _read_repo_and_labels(self) -> None:
         try:

@@ -52,8 +52,8 @@ class Triager:
     ) -> Decision:
         """Decide on the issue as if it were filed now and the repository were not paused. Nothing is stored."""
         issue = replace(issue, state="open", comments=())
-        found = self.triage(repo, issue, hidden)
         with self._database.reading() as db:
+            found = self.triage(repo, issue, hidden)
             history = replace(repo_history(db, self._config, repo, found, hidden), filed_by_bot=filed_by_bot)
             return decide(issue, found, self.composer(db, repo), history)
 

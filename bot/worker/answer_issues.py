@@ -21,6 +21,7 @@ from bot.triage.history import issue_history
 from bot.triage.owners import Owners
 from bot.triage.triager import NoModelError
 from bot.worker.context import Context
+from bot.worker.run_training import needs_training
 from classifier.conversation import with_replies
 from classifier.issues import Issue
 
@@ -39,7 +40,8 @@ def answer_next(context: Context, repo: Repo) -> bool:
     """False when no issue waits, or none can be answered yet."""
     with context.database.reading() as db:
         request = suggestions.next_waiting(db, repo)
-    if request is None:
+    # The backlog is answered only once, so it waits for a model that knows the whole history.
+    if request is None or (request.backlog and needs_training(context, repo)):
         return False
     with logging_about(repo=repo.name, issue=request.number, delivery=request.delivery):
         try:

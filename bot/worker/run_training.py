@@ -67,7 +67,7 @@ def train_if_queued(context: Context, repo_name: str) -> None:
 
 
 def _run_training(context: Context, repo: Repo, environment: Environment) -> tuple[int, str]:
-    command = [sys.executable, "-P", "-m", "bot", "train", f"--repo={repo.name}"]
+    command = [sys.executable, "-P", "-m", "bot", "train", f"--repo={repo.name}", "--cores=1"]
     variables = os.environ | environment.variables() | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         # Windows has no such call.

@@ -20,6 +20,7 @@ from bot.sync.history import Sync
 from bot.sync.project import ProjectSync
 from bot.worker.answer_issues import LONGEST_DELAY, text_digest
 from bot.worker.context import Context
+from bot.worker.head_start import HeadStart
 from bot.worker.run_training import needs_training
 
 log = logging.getLogger(__name__)
@@ -38,12 +39,12 @@ def refresh(context: Context, repo_name: str) -> None:
             with context.database.writing() as db:
                 connect(db, repo, context.clock.now())
         try:
-            report = Sync(context.database, context.forge(repo), repo, context.clock).run()
+            report = Sync(context.database, context.forge(repo), repo, context.clock, HeadStart(context, repo)).run()
             if report.changed:
                 log.info("Synced: %d issues are new or changed.", len(report.changed))
             # Only after a whole sync, which has seen the bot's own comments too.
             if repo_name in context.config.served:
-                _catch_up(context, context.repo(repo_name))
+                _catch_up(context, context.repo(repo_name), is_first=not repo.synced_at)
             _count_votes(context, context.repo(repo_name))
             sync_project(context, context.repo(repo_name))
         except ForgeError as error:
@@ -65,7 +66,7 @@ def sync_project(context: Context, repo: Repo) -> None:
     ProjectSync(context.database, project, repo, context.clock).run(context.config.repo(repo.name).docs)
 
 
-def _catch_up(context: Context, repo: Repo) -> None:
+def _catch_up(context: Context, repo: Repo, *, is_first: bool) -> None:
     """Asks for answers: on the forge for issues filed lately and after connecting, else for the inbox alone."""
     now = context.clock.now()
     # Forges count in whole seconds.
@@ -79,7 +80,8 @@ def _catch_up(context: Context, repo: Repo) -> None:
             observe(db, repo, issue.number, Actor(None, now))
             has_planned |= observe_replies(db, repo, issue, context.config.repo(repo.name), now)
             last = suggestions.find(db, repo, issue.number)
-            if last and not last.wanted_at and last.text_digest != text_digest(issue, repo):
+            # What was answered during the first sync knew only a part of the history.
+            if last and not last.wanted_at and (is_first or last.text_digest != text_digest(issue, repo)):
                 suggestions.want(db, repo, issue.number, now, delivery=None)
         for number, filed in suggestions.never_asked(db, repo):
             suggestions.want(db, repo, number, now, backlog=filed is None or filed < recent)

@@ -4,6 +4,7 @@ import numpy as np
 
 from classifier.duplicates.index import Index, Query
 from classifier.duplicates.storage import Floats, Rows
+from classifier.text.terms import distinct
 
 BY_WORDS = 30
 BY_WORDS_WHILE_LIVE = 50
@@ -20,9 +21,12 @@ def candidate_rows(index: Index, query: Query) -> Rows:
     """The rows, in ascending order, of the issues that are nearest to the query in some view."""
     bags = query.profile.bags
 
+    # Twice the score for a live issue.
+    favour = 1 + (index.table["closed"] > query.filed).astype(np.int8)
+    favour[max(query.row - RECENT_ISSUES, 0) :] = 2
+
     def favouring_live(rows: Rows, scores: Floats) -> Floats:
-        live = (index.table["closed"][rows] > query.filed) | (rows >= query.row - RECENT_ISSUES)
-        return scores * (1 + live)
+        return scores * favour.take(rows)
 
     rows, scores = index.search(query, "words", "words")
     found = [best(rows, scores, BY_WORDS), best(rows, favouring_live(rows, scores), BY_WORDS_WHILE_LIVE)]
@@ -43,10 +47,16 @@ def candidate_rows(index: Index, query: Query) -> Rows:
         found.append(best(rows, index.embeddings.cosines(query.embedding, slice(None))[rows], BY_EMBEDDING))
     mentioned = [index.rows[number] for number in query.profile.mentions if number in index.rows]
     found.append(np.array(mentioned[:MOST_MENTIONS], np.intp))
-    rows = np.unique(np.concatenate(found))
+    rows = distinct(np.concatenate(found))
     return rows[index.precede(rows, query)]
+
+
+def prepare_searches(index: Index) -> None:
+    """Build the postings now, so that copies of the process share them."""
+    for view in (*(index.views[name] for name in ("words", "title", *BY_VIEW)), *index.comments.views.values()):
+        view.postings()
 
 
 def best(rows: Rows, scores: Floats, count: int) -> Rows:
     """The `count` highest-scoring rows, in no order."""
-    return rows if len(rows) <= count else rows[np.argpartition(scores, -count)[-count:]]
+    return rows if len(rows) <= count else rows[scores.argpartition(-count)[-count:]]

@@ -1,15 +1,17 @@
 """The comments of every thread, as evidence of what that thread is about."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from classifier.duplicates.storage import Arrays, Lists, Rows, Table, nested, unnested
-from classifier.duplicates.view import View
+from classifier.duplicates.storage import Arrays, Floats, Lists, Rows, Table, nested, unnested
+from classifier.duplicates.view import Packed, View
 from classifier.issues import Comment
 from classifier.settings import FrameRules
 from classifier.text.lines import lines_of
-from classifier.text.terms import EMPTY_BAG, Bag, bag_of, term_of, terms_of, words
+from classifier.text.terms import EMPTY_BAG, Bag, Terms, bag_of, term_of, terms_of, words
 from classifier.traces import read
 
 COMMENT_VIEWS = ("words", "crash")
@@ -18,6 +20,28 @@ MOST_COMMENTS = 60
 LETTERS_READ = 2000
 # "Thanks!" and "+1" say nothing of the problem.
 SHORTEST_COMMENT = 20
+
+
+class ReadThreads(NamedTuple):
+    """What was read from the comments of some threads, end to end."""
+
+    lengths: NDArray[np.int32]
+    checksums: Terms
+    # Not a number for a comment with no date.
+    posted: Floats
+    bags: dict[str, Packed]
+
+    @classmethod
+    def of(cls, threads: Sequence[Sequence[Comment]], rules: FrameRules) -> "ReadThreads":
+        kept = [_by_checksum(thread) for thread in threads]
+        comments = [comment for thread in kept for comment in thread.values()]
+        bags = [_bags_of(comment.body, rules) for comment in comments]
+        return cls(
+            np.array([len(thread) for thread in kept], np.int32),
+            np.array([checksum for thread in kept for checksum in thread], np.uint32),
+            np.array([it.created_at.timestamp() if it.created_at else np.nan for it in comments], np.float64),
+            {name: Packed.of([each[name] for each in bags]) for name in COMMENT_VIEWS},
+        )
 
 
 class Comments:
@@ -46,9 +70,7 @@ class Comments:
 
     def put(self, thread: int, comments: Sequence[Comment], filed: float, rules: FrameRules) -> None:
         """Only new and edited comments are read. One with no date counts as posted when its issue was `filed`."""
-        if len(comments) > MOST_COMMENTS:
-            comments = [*comments[: MOST_COMMENTS // 2], *comments[-MOST_COMMENTS // 2 :]]
-        wanted = {term_of(f"{comment.created_at} {comment.body}"): comment for comment in comments}
+        wanted = _by_checksum(comments)
         rows = {int(self.table["checksum"][row]): int(row) for row in self._threads.get(thread, "comment")}
         for checksum in rows.keys() - wanted.keys():
             self._write(rows.pop(checksum), "", rules)
@@ -60,6 +82,16 @@ class Comments:
                 self._write(row, comment.body, rules)
         self._threads.put(thread, comment=np.array(list(rows.values()), np.int32))
 
+    def extend(self, read: ReadThreads, filed: Floats) -> None:
+        """Add the threads of new issues, which were `filed` at these times."""
+        owners = np.arange(len(read.lengths)).repeat(read.lengths)
+        posted = np.where(np.isnan(read.posted), filed[owners], read.posted)
+        rows = len(self.table) + np.arange(len(owners))
+        self.table.extend(thread=len(self._threads) + owners, posted=posted, checksum=read.checksums)
+        self._threads.extend(read.lengths, comment=rows)
+        for name, view in self.views.items():
+            view.extend(read.bags[name])
+
     def on(self, threads: Rows, now: float) -> tuple[Rows, Rows]:
         """The comments posted by `now`, and to which of `threads` each belongs."""
         places, owners = self._threads.locate(threads)
@@ -70,6 +102,12 @@ class Comments:
     def _write(self, row: int, body: str, rules: FrameRules) -> None:
         for name, bag in _bags_of(body, rules).items():
             self.views[name].put(row, bag)
+
+
+def _by_checksum(comments: Sequence[Comment]) -> dict[int, Comment]:
+    if len(comments) > MOST_COMMENTS:
+        comments = [*comments[: MOST_COMMENTS // 2], *comments[-MOST_COMMENTS // 2 :]]
+    return {term_of(f"{comment.created_at} {comment.body}"): comment for comment in comments}
 
 
 def _bags_of(body: str, rules: FrameRules) -> dict[str, Bag]:

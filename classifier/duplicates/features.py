@@ -11,11 +11,12 @@ from classifier.duplicates.index import AFTER_ALL_DATES, NO_AUTHOR, NO_CAUSE, UN
 from classifier.duplicates.overlap import Vectors
 from classifier.duplicates.profile import Profile, crash_keys
 from classifier.duplicates.storage import Flags, Floats, Rows
-from classifier.text.terms import Bag, bag_of, terms_of
+from classifier.text.terms import Bag, are_among, bag_of, terms_of
 
 Features = dict[str, Floats]
 
 COMPARED_VIEWS = ("words", "title", "title_letters", "subject", "sentences", "phrases", "errors", "message", "frames")
+NAMING_VIEWS = ("title", "subject", "message")
 DAY = 86_400
 # Stands in for the dates of a tracker that has none.
 ISSUES_A_DAY = 4
@@ -49,12 +50,22 @@ def compare(index: Index, query: Query) -> Candidates | None:
     if not len(rows):
         return None
     roots = roots_of(index, rows, query)
-    vectors = {name: index.views[name].vectors(rows) for name in COMPARED_VIEWS}
+    vectors = _vectors(index, query.profile, rows)
     features = _text_likeness(query.profile, vectors) | _differences(index, query.profile, vectors)
     features |= _crash(index, query.profile, rows) | _thread_and_history(index, query, rows, roots)
     if index.embeddings and query.embedding is not None:
         features["embedding.cosine"] = np.maximum(index.embeddings.cosines(query.embedding, rows), 0)
     return Candidates(query.profile, rows, roots, features | _relative_cosines(features))
+
+
+def _vectors(index: Index, query: Profile, rows: Rows) -> dict[str, Vectors]:
+    """A view that can share nothing with the query is not read. "named" is "words", cut to what the query names."""
+    bags, views = query.bags, index.views
+    vectors = {
+        name: views[name].vectors(rows) if len(bags[name]) or name in NAMING_VIEWS else Vectors.empty(len(rows))
+        for name in COMPARED_VIEWS
+    }
+    return vectors | {"named": vectors["words"].within(*(bags[name] for name in NAMING_VIEWS))}
 
 
 def _relative_cosines(features: Features) -> Features:
@@ -71,10 +82,10 @@ def _text_likeness(query: Profile, vectors: dict[str, Vectors]) -> Features:
     words, phrases, message, frames = (
         vectors[view].compare(bags[view]) for view in ("words", "phrases", "message", "frames")
     )
-    title_in_text, text_in_title = vectors["words"].compare(bags["title"]), vectors["title"].compare(bags["words"])
+    title_in_text, text_in_title = vectors["named"].compare(bags["title"]), vectors["title"].compare(bags["words"])
     # The topic is the title without the words of the main error, as the story is the prose without them.
-    own = ~np.isin(bags["title"].terms, bags["message"].terms)
-    topic = vectors["words"].compare(Bag(bags["title"].terms[own], bags["title"].weights[own]))
+    own = ~are_among(bags["title"].terms, bags["message"].terms)
+    topic = vectors["named"].compare(Bag(bags["title"].terms[own], bags["title"].weights[own]))
     return {
         "topic.of_query": topic.of_query,
         "story_in_title.of_other": vectors["title"].compare(query.story).of_other,
@@ -91,13 +102,12 @@ def _text_likeness(query: Profile, vectors: dict[str, Vectors]) -> Features:
         "title_in_text.rarest_shared": title_in_text.rarest_shared,
         "text_in_title.cosine": text_in_title.cosine,
         "text_in_title.of_other": text_in_title.of_other,
-        "subject.rarest_shared": vectors["words"].compare(bags["subject"]).rarest_shared,
+        "subject.rarest_shared": vectors["named"].compare(bags["subject"]).rarest_shared,
         "errors.cosine": vectors["errors"].compare(bags["errors"]).cosine,
         "message.contained": np.maximum(message.of_query, message.of_other),
         "message.shared": message.shared,
-        "message_in_text.cosine": vectors["words"].compare(bags["message"]).cosine,
+        "message_in_text.cosine": vectors["named"].compare(bags["message"]).cosine,
         "frames.cosine": frames.cosine,
-        "both_have_frames": 1.0 * (vectors["frames"].sizes() * len(bags["frames"]) > 0),
     }
 
 
@@ -106,18 +116,20 @@ def _differences(index: Index, query: Profile, vectors: dict[str, Vectors]) -> F
     rarity = index.views["words"].rarity
     features = {}
     for part in ("title", "subject", "message"):
-        features[f"{part}.only_ours"] = vectors["words"].rarest_lacking(query.bags[part])
+        features[f"{part}.only_ours"] = vectors["named"].rarest_lacking(query.bags[part])
         features[f"{part}.only_theirs"] = vectors[part].rarest_beyond(query.bags["words"], rarity)
     return features
 
 
 def _crash(index: Index, query: Profile, rows: Rows) -> Features:
     """A shared fingerprint, error line or exception counts for as much as it is rare."""
-    keys, crashes = crash_keys(query.reading, query.errors), index.views["crash"].vectors(rows)
+    keys = crash_keys(query.reading, query.errors)
+    crashes = index.views["crash"].vectors(rows) if keys else Vectors.empty(len(rows))
     features = {
         f"same_{name}": crashes.compare(bag_of(terms_of([keys[name]] if name in keys else []))).rarest_shared
         for name in ("fingerprint", "error", "type")
     }
+    features["both_have_frames"] = 1.0 * (index.views["frames"].sizes(rows) * len(query.bags["frames"]) > 0)
     ours, theirs = cause_of(query.reading), index.table["cause"][rows]
     return features | {"other_cause": 1.0 * ((ours != NO_CAUSE) & (theirs != NO_CAUSE) & (theirs != ours))}
 
@@ -154,7 +166,7 @@ def _thread_and_history(index: Index, query: Query, rows: Rows, roots: Rows) -> 
         "time_quiet": log_days_since(np.maximum(filed, highest(index.comments.table["posted"][comments])), rows),
         "reports": np.log(report_counts(index, roots, query)),
         "same_author": 1.0 * _by_same_person(index, query)[rows],
-        "mentioned": 1.0 * np.isin(table["number"][rows], query.profile.mentions),
+        "mentioned": 1.0 * are_among(table["number"][rows], np.array(query.profile.mentions)),
     }
 
 

@@ -1,19 +1,21 @@
 """Every issue of a repository: its terms in each view, and the facts of its history. A row is never reused."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from classifier.duplicates.comments import Comments
+from classifier.batches import Batches
+from classifier.duplicates.comments import Comments, ReadThreads
 from classifier.duplicates.embeddings import Embeddings
 from classifier.duplicates.label_sets import LabelSets
 from classifier.duplicates.phrases import phrase_bag
 from classifier.duplicates.profile import VIEWS, Profile, crash_keys, profile_of
 from classifier.duplicates.storage import Arrays, Flags, Floats, Rows, Table, nested, unnested
 from classifier.duplicates.templates import Templates
-from classifier.duplicates.view import View
+from classifier.duplicates.view import Packed, View
 from classifier.issues import Issue
-from classifier.settings import Encoder, Settings
+from classifier.settings import Encoder, FrameRules, Settings
 from classifier.text.terms import EMPTY_BAG, term_of
 from classifier.traces import Reading, read
 
@@ -109,21 +111,38 @@ class Index:
     def add(self, issue: Issue, settings: Settings) -> None:
         """Insert or update. An issue with no date counts as filed together with the one added before it."""
         row = self.rows.get(issue.number, len(self.table))
-        if issue.created_at:
-            filed = issue.created_at.timestamp()
-        else:
-            filed = self.table["filed"][min(row, len(self.table) - 1)] if len(self.table) else UNDATED
-        closed = issue.closed_at.timestamp() if issue.closed_at else filed if issue.is_closed else NEVER
-        checksum = term_of("\n".join([issue.title, issue.body, *_follow_ups(issue)]))
-        if issue.number not in self.rows or checksum != self.table["checksum"][row]:
-            self._put_text(row, issue, settings)
-        self.table.put(
-            row, number=issue.number, present=True, checksum=checksum, author=_author(issue), filed=filed, closed=closed
-        )
-        self.rows[issue.number] = row
-        self._link(row, issue.duplicate_of or NO_ISSUE)
-        self.label_sets.put(row, issue.labels)
-        self.comments.put(row, issue.comments, filed, settings.frames)
+        is_read = issue.number in self.rows and _checksum(issue) == self.table["checksum"][row]
+        self._put_facts(row, issue)
+        if not is_read:
+            self.templates.learn(row, issue.body)
+            self.read_again(issue, settings)
+        self.comments.put(row, issue.comments, self.table["filed"][row], settings.frames)
+
+    def read_again(self, issue: Issue, settings: Settings) -> None:
+        row, (fingerprint, cause, profile) = self.rows[issue.number], self._read(issue, settings.frames)
+        self._put_text(row, fingerprint, cause, profile.text, settings)
+        for name, view in self.views.items():
+            view.put(row, profile.bags[name])
+
+    def extend(self, issues: Sequence[Issue], settings: Settings, batches: Batches) -> None:
+        """Add many new issues, whose templates were learned already. It comes to the same as adding each."""
+
+        def read_batch(batch: Sequence[Issue]) -> tuple[list[tuple[str, int, str]], dict[str, Packed], ReadThreads]:
+            texts = [self._read(issue, settings.frames) for issue in batch]
+            return (
+                [(fingerprint, cause, it.text if self.embeddings else "") for fingerprint, cause, it in texts],
+                {name: Packed.of([it.bags[name] for *_, it in texts]) for name in INDEXED_VIEWS},
+                ReadThreads.of([issue.comments for issue in batch], settings.frames),
+            )
+
+        for batch, (texts, bags, threads) in batches.run("Indexing issues", read_batch, issues):
+            first = len(self.table)
+            for row, (issue, text) in enumerate(zip(batch, texts, strict=True), first):
+                self._put_facts(row, issue)
+                self._put_text(row, *text, settings)
+            for name, view in self.views.items():
+                view.extend(bags[name])
+            self.comments.extend(threads, self.table["filed"][first:])
 
     def remove(self, number: int) -> None:
         if (row := self.rows.pop(number, None)) is None:
@@ -157,9 +176,14 @@ class Index:
         return query.found[bag, view]
 
     def precede(self, rows: Rows, query: Query) -> Flags:
-        filed = self.table["filed"][rows]
-        earlier: Flags = (filed < query.filed) | ((filed == query.filed) & (rows < query.row))
-        earlier &= self.table["present"][rows]
+        return self.filed_before(rows, query.filed, query.row)
+
+    def filed_before(self, rows: Rows, filed: float, row: int) -> Flags:
+        theirs = self.table["filed"].take(rows)
+        earlier: Flags = theirs < filed
+        if not earlier.all():
+            earlier |= (theirs == filed) & (rows < row)
+        earlier &= self.table["present"].take(rows)
         return earlier
 
     def precedes(self, row: int, query: Query) -> bool:
@@ -181,19 +205,31 @@ class Index:
         profile = profile_of(issue, reading, self.templates.own_lines(reading.prose))
         return replace(profile, bags=profile.bags | {"phrases": phrase_bag(profile.text)})
 
-    def _put_text(self, row: int, issue: Issue, settings: Settings) -> None:
-        self.templates.learn(row, issue.body)
-        reading = read(issue.body, settings.frames, issue.title)
-        self.table.put(row, fingerprint=reading.fingerprint or "")
+    def _read(self, issue: Issue, rules: FrameRules) -> tuple[str, int, Profile]:
+        """Give its fingerprint, its cause and its profile."""
+        reading = read(issue.body, rules, issue.title)
+        fingerprint = reading.fingerprint or ""
         # Asked for the traceback, a reporter pastes it in a comment.
         if not reading.crash and (pasted := next((t for t in _follow_ups(issue) if read(t).crash), None)):
-            reading = read(f"{issue.body}\n\n{pasted}", settings.frames, issue.title)
-        self.table.put(row, cause=cause_of(reading))
-        profile = self._profile(issue, reading)
+            reading = read(f"{issue.body}\n\n{pasted}", rules, issue.title)
+        return fingerprint, cause_of(reading), self._profile(issue, reading)
+
+    def _put_text(self, row: int, fingerprint: str, cause: int, text: str, settings: Settings) -> None:
+        self.table.put(row, fingerprint=fingerprint, cause=cause)
         if self.embeddings:
-            self.embeddings.put(row, self.embeddings.encode(profile.text, settings.encoder))
-        for name, view in self.views.items():
-            view.put(row, profile.bags[name])
+            self.embeddings.put(row, self.embeddings.encode(text, settings.encoder))
+
+    def _put_facts(self, row: int, issue: Issue) -> None:
+        if issue.created_at:
+            filed = issue.created_at.timestamp()
+        else:
+            filed = self.table["filed"][min(row, len(self.table) - 1)] if len(self.table) else UNDATED
+        closed = issue.closed_at.timestamp() if issue.closed_at else filed if issue.is_closed else NEVER
+        self.table.put(row, number=issue.number, present=True, checksum=_checksum(issue), author=_author(issue))
+        self.table.put(row, filed=filed, closed=closed)
+        self.rows[issue.number] = row
+        self._link(row, issue.duplicate_of or NO_ISSUE)
+        self.label_sets.put(row, issue.labels)
 
     def _link(self, row: int, original: int) -> None:
         self._marked_as_duplicates_of.get(int(self.table["duplicate_of"][row]), set()).discard(row)
@@ -206,6 +242,10 @@ def cause_of(reading: Reading) -> int:
     """A hash of the first exception of a chain, or NO_CAUSE where there is no chain."""
     cause = crash_keys(reading, ()).get("cause")
     return term_of(cause) if cause else NO_CAUSE
+
+
+def _checksum(issue: Issue) -> int:
+    return term_of("\n".join([issue.title, issue.body, *_follow_ups(issue)]))
 
 
 def _follow_ups(issue: Issue) -> list[str]:

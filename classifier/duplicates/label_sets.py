@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
@@ -28,8 +29,9 @@ class LabelSets:
     def put(self, row: int, labels: Iterable[str]) -> None:
         self._lists.put(row, label=np.array([self._id_of(name) for name in labels], np.int32))
 
-    def on(self, row: int) -> tuple[str, ...]:
-        return tuple(self._names[label] for label in self._lists.get(row, "label").tolist())
+    def on(self, rows: Rows) -> list[tuple[str, ...]]:
+        names = map(self._names.__getitem__, self._lists.entries["label"][self._lists.locate(rows)[0]].tolist())
+        return [tuple(islice(names, count)) for count in self._lists.lengths[rows].tolist()]
 
     def any_on(self, rows: Rows) -> Flags:
         return self._lists.lengths[rows] > 0

@@ -6,43 +6,72 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from classifier.batches import Batches
+from classifier.duplicates.candidates import prepare_searches
 from classifier.duplicates.features import compare
 from classifier.duplicates.index import Index
 from classifier.duplicates.ranking import Example, fit_ranker
 from classifier.duplicates.storage import Rows
+from classifier.duplicates.templates import bag_of_lines
+from classifier.duplicates.view import Packed
 from classifier.duplicates.weights import Linear, shipped_weights
 from classifier.issues import Issue
-from classifier.settings import Progress, Settings
+from classifier.settings import Settings
 from classifier.traces import read
 
 FEWEST_EXAMPLES = 20
 MOST_EXAMPLES = 500
 # The L2 penalty on moving away from the shipped weights.
 ADAPTING_PENALTY = 150.0
+# The share of rows that deleted issues may leave empty, before the index is built afresh.
+MOST_UNUSED_ROWS = 0.02
 
 
-def learn(issues: Sequence[Issue], settings: Settings, progress: Progress) -> tuple[Index, Linear]:
-    """Build the index, and the ranker's weights for this tracker."""
-    index = Index.empty(settings.encoder)
-    problems = learn_templates_and_links(index, issues, progress)
-    repeats = repeat_rows(problems)[-MOST_EXAMPLES:].tolist()
-    asked = set(repeats) if len(repeats) >= FEWEST_EXAMPLES else set()
-    examples = index_with_examples(index, issues, problems, asked, settings, progress)
-    shipped = shipped_weights(semantic=settings.encoder is not None)
-    return index, fit_ranker(examples, shipped.ranker, shipped.spread, ADAPTING_PENALTY)
+def build_index(
+    issues: Sequence[Issue], settings: Settings, batches: Batches, earlier: Index | None, changed: Container[int]
+) -> Index:
+    """Index the issues. An `earlier` index is brought up to date, and only what has `changed` since is read."""
+    index = earlier if earlier and _can_be_continued(earlier, issues) else Index.empty(settings.encoder)
+    template_lines = index.templates.lines_in_each()
+    known, new = [i for i in issues if i.number in index.rows], [i for i in issues if i.number not in index.rows]
+    for number in index.rows.keys() - {issue.number for issue in known}:
+        index.remove(number)
+    for issue in (issue for issue in known if issue.number in changed):
+        index.add(issue, settings)
+    learn_templates(index, new, batches)
+    is_outdated = index.templates.lines_in_each()[: len(template_lines)] != template_lines
+    for issue in (issue for issue in known if is_outdated[index.rows[issue.number]]):
+        index.read_again(issue, settings)
+    index.extend(new, settings, batches)
+    return index
 
 
-def learn_templates_and_links(index: Index, issues: Sequence[Issue], progress: Progress) -> Rows:
-    """Teach an empty index the templates, and return each row's problem, which its marked duplicates share."""
-    rows: dict[int, int] = {}
-    links = []
-    for done, issue in enumerate(issues, 1):
-        row = rows.setdefault(issue.number, len(rows))
-        index.templates.learn(row, issue.body)
-        if issue.duplicate_of is not None:
-            links.append((row, issue.duplicate_of))
-        progress("Learning templates", done, len(issues))
-    return connected_components(len(rows), ((row, rows[number]) for row, number in links if number in rows))
+def learn_templates(index: Index, new: Sequence[Issue], batches: Batches) -> None:
+    for _, bags in batches.run("Learning templates", lambda it: Packed.of([bag_of_lines(i.body) for i in it]), new):
+        index.templates.lines.extend(bags)
+
+
+def adapt_ranker(index: Index, issues: Sequence[Issue], settings: Settings, batches: Batches) -> Linear:
+    """Fit the ranker to the newest repeats, each compared with the issues and the marks from before its filing."""
+    rows, by_number = index.rows, {issue.number: issue for issue in issues}
+    links = (
+        (rows[i.number], rows[i.duplicate_of]) for i in issues if i.duplicate_of in rows and i.duplicate_of is not None
+    )
+    problems = connected_components(len(index.table), links)
+    repeats = [by_number[number] for number in index.table["number"][repeat_rows(problems)[-MOST_EXAMPLES:]].tolist()]
+    shipped, examples = shipped_weights(semantic=settings.encoder is not None), []
+    if len(repeats) >= FEWEST_EXAMPLES:
+        prepare_searches(index)
+        # An encoder has threads of its own, which a copy of the process would lack.
+        batches = Batches(batches.progress) if settings.encoder else batches
+        examples = batches.each("Learning duplicates", lambda i: example_of(index, i, problems, settings), repeats, 25)
+    return fit_ranker(list(filter(None, examples)), shipped.ranker, shipped.spread, ADAPTING_PENALTY)
+
+
+def example_of(index: Index, issue: Issue, problems: Rows, settings: Settings) -> Example | None:
+    query = index.query(issue, read(issue.body, settings.frames, issue.title), settings)
+    candidates = compare(index, replace(query, links_until=query.filed))
+    return candidates and Example(query.row, candidates, problems[candidates.rows] == problems[query.row])
 
 
 def connected_components(count: int, links: Iterable[tuple[int, int]]) -> Rows:
@@ -56,16 +85,8 @@ def repeat_rows(problems: Rows) -> Rows:
     return np.setdiff1d(np.arange(len(problems)), np.unique(problems, return_index=True)[1])
 
 
-def index_with_examples(
-    index: Index, issues: Sequence[Issue], problems: Rows, asked: Container[int], settings: Settings, progress: Progress
-) -> list[Example]:
-    """Add the issues in turn. Each `asked` row is first compared with the tracker as it stood at its filing."""
-    examples = []
-    for done, issue in enumerate(issues, 1):
-        if len(index.table) in asked and issue.number not in index.rows:
-            query = index.query(issue, read(issue.body, settings.frames, issue.title), settings)
-            if candidates := compare(index, replace(query, links_until=query.filed)):
-                examples.append(Example(query.row, candidates, problems[candidates.rows] == problems[query.row]))
-        index.add(issue, settings)
-        progress("Indexing issues", done, len(issues))
-    return examples
+def _can_be_continued(index: Index, issues: Sequence[Issue]) -> bool:
+    """Rows are in filing order, so new issues have to come last."""
+    rows = [index.rows.get(issue.number, len(index.table)) for issue in issues]
+    still_used = sum(row < len(index.table) for row in rows)
+    return rows == sorted(rows) and still_used >= (1 - MOST_UNUSED_ROWS) * len(index.table)

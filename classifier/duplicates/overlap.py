@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.duplicates.storage import Floats, Rows
-from classifier.text.terms import Bag, Terms
+from classifier.duplicates.storage import Floats, Lists, Rows
+from classifier.text.terms import EMPTY_BAG, Bag, Terms
 
 TINY = 1e-9
+_LOW_BITS = np.uint32((1 << 14) - 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,22 +52,48 @@ class Overlap:
         return _sum_by_owner(self.owners, values, len(self.their_totals))
 
 
+# Converting half-precision numbers is slower than looking them up.
+_AS_FLOAT32 = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+
+
+@dataclass(slots=True, eq=False)
 class Vectors:
-    """The terms of `count` texts, end to end. `owners` says which text each term is from."""
+    """The terms of some texts, end to end. `owners` says which text each term is from."""
 
-    def __init__(
-        self, count: int, owners: Rows, terms: Terms, weights: Floats, rarity: Callable[[Terms], Floats]
-    ) -> None:
-        self._count = count
-        self._owners = owners
-        self._terms = terms
-        self._rarity_of = rarity
-        self._rarity = rarity(terms)
-        self._weights = weights * self._rarity
-        self._totals = _sum_by_owner(owners, np.square(self._weights), count) + TINY
+    _owners: Rows
+    _terms: Terms
+    _rarity: Floats
+    _weights: Floats
+    # The squared length of each text's whole vector.
+    _totals: Floats
+    _rarity_of: Callable[[Terms], Floats]
 
-    def sizes(self) -> Rows:
-        return np.bincount(self._owners, minlength=self._count)
+    @classmethod
+    def weighed(cls, bags: Lists, rows: Rows, rarity_of: Callable[[Terms], Floats]) -> "Vectors":
+        places, owners = bags.locate(rows)
+        terms = bags.entries["term"].take(places)
+        rarity = rarity_of(terms)
+        weights = _AS_FLOAT32.take(bags.entries["weight"].view(np.uint16).take(places))
+        weights *= rarity
+        totals, lengths = np.full(len(rows), TINY), bags.lengths[rows]
+        filled = lengths.nonzero()[0]
+        totals[filled] += np.add.reduceat(weights * weights, (lengths.cumsum() - lengths)[filled])
+        return cls(owners, terms, rarity, weights, totals, rarity_of)
+
+    @classmethod
+    def empty(cls, count: int) -> "Vectors":
+        terms, none = EMPTY_BAG.terms, EMPTY_BAG.weights
+        return cls(np.zeros(0, np.intp), terms, none, none, np.full(count, TINY), lambda it: np.zeros(len(it)))
+
+    @property
+    def _count(self) -> int:
+        return len(self._totals)
+
+    def within(self, *queries: Bag) -> "Vectors":
+        """Keep only what comparing with these queries needs, so that the whole is gone through once for all."""
+        kept = self._possibly_among(np.concatenate([query.terms for query in queries]))
+        owners, terms, rarity = self._owners[kept], self._terms[kept], self._rarity[kept]
+        return Vectors(owners, terms, rarity, self._weights[kept], self._totals, self._rarity_of)
 
     def compare(self, query: Bag) -> Overlap:
         if not len(query) or not len(self._terms):
@@ -79,9 +106,10 @@ class Vectors:
     def rarest_lacking(self, query: Bag) -> Floats:
         """The rarity of the query's rarest term that each text lacks."""
         places, in_query = self._find(query)
-        lacking = np.tile(self._rarity_of(query.terms), (self._count, 1))
-        lacking[self._owners[places], in_query] = 0
-        return np.asarray(lacking.max(axis=1, initial=0))
+        lacking = np.empty((len(query), self._count), np.float32)
+        lacking[:] = self._rarity_of(query.terms)[:, None]
+        lacking[in_query, self._owners[places]] = 0
+        return np.asarray(lacking.max(axis=0, initial=0))
 
     def rarest_beyond(self, query: Bag, rarity: Callable[[Terms], Floats]) -> Floats:
         """The rarity of each text's rarest term that the query lacks."""
@@ -91,14 +119,17 @@ class Vectors:
 
     def _find(self, query: Bag) -> tuple[Rows, Rows]:
         """Where the shared terms are, here and in the query."""
-        # Most terms are ruled out by their low 16 bits, which is several times faster than searching for them.
-        possible = np.zeros(1 << 16, np.bool_)
-        possible[query.terms.astype(np.uint16)] = True
-        places = np.flatnonzero(possible.take(self._terms.astype(np.uint16)))
-        terms = self._terms[places]
-        in_query = np.searchsorted(query.terms, terms)
+        places = self._possibly_among(query.terms)
+        terms = self._terms.take(places)
+        in_query = query.terms.searchsorted(terms)
         found = query.terms.take(in_query, mode="clip") == terms
         return places[found], in_query[found]
+
+    def _possibly_among(self, terms: Terms) -> Rows:
+        """Most terms are ruled out by their low bits, which is several times faster than searching for them."""
+        possible = np.zeros(_LOW_BITS + 1, np.bool_)
+        possible[terms & _LOW_BITS] = True
+        return possible.take(self._terms & _LOW_BITS).nonzero()[0]
 
 
 def _sum_by_owner(owners: Rows, values: Floats, count: int) -> Floats:

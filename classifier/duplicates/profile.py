@@ -9,7 +9,19 @@ import numpy as np
 from classifier.issues import Issue
 from classifier.text.gloss import glossed
 from classifier.text.lines import error_in, is_sentence, lines_of, quoted
-from classifier.text.terms import EMPTY_BAG, Bag, Terms, bag_of, characters, runs, terms_of, weighted_bag, words
+from classifier.text.terms import (
+    EMPTY_BAG,
+    Bag,
+    Terms,
+    are_among,
+    bag_of,
+    characters,
+    distinct,
+    runs,
+    terms_of,
+    weighted_bag,
+    words,
+)
 from classifier.traces import BareError, Reading, Trace, mask
 
 VIEWS = (
@@ -66,7 +78,7 @@ def profile_of(issue: Issue, reading: Reading, own_lines: Sequence[str]) -> Prof
     }
     text = "\n".join([title, *own_lines])
     told = bags["sentences"]
-    own = ~np.isin(told.terms, bags["message"].terms)
+    own = ~are_among(told.terms, bags["message"].terms)
     mentions = tuple(sorted({int(number) for number in _MENTION.findall(text)}))
     return Profile(bags, Bag(told.terms[own], told.weights[own]), reading, text, errors, mentions)
 
@@ -81,7 +93,7 @@ def _gloss_bags(title: str, lines: Sequence[str]) -> dict[str, Bag]:
 
 def _subject(title_words: Terms, code_words: Terms) -> Bag:
     """What the title names and the code or output bears out, such as a function, a model or a file."""
-    return bag_of(np.intersect1d(title_words, code_words))
+    return bag_of(distinct(code_words[are_among(code_words, distinct(title_words))]))
 
 
 def errors_of(reading: Reading, title: str = "") -> tuple[str, ...]:

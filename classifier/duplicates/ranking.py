@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from classifier.duplicates.features import Candidates
 from classifier.duplicates.storage import Flags, Floats, Rows
@@ -79,6 +78,9 @@ def fit_ranker(examples: Sequence[Example], start: Linear, spread: Linear, penal
     The loss is listwise, which scikit-learn does not offer. Only true duplicates are learned from, so those that
     nobody marked do no harm.
     """
+    # Slow to import, and only training needs it.
+    from scipy.optimize import minimize
+
     examples = [example for example in examples if example.right.any()]
     if not examples:
         return dict(start)

@@ -83,6 +83,11 @@ class Lists:
         self.entries.extend(**values)
         self._spans.put(row, start=start, length=len(self.entries) - start)
 
+    def extend(self, lengths: NDArray[np.int32], **values: NDArray[Any]) -> None:
+        """Add rows. `values` hold their entries end to end."""
+        self._spans.extend(start=len(self.entries) + np.cumsum(lengths, dtype=np.int64) - lengths, length=lengths)
+        self.entries.extend(**values)
+
     def clear(self, row: int) -> None:
         self._spans.put(row, length=0)
 
@@ -95,7 +100,7 @@ class Lists:
     def locate(self, rows: Rows) -> tuple[Rows, Rows]:
         """Where the entries of `rows` are, and to which of `rows` each belongs."""
         lengths = self.lengths[rows]
-        return spans(self._spans["start"][rows], lengths), np.repeat(np.arange(len(rows)), lengths)
+        return spans(self._spans["start"][rows], lengths), np.arange(len(rows)).repeat(lengths)
 
     def in_row_order(self) -> Arrays:
         """The entries in use."""
@@ -111,7 +116,7 @@ class Lists:
 
 def spans(starts: NDArray[Any], lengths: NDArray[Any]) -> Rows:
     """Several ranges, one after another."""
-    places = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    places = (starts - lengths.cumsum() + lengths).repeat(lengths)
     places += np.arange(len(places))
     return places
 

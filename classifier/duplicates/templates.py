@@ -2,9 +2,10 @@
 
 import re
 
+from classifier.duplicates.storage import Rows
 from classifier.duplicates.view import View
 from classifier.text.lines import error_in, lines_of, template_form
-from classifier.text.terms import bag_of, terms_of
+from classifier.text.terms import Bag, bag_of, terms_of
 
 FEWEST_USES = 8
 SMALLEST_SHARE = 0.003
@@ -26,16 +27,28 @@ class Templates:
         self.lines = lines
 
     def learn(self, row: int, body: str) -> None:
-        self.lines.put(row, bag_of(terms_of(map(template_form, lines_of(body)))))
+        self.lines.put(row, bag_of_lines(body))
+
+    def lines_in_each(self) -> Rows:
+        """How many template lines each row has. Where that changes, the row has to be read again."""
+        return self.lines.count_common(self._fewest_uses)
+
+    @property
+    def _fewest_uses(self) -> float:
+        issues = len(self.lines)
+        return min(max(FEWEST_USES, SMALLEST_SHARE * issues), max(YOUNG_FEWEST_USES, YOUNG_SHARE * issues))
 
     def own_lines(self, text: str) -> list[str]:
         """The lines that the reporter wrote. An error is kept however many have met it."""
         lines = lines_of(_HIDDEN.sub("", text))
         uses = self.lines.frequency(terms_of(map(template_form, lines))).tolist()
-        issues = len(self.lines)
-        common = min(max(FEWEST_USES, SMALLEST_SHARE * issues), max(YOUNG_FEWEST_USES, YOUNG_SHARE * issues))
+        common = self._fewest_uses
         return [
             line
             for line, count in zip(lines, uses, strict=True)
             if count < (FORM_LINE_USES if _FORM_LINE.match(line) else common) or error_in(line)
         ]
+
+
+def bag_of_lines(body: str) -> Bag:
+    return bag_of(terms_of(map(template_form, lines_of(body))))

@@ -1,6 +1,8 @@
 """One way of looking at texts, such as by their words or their frames, as TF-IDF vectors."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +10,7 @@ from scipy import sparse
 
 from classifier.duplicates.overlap import Vectors
 from classifier.duplicates.storage import Arrays, Floats, Lists, Rows, spans
-from classifier.text.terms import Bag, Terms
+from classifier.text.terms import EMPTY_BAG, Bag, Terms
 
 FEWEST_BUCKETS = 1 << 14
 MOST_BUCKETS = 1 << 23
@@ -18,6 +20,20 @@ POSTINGS_PER_ROOT_OF_ROWS = 100
 # As if a tracker had this many more issues, so that in a tiny one two reports' shared terms do not look common.
 SMOOTHING_ROWS = 20
 LEAST_RARITY = 0.01
+
+
+class Packed(NamedTuple):
+    """Many bags, end to end."""
+
+    lengths: NDArray[np.int32]
+    terms: Terms
+    weights: NDArray[np.float16]
+
+    @classmethod
+    def of(cls, bags: Sequence[Bag]) -> "Packed":
+        terms = np.concatenate([EMPTY_BAG.terms, *(bag.terms for bag in bags)])
+        weights = np.concatenate([EMPTY_BAG.weights, *(bag.weights for bag in bags)]).astype(np.float16)
+        return cls(np.array([len(bag.terms) for bag in bags], np.int32), terms, weights)
 
 
 class View:
@@ -52,6 +68,24 @@ class View:
         if len(self._frequency) < min(len(self._bags.entries), MOST_BUCKETS):
             self._count_terms(2 * len(self._frequency))
 
+    def extend(self, bags: Packed) -> None:
+        self._bags.extend(bags.lengths, term=bags.terms, weight=bags.weights)
+        np.add.at(self._frequency, self._buckets(bags.terms), np.int32(1))
+        self._postings = None
+        while len(self._frequency) < min(len(self._bags.entries), MOST_BUCKETS):
+            self._count_terms(2 * len(self._frequency))
+
+    def bag(self, row: int) -> Bag:
+        return Bag(self._bags.get(row, "term"), self._bags.get(row, "weight").astype(np.float32))
+
+    def sizes(self, rows: Rows) -> NDArray[np.int32]:
+        return self._bags.lengths[rows]
+
+    def count_common(self, least: float) -> Rows:
+        """For each row, how many of its terms at least that many rows have."""
+        is_common = self.frequency(self._bags.in_row_order()["term"]) >= least
+        return np.bincount(np.arange(len(self)).repeat(self._bags.lengths)[is_common], minlength=len(self))
+
     def frequency(self, terms: Terms) -> NDArray[np.int32]:
         """How many rows have each term. Terms that share a bucket, which few do, are counted together."""
         return self._frequency.take(self._buckets(terms))
@@ -64,35 +98,37 @@ class View:
         return np.maximum(rarity, LEAST_RARITY, out=rarity)
 
     def vectors(self, rows: Rows) -> Vectors:
-        places, owners = self._bags.locate(rows)
-        entries = self._bags.entries
-        return Vectors(len(rows), owners, entries["term"].take(places), entries["weight"].take(places), self.rarity)
+        return Vectors.weighed(self._bags, rows, self.rarity)
 
     def search(self, query: Bag) -> tuple[Rows, Floats]:
         """Rows that share the query's more telling terms, each with a rough cosine."""
         if not len(query):
             return np.zeros(0, np.intp), np.zeros(0)
-        # Rows written since the postings were built are compared one by one, until rebuilding is cheaper.
-        if self._postings is None or len(self._rewritten) > 2 * math.sqrt(len(self._bags)):
-            self._postings = self._invert()
-            self._rewritten = set()
-        postings = self._postings
+        postings = self.postings()
         weights = query.weights * self.rarity(query.terms)
-        weights /= np.linalg.norm(weights)
+        weights /= math.sqrt(weights @ weights)
         buckets = self._buckets(query.terms)
-        starts = postings.indptr[buckets]
-        lengths = postings.indptr[buckets + 1] - starts
-        order = np.argsort(lengths / (weights * weights), kind="stable")
+        starts = postings.indptr.take(buckets)
+        lengths = postings.indptr.take(buckets + 1) - starts
         budget = max(FEWEST_POSTINGS_READ, POSTINGS_PER_ROOT_OF_ROWS * math.sqrt(len(self._bags)))
-        read = order[np.cumsum(lengths[order]) - lengths[order] < budget]
-        places = spans(starts[read], lengths[read])
-        products = postings.data.take(places) * np.repeat(weights[read], lengths[read])
+        if lengths.sum() >= budget:
+            order = (lengths / (weights * weights)).argsort(kind="stable")
+            read = order[lengths[order].cumsum() - lengths[order] < budget]
+            starts, lengths, weights = starts[read], lengths[read], weights[read]
+        places = spans(starts, lengths)
+        products = postings.data.take(places) * weights.repeat(lengths)
         scores = np.bincount(postings.indices.take(places), products, len(self._bags)).astype(np.float64, copy=False)
         if self._rewritten:
             rewritten = np.fromiter(self._rewritten, np.intp)
             scores[rewritten] = self.vectors(rewritten).compare(query).cosine
-        rows = np.flatnonzero(scores > 0)
+        rows = (scores > 0).nonzero()[0]
         return rows, scores.take(rows)
+
+    def postings(self) -> sparse.csr_array:
+        """Rows written since they were built are compared one by one, until rebuilding is cheaper."""
+        if self._postings is None or len(self._rewritten) > 2 * math.sqrt(len(self._bags)):
+            self._postings, self._rewritten = self._invert(), set()
+        return self._postings
 
     def _buckets(self, terms: Terms) -> Terms:
         return terms & np.uint32(len(self._frequency) - 1)

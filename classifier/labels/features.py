@@ -9,7 +9,7 @@ from scipy import sparse
 
 from classifier.issues import Issue
 from classifier.text.lines import is_sentence, lines_of
-from classifier.text.terms import Terms, characters, runs, terms_of, tokens, words
+from classifier.text.terms import Terms, characters, distinct, runs, terms_of, tokens, words
 
 # Each view is scaled to this length, so that a long log cannot drown the title.
 VIEW_WEIGHTS = {
@@ -46,7 +46,7 @@ _VIEW_LENGTHS = np.array(list(VIEW_WEIGHTS.values())) / np.linalg.norm(list(VIEW
 
 def features_of(issue: Issue) -> Terms:
     """The issue's distinct features, ascending. How often a term occurs tells little about a label."""
-    return np.unique(np.concatenate([in_view(terms, view) for view, terms in _views(issue).items()]))
+    return distinct(np.concatenate([in_view(terms, view) for view, terms in _views(issue).items()]))
 
 
 def in_view(terms: Terms, view: str) -> Terms:
@@ -79,9 +79,8 @@ class Vocabulary:
 
     def find(self, features: Terms) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
         """Which of the features are known, and the columns of those."""
-        places = np.searchsorted(self.features, features)
-        known = places < len(self.features)
-        known[known] = self.features[places[known]] == features[known]
+        places = self.features.searchsorted(features)
+        known = self.features.take(places, mode="clip") == features if len(self.features) else places > 0
         return known, places[known]
 
     def vector(self, features: Terms) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
@@ -102,7 +101,7 @@ class Vocabulary:
 
 def _views(issue: Issue) -> dict[str, Terms]:
     title, lines = issue.title[:LONGEST_TITLE], lines_of(issue.body)
-    body, prose = "\n".join(lines), "\n".join(filter(is_sentence, lines))[:PROSE_LENGTH]
+    body, prose = "\n".join(lines), _first_prose(lines)
     title_words, title_characters = words(title), characters(title)
     all_words = np.concatenate([title_words, words(body)])
     return {
@@ -121,6 +120,14 @@ def _views(issue: Issue) -> dict[str, Terms]:
         # "DOC Fix a typo", "[RFC] A new cache", "net/http: add a timeout"
         "title prefix": terms_of(tokens(title.lower())[:1]),
     }
+
+
+def _first_prose(lines: Sequence[str]) -> str:
+    prose = ""
+    for sentence in filter(is_sentence, lines):
+        if len(prose := f"{prose}\n{sentence}" if prose else sentence) >= PROSE_LENGTH:
+            break
+    return prose[:PROSE_LENGTH]
 
 
 def _with_pairs(sequence: Terms) -> Terms:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from classifier.answers import Neighbour
+from classifier.batches import Batches
 from classifier.issues import Issue
 from classifier.labels.cooccurrence import Labelling, exclusive_pairs, label_matrix, learn_workflow_labels
 from classifier.labels.features import Vocabulary, features_of
@@ -16,7 +17,7 @@ from classifier.labels.news import NewsFilter
 from classifier.labels.policy import why_excluded
 from classifier.labels.probability import cues_of, vote
 from classifier.labels.thresholds import HeldOut
-from classifier.settings import LabelPolicy, Progress, no_progress
+from classifier.settings import LabelPolicy
 from classifier.text.terms import term_of
 
 # Memory grows with the square of this. Older issues still vote as neighbours.
@@ -25,13 +26,14 @@ MOST_LABELS = 300
 FEWEST_EXAMPLES = 2
 HELD_OUT_SHARE = 2 / 3
 MOST_HELD_OUT = 2000
+IN_TURN = Batches()
 
 
 def train_labels(
     issues: Sequence[Issue],
     neighbours: Callable[[Issue], Sequence[Neighbour]],
     policy: LabelPolicy,
-    progress: Progress = no_progress,
+    batches: Batches = IN_TURN,
 ) -> LabelModel:
     """Train on `issues`, in filing order. `neighbours` gives the labelled issues that resemble one and precede it."""
     # These load scikit-learn and SciPy's solvers, which would slow the start of every command.
@@ -54,24 +56,17 @@ def train_labels(
     learned = tuple(name for name, count in _count_labels(labelled).items() if count >= FEWEST_EXAMPLES)[:MOST_LABELS]
     columns = {name: column for column, name in enumerate(learned)}
     truth = label_matrix([issue.labels for issue in labelled], learned)
-    features = []
-    for row, issue in enumerate(labelled):
-        features.append(features_of(issue))
-        progress("Learning labels", row, len(labelled))
+    features = batches.each("Learning labels", features_of, labelled)
 
     held_out = min(math.floor(len(labelled) * HELD_OUT_SHARE), MOST_HELD_OUT)
     vocabulary = Vocabulary.learn(features)
     vectors = vocabulary.matrix(features)
     linear_model, scores = fit_ridge(vocabulary, vectors, truth, held_out, in_time_order=is_dated)
-    progress("Learning labels", len(labelled), len(labelled))
 
     first_held_out = len(labelled) - held_out
-    votes = np.zeros_like(scores)
-    for row, issue in enumerate(labelled[first_held_out:]):
-        votes[row] = vote(neighbours(issue), columns)
-        progress("Testing labels", row + 1, held_out)
+    votes = batches.each("Testing labels", lambda issue: vote(neighbours(issue), columns), labelled[first_held_out:])
     rivals = np.array([name in allowed for name in learned], np.bool_)
-    cues, outcomes = cues_of(scores, votes, rivals), truth[first_held_out:]
+    cues, outcomes = cues_of(scores, np.array(votes, np.float32).reshape(scores.shape), rivals), truth[first_held_out:]
     calibration = calibrate(cues, outcomes)
     numbers = np.array([issue.number for issue in labelled[first_held_out:]], np.int64)
     results = HeldOut(numbers, calibration.confidence(cues).astype(np.float16), outcomes)

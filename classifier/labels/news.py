@@ -1,6 +1,7 @@
 """Decides whether a label is news: whether it tells a reader anything that the issue's page does not."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from classifier.labels.features import LONGEST_TITLE, Vocabulary, in_view, is_in
 from classifier.labels.maintainers import is_by_maintainer
 from classifier.labels.policy import subject_of
 from classifier.text.filler import FILLER
-from classifier.text.terms import Terms, tokens, words
+from classifier.text.terms import Terms, are_among, tokens, words
 
 # A form's headings and a tool's fixed output are line starts. A title's words include its prefix and its tags.
 GIVEAWAY_VIEWS = ("line starts", "title")
@@ -53,7 +54,7 @@ class NewsFilter:
 
     def is_implied(self, issue: Issue, features: Terms, column: int, name: str) -> bool:
         """Whether the page of the issue with these `features` names the label in this `column`, or gives it away."""
-        is_given_away = np.isin(self.giveaways[self.giveaway_labels == column], features).any()
+        is_given_away = are_among(self.giveaways[self.giveaway_labels == column], features).any()
         return bool(is_given_away or _is_named(name, issue, features))
 
     def deserves_comment(self, issue: Issue, column: int, confidence: float) -> bool:
@@ -65,11 +66,19 @@ class NewsFilter:
 
 def _is_named(name: str, issue: Issue, features: Terms) -> bool:
     """Whether the issue holds all words of the label's name, or its title one of them, perhaps cut short as "doc"."""
-    name_words = [word for word in tokens(subject_of(name).lower()) if word not in FILLER]
-    title_words = [word for word in tokens(issue.title[:LONGEST_TITLE].lower()) if word not in FILLER]
-    if any(_abbreviates(a, b) or _abbreviates(b, a) for a in name_words for b in title_words):
+    (name_words, name_terms), title_words = _words_of_label(name), _content_words(issue.title[:LONGEST_TITLE])
+    if any(_abbreviates(a, b) or _abbreviates(b, a) for a in name_words for b in title_words if a[0] == b[0]):
         return True
-    return bool(np.isin(in_view(words(subject_of(name)), "words"), features).all())
+    return bool(are_among(name_terms, features).all())
+
+
+@lru_cache(maxsize=1024)
+def _words_of_label(name: str) -> tuple[list[str], Terms]:
+    return _content_words(subject_of(name)), in_view(words(subject_of(name)), "words")
+
+
+def _content_words(text: str) -> list[str]:
+    return [word for word in tokens(text.lower()) if word not in FILLER]
 
 
 def _abbreviates(short: str, word: str) -> bool:

@@ -21,13 +21,13 @@ def vote(neighbours: Sequence[Neighbour], columns: Mapping[str, int]) -> NDArray
     """Each label's share of the neighbours' vote, weighted by similarity."""
     alike = [neighbour for neighbour in neighbours if neighbour.similarity > 0]
     nearest = max((neighbour.similarity for neighbour in alike), default=1)
-    shares, total = np.zeros(len(columns), np.float32), VOTE_SMOOTHING
+    shares, total = [0.0] * len(columns), VOTE_SMOOTHING
     for neighbour in alike:
         weight = (neighbour.similarity / nearest) ** VOTE_SHARPNESS
         total += weight
-        for name in columns.keys() & neighbour.labels:
+        for name in filter(columns.__contains__, set(neighbour.labels)):
             shares[columns[name]] += weight
-    return shares / np.float32(total)
+    return np.array(shares, np.float32) / np.float32(total)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +47,7 @@ class Calibration:
 
 def cues_of(scores: NDArray[np.float32], votes: NDArray[np.float32], rivals: NDArray[np.bool_]) -> NDArray[np.float32]:
     """Indexed by cue, issue and label. `rivals` marks the labels whose high score counts against the others."""
-    contenders = np.pad(np.where(rivals, scores, 0), ((0, 0), (0, 2)))
+    contenders = np.concatenate([np.where(rivals, scores, 0), np.zeros((len(scores), 2), scores.dtype)], axis=1)
     ranked = np.sort(contenders, axis=1)
     best, second = ranked[:, -1:], ranked[:, -2:-1]
     cues = {

@@ -30,7 +30,7 @@ def with_other_language(search: Search, ranked: list[Finding]) -> list[Finding]:
     is_chinese = len(bags["gloss"]) > CHINESE_FROM * len(bags["sentences"])
 
     def in_other_language(rows: Rows) -> Flags:
-        gloss, sentences = (index.views[view].vectors(rows).sizes() for view in ("gloss", "sentences"))
+        gloss, sentences = (index.views[view].sizes(rows) for view in ("gloss", "sentences"))
         return np.asarray((gloss > CHINESE_FROM * sentences) != is_chinese)
 
     def has_chinese_candidate() -> bool:

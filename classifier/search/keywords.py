@@ -9,7 +9,7 @@ import numpy as np
 from classifier.duplicates.index import Index
 from classifier.text.filler import FILLER
 from classifier.text.gloss import chinese_words, is_chinese, translations
-from classifier.text.terms import Bag, bag_of, is_unspaced, token_terms, tokens
+from classifier.text.terms import Bag, bag_of, distinct, is_unspaced, token_terms, tokens
 
 MOST_KEYWORDS = 40
 LETTERS_READ = 3000
@@ -40,7 +40,7 @@ def keywords_of(index: Index, title: str, body: str) -> list[Keyword]:
     weights |= dict.fromkeys(_synonym_sets(index, title), 1.0)
     keywords = []
     for terms, weight in weights.items():
-        synonyms = bag_of(np.unique(np.array(terms, np.uint32)))
+        synonyms = bag_of(distinct(np.array(terms, np.uint32)))
         rarity = min(float(index.views[view].rarity(synonyms.terms).min()) for view in ("words", "gloss"))
         keywords.append(Keyword(synonyms, rarity, weight * rarity))
     return sorted(keywords, key=lambda keyword: -keyword.weight)[:MOST_KEYWORDS]

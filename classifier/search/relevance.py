@@ -86,8 +86,8 @@ def _prominence(index: Index, keywords: Sequence[Keyword], rows: Rows, views: Se
     """For each keyword and issue, the share of the issue's squared TF-IDF weight that lies on that keyword."""
     prominence = np.zeros((len(keywords), len(rows)))
     for name in views:
-        vectors = index.views[name].vectors(rows)
-        if vectors.sizes().any():
+        if index.views[name].sizes(rows).any():
+            vectors = index.views[name].vectors(rows).within(*(keyword.synonyms for keyword in keywords))
             np.maximum(prominence, [vectors.compare(keyword.synonyms).of_other for keyword in keywords], out=prominence)
     return prominence
 

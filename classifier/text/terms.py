@@ -2,16 +2,19 @@
 
 import re
 import zlib
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from Stemmer import Stemmer
 
 Terms = NDArray[np.uint32]
+Number = TypeVar("Number", bound=np.integer[Any])
 
 # Chinese, Japanese and Korean, which are read two characters at a time.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -22,7 +25,8 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # "9f2c1ab", "0x7f3a", whose parts mean nothing
 _HEXADECIMAL = re.compile(r"(?:0x)?[0-9a-f]{6,}|0x[0-9a-f]+")
-_MIXER = np.uint32(0x9E3779B1)
+_ASCII_BREAKS = bytes(code if code > 127 or _TOKEN.match(chr(code)) else ord(" ") for code in range(256))
+_MIXER, _SHIFT = np.uint32(0x9E3779B1), np.uint32(15)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,18 +45,40 @@ EMPTY_BAG = Bag(np.zeros(0, np.uint32), np.zeros(0, np.float32))
 
 def bag_of(*sequences: Terms) -> Bag:
     """Count the terms. A term's weight grows with the logarithm of its count."""
-    terms = np.sort(np.concatenate(sequences))
+    terms = np.concatenate(sequences)
     if not len(terms):
         return EMPTY_BAG
-    # Faster than np.unique on a few terms.
-    bounds = np.concatenate([[True], terms[1:] != terms[:-1], [True]]).nonzero()[0]
+    terms.sort()
+    bounds = _bounds_of_runs(terms)
     return Bag(terms[bounds[:-1]], 1 + np.log(bounds[1:] - bounds[:-1], dtype=np.float32))
+
+
+def distinct(values: NDArray[Number]) -> NDArray[Number]:
+    """In ascending order. On a few values, this is several times faster than np.unique."""
+    ordered = np.sort(values)
+    return ordered[_bounds_of_runs(ordered)[:-1]] if len(values) else ordered
+
+
+def are_among(terms: Terms, ascending: Terms) -> NDArray[np.bool_]:
+    """As np.isin, which would sort both."""
+    if not len(ascending):
+        return np.zeros(len(terms), np.bool_)
+    return np.asarray(ascending.take(ascending.searchsorted(terms), mode="clip") == terms)
+
+
+def _bounds_of_runs(ordered: NDArray[Any]) -> NDArray[np.intp]:
+    is_bound = np.empty(len(ordered) + 1, np.bool_)
+    is_bound[0] = is_bound[-1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=is_bound[1:-1])
+    return is_bound.nonzero()[0]
 
 
 def weighted_bag(terms: Terms, weights: NDArray[np.float32]) -> Bag:
     """Pair terms with given weights. A repeated term keeps its first weight."""
-    distinct, first = np.unique(terms, return_index=True)
-    return Bag(distinct, weights[first])
+    if not len(terms):
+        return EMPTY_BAG
+    kept, first = np.unique(terms, return_index=True)
+    return Bag(kept, weights[first])
 
 
 def term_of(text: str) -> int:
@@ -60,7 +86,7 @@ def term_of(text: str) -> int:
 
 
 def terms_of(texts: Iterable[str]) -> Terms:
-    return np.array([term_of(text) for text in texts], np.uint32)
+    return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], np.uint32)
 
 
 def tokens(text: str) -> list[str]:
@@ -73,10 +99,17 @@ def is_unspaced(token: str) -> bool:
 
 def words(text: str) -> Terms:
     """Stemmed words in order. An identifier is followed by its parts."""
-    return np.fromiter(chain.from_iterable(map(token_terms, tokens(text))), np.uint32)
+    pieces = text.encode(errors="replace").translate(_ASCII_BREAKS).split()
+    return np.frombuffer(b"".join(map(_packed_terms, pieces)), np.uint32)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
+def _packed_terms(piece: bytes) -> bytes:
+    """Cutting at ASCII's punctuation first spares nearly every word the regular expression."""
+    return array("I", chain.from_iterable(map(token_terms, tokens(piece.decode())))).tobytes()
+
+
+@lru_cache(maxsize=1 << 12)
 def token_terms(token: str) -> tuple[int, ...]:
     if is_unspaced(token):
         return tuple(term_of(token[start : start + 2]) for start in range(max(len(token) - 1, 1)))
@@ -89,9 +122,10 @@ def runs(sequence: Terms, length: int) -> Terms:
     """Hash the n-grams of a sequence: one term for every `length` neighbouring terms."""
     count = max(len(sequence) - length + 1, 0)
     mixed = np.full(count, length, np.uint32)
-    for offset in range(length):
-        mixed = (mixed ^ sequence[offset : offset + count]) * _MIXER
-        mixed ^= mixed >> np.uint32(15)
+    for offset in range(length if count else 0):
+        mixed ^= sequence[offset : offset + count]
+        mixed *= _MIXER
+        mixed ^= mixed >> _SHIFT
     return mixed
 
 

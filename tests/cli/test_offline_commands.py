@@ -1,6 +1,8 @@
 """The commands that need no config and no network, and the JSON that scripts rely on."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -98,3 +100,10 @@ def test_a_console_that_cannot_show_chinese_gets_the_rest(tmp_path):
     result = CliRunner(charset="ascii").invoke(main, ["traces", str(tmp_path / "report.txt")], catch_exceptions=False)
 
     assert "?? is full" in result.output
+
+
+def test_help_imports_no_command_and_no_library_of_theirs():
+    listing = "import sys; from bot.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True, check=True).stdout.split()
+    assert "replay" in printed
+    assert not {"bot.cli.commands", "numpy", "sqlalchemy", "flask", "pydantic"}.intersection(printed)

@@ -151,7 +151,7 @@ def test_guessing_shuts_off_only_the_admin_token_and_only_for_a_while(bot, clock
 @on_sqlite
 def test_guesses_from_many_addresses_add_up(workspace, clock, monkeypatch):
     monkeypatch.setenv(ADMIN_VARIABLE, ADMIN_TOKEN)
-    gate = Gate(workspace.database, clock)
+    gate = Gate(workspace.database, workspace.config, clock)
     for number in range(MOST_FAILURES_IN_ALL):
         assert gate.holder_of(ADMIN_TOKEN, "the admin's") == "admin"
         with pytest.raises(RefusedError, match="wrong"):

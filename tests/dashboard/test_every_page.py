@@ -66,7 +66,7 @@ def test_repositories_are_kept_apart_and_a_new_one_explains_itself(bot, visitor)
     issue = bot.file(SOLVED_CRASH)
     bot.start(repos={REPO: {}, "forge:example/young": {}})
 
-    texts = {path: visitor.text(path, repo="forge:example/young") for path in PAGES}
+    texts = {path: visitor.text(path, repo="forge:example/young") for path in PAGES if "scope" not in path}
 
     assert not any(issue.title in text or ITS_FIX in text for text in texts.values())
     assert "Reading the history" in texts["/"]

@@ -7,12 +7,12 @@ import pytest
 
 from bot.issues.conversion import as_issue
 from classifier import model as model_module
-from classifier.duplicates.learning import learn
+from classifier.batches import Batches
+from classifier.duplicates.learning import adapt_ranker, build_index
 from classifier.duplicates.weights import shipped_weights
 from classifier.issues import Comment
 from classifier.model import DEFAULTS, Model, train
 from classifier.replay import as_each_was_filed, known_at
-from classifier.settings import no_progress
 from classifier.triage import triage
 from tests.support import samples
 from tests.support.trackers import SAMPLE, Tracker, day, report
@@ -97,8 +97,11 @@ def test_the_ranker_adapts_only_where_enough_duplicates_were_marked():
         ]
     shipped = shipped_weights(semantic=False).ranker
 
-    assert learn(issues[:30], DEFAULTS, no_progress)[1] == shipped
-    assert learn(issues, DEFAULTS, no_progress)[1]["same_author"] > shipped["same_author"] + 0.1
+    def ranker(history):
+        return adapt_ranker(build_index(history, DEFAULTS, Batches(), None, ()), history, DEFAULTS, Batches())
+
+    assert ranker(issues[:30]) == shipped
+    assert ranker(issues)["same_author"] > shipped["same_author"] + 0.1
 
 
 @pytest.mark.parametrize("semantic", [False, True])

@@ -44,7 +44,7 @@ def settle(context):
 
 
 def train_in_this_process(context, repo, _environment):
-    return 0, retrain(context.database, repo, context.config.repo(repo.name), context.clock).summary
+    return 0, retrain(context.database, repo, context.config.repo(repo.name), context.clock, force=True).summary
 
 
 def row_counts(context):

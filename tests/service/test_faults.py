@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import event, select
 
 from bot.store import tables
+from bot.web.access.viewer import Viewer
 from bot.web.metrics import Metrics
 from bot.worker.sweep import sweep
 from tests.support.marks import on_github, on_sqlite
@@ -39,7 +40,9 @@ def test_a_revoked_token_keeps_the_comment_until_there_is_a_new_one(bot, forge, 
     clock.advance(seconds=30)
     (waiting,) = bot.actions(issue)
     samples = {
-        (s.name, *s.labels.values()): s.value for metric in Metrics(bot.context).collect() for s in metric.samples
+        (s.name, *s.labels.values()): s.value
+        for metric in Metrics(bot.context, Viewer("admin")).collect()
+        for s in metric.samples
     }
     assert (waiting.status, "401" in waiting.reason) == ("pending", True)
     assert samples["dejabug_forge_errors_total", "forge", "BadTokenError"] == 1
@@ -50,7 +53,9 @@ def test_a_revoked_token_keeps_the_comment_until_there_is_a_new_one(bot, forge, 
     bot.work()
 
     assert ITS_FIX in bot.said(issue)
-    (delay,) = (metric for metric in Metrics(bot.context).collect() if "time_to_comment" in metric.name)
+    (delay,) = (
+        metric for metric in Metrics(bot.context, Viewer("admin")).collect() if "time_to_comment" in metric.name
+    )
     assert delay.samples[0].value == 30
 
 

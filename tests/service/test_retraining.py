@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+from datetime import timedelta
 
 import pytest
 
@@ -14,9 +15,10 @@ from bot.sync.file_import import import_issues
 from bot.worker.schedules import schedules
 from bot.worker.sweep import sweep
 from classifier.settings import no_progress
-from tests.support.bot import write_config
+from classifier.traces import read
+from tests.support.bot import REPO, write_config
 from tests.support.marks import on_github, on_sqlite
-from tests.support.samples import ITS_FIX, SOLVED_CRASH, TRACKER
+from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER
 
 
 def relabel(workspace, labels_of):
@@ -140,3 +142,39 @@ def test_a_killed_training_leaves_the_live_model_and_says_so(bot, monkeypatch):
     with bot.database.reading() as db:
         assert "was killed" in trainings.latest(db, bot.repo).message
     assert ITS_FIX in bot.said(bot.file(SOLVED_CRASH))
+
+
+@on_sqlite
+def test_with_nothing_new_no_model_is_stored_and_one_edit_reads_one_issue(workspace, dejabug, monkeypatch, tmp_path):
+    def store(records):
+        (tmp_path / "issues.jsonl").write_text("\n".join(record.model_dump_json() for record in records))
+        dejabug("import", tmp_path / "issues.jsonl", "--repo", REPO)
+
+    store(TRACKER)
+    dejabug("train")
+    assert "Nothing has changed" in dejabug("train").stdout
+    store([TRACKER[0].model_copy(update={"title": "Another title"})])
+    titles = []
+    monkeypatch.setattr("classifier.duplicates.index.read", lambda *given: titles.extend(given[2:]) or read(*given))
+
+    assert "Trained model 2" in dejabug("train").stdout
+    assert titles == ["Another title"]
+    assert "Trained model 3" in dejabug("train", "--force").stdout
+    assert len(titles) > len(TRACKER)
+
+
+@on_sqlite
+@on_github
+def test_a_new_issue_is_answered_while_a_long_history_is_still_syncing(bot, forge, clock, monkeypatch):
+    monkeypatch.setattr("bot.forges.github.client.PAGE_SIZE", 10)
+    monkeypatch.setattr("bot.worker.head_start.SLOW_AFTER", timedelta(0))
+    original = forge.tracker.issues[ITS_ORIGINAL]
+    for post in (original, *forge.tracker.thread(ITS_ORIGINAL)):
+        post.updated_at = forge.tracker.now()
+    monkeypatch.setattr("bot.sync.history.NEWEST_WINDOWS", [timedelta(days=1)])
+    forge.faults.fail(r"GET /repositories/.*", 403, times=99)
+
+    issue = bot.start(trained=False).file(SOLVED_CRASH)
+
+    assert bot.repo.synced_at is None
+    assert ITS_FIX in bot.said(issue)

@@ -9,6 +9,7 @@ from bot.cli.output.terminal import output, progress_bars
 from bot.cli.workspace import Workspace
 from bot.comment import Composer
 from bot.evaluation.cases import MOST_REPLAYED, evaluate
+from bot.evaluation.page import as_html
 from bot.evaluation.sections import describe
 
 
@@ -33,9 +34,6 @@ def command(repo: str, last: int | None, path: Path) -> None:
 
     It replays the newest stored issues with the repository's settings, and stores and posts nothing.
     """
-    # matplotlib is slow to import, and `dejabug --help` loads every command.
-    from bot.evaluation.page import as_html
-
     if not path.parent.is_dir():
         raise UserError(f"The report cannot be written: there is no folder {path.parent}.")
     workspace = Workspace()

@@ -168,8 +168,8 @@ def _rendered_cards(db: Connection, shown: Sequence[tuple[Visit, int]], **values
     rendered = {}
     for visit in {visit.repo.id: visit for visit, _ in shown}.values():
         colors = overview.label_colors(db, visit.repo)
+        own = {"visit": visit, "colors": colors, "has_model": models.live(db, visit.repo) is not None}
         for card in cards_of(db, visit, [number for other, number in shown if other is visit], colors):
-            own = {"visit": visit, "colors": colors, "has_model": models.live(db, visit.repo) is not None}
             with visiting(visit):
                 rendered[visit.repo.id, card.issue.number] = render_template(
                     "inbox_card.html", card=card, **own, **values
