@@ -13,8 +13,10 @@ on:
 
 permissions:
   issues: write
-  # Only for a checkout, which only a config file needs.
+  # For the fixes in pull requests, releases, docs and discussions.
   contents: read
+  pull-requests: read
+  discussions: read
 
 jobs:
   triage:

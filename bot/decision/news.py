@@ -14,6 +14,7 @@ from classifier.labels import is_workflow, kind_of
 
 # In bytes, which treats English and Chinese about alike. "not working" is no evidence for any label.
 SHORTEST_TO_LABEL = 40
+LONGEST_POINTER = 120
 
 
 def news_in(issue: Issue, answer: Answer, config: RepoConfig, history: History) -> Answer | Silence:
@@ -26,7 +27,7 @@ def news_in(issue: Issue, answer: Answer, config: RepoConfig, history: History) 
     said = replace(said, labels=tuple(_worth_naming(labels, issue, config, is_alone=is_alone)))
     if said.reply:
         said = replace(said, fixes=(), section=None)
-    elif _repeats_an_upgrade(said) or (said.section and not said.section.release):
+    elif _repeats_an_upgrade(said) or _repeats_the_change(said) or (said.section and not said.section.release):
         said = replace(said, fixes=())
     if not is_alone:
         return said
@@ -65,6 +66,14 @@ def _repeats_an_upgrade(answer: Answer) -> bool:
         return True
     named = [each.reference for each in landed if each.kind == "version"]
     return bool(answer.version and named and not any(is_older(answer.version, version) for version in named))
+
+
+def _repeats_the_change(answer: Answer) -> bool:
+    """Whether the quote would only say "fixed in #8" under a line that says so."""
+    if not (answer.change and answer.fix and answer.fix.fixed_in):
+        return False
+    text, told = answer.fix.source.text, answer.change.standing.fixed_in
+    return set(answer.fix.fixed_in) <= set(told) and len(text) < LONGEST_POINTER and "```" not in text
 
 
 def _is_short(issue: Issue) -> bool:

@@ -10,7 +10,7 @@ from datetime import datetime
 from itertools import groupby, islice
 from typing import Any, TextIO
 
-from sqlalchemy import Connection, DateTime, MetaData, Table, func, insert, select
+from sqlalchemy import JSON, Connection, DateTime, MetaData, Table, func, insert, select
 
 from bot.base.errors import UserError
 from bot.store import migrating, tables
@@ -77,6 +77,9 @@ def _entries(lines: Iterator[str], shown: str) -> Iterator[dict[str, Any]]:
 
 def _insert(db: Connection, table: Table, rows: Iterator[dict[str, Any]]) -> int:
     dates, count = [column.name for column in table.c if isinstance(column.type, DateTime)], 0
+    for nullable in (column for column in table.c if column.nullable and isinstance(column.type, JSON)):
+        # Otherwise SQL's null would come back as JSON's.
+        nullable.type = JSON(none_as_null=True)
     while batch := list(islice(rows, BATCH)):
         for row in batch:
             row.update({name: datetime.fromisoformat(row[name]).replace(tzinfo=None) for name in dates if row[name]})

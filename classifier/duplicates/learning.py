@@ -71,7 +71,7 @@ def adapt_ranker(index: Index, issues: Sequence[Issue], settings: Settings, batc
 def example_of(index: Index, issue: Issue, problems: Rows, settings: Settings) -> Example | None:
     query = index.query(issue, read(issue.body, settings.frames, issue.title), settings)
     candidates = compare(index, replace(query, links_until=query.filed))
-    return candidates and Example(query.row, candidates, problems[candidates.rows] == problems[query.row])
+    return Example(query.row, candidates, problems[candidates.rows] == problems[query.row]) if candidates else None
 
 
 def connected_components(count: int, links: Iterable[tuple[int, int]]) -> Rows:

@@ -116,7 +116,7 @@ class Lists:
 
 def spans(starts: NDArray[Any], lengths: NDArray[Any]) -> Rows:
     """Several ranges, one after another."""
-    places = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    places: Rows = (starts - lengths.cumsum() + lengths).repeat(lengths)
     places += np.arange(len(places))
     return places
 

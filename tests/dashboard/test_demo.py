@@ -1,4 +1,5 @@
 import subprocess
+from itertools import takewhile
 from types import SimpleNamespace
 
 from bot.base.environment import Environment
@@ -8,6 +9,7 @@ from tests.support.process import PATIENCE_SECONDS, running, wait_for
 
 def test_the_demo_prints_a_link_to_a_dashboard_full_of_activity():
     with running(Environment.current(), "demo", stdout=subprocess.PIPE, text=True) as demo:
+        printed = "".join(takewhile(lambda line: "this link signs you in" not in line, demo.stdout))
         link = next(line.strip() for line in demo.stdout if "#token=" in line)
         visitor = Visitor(SimpleNamespace(url=link.partition("/sign-in")[0]))
         visitor.sign_in(link)
@@ -19,6 +21,7 @@ def test_the_demo_prints_a_link_to_a_dashboard_full_of_activity():
         demo.terminate()
 
         assert demo.wait(PATIENCE_SECONDS) == 0
+    assert all(part in printed for part in ("Upgrading should solve it", "A crash is surging"))
     assert all(part in activity for part in ("Commented on", "Nothing was likely enough", "answer to this error"))
     assert all(part in crashes for part in ("Surging", "Back after the fix", "Answer pinned"))
     assert all(part in feedback for part in ("maintainer-1 accepted", "maintainer-1 rejected", "maintainer-2"))

@@ -1,5 +1,7 @@
 """Pull requests, releases, docs and discussions, on every forge."""
 
+from tests.support.marks import on_github, on_sqlite
+from tests.support.samples import CRASH_FIXED_IN_LATER_VERSION
 import pytest
 
 from bot.store import changes, pages, releases
@@ -134,3 +136,11 @@ def test_an_answered_discussion_is_a_solved_thread_until_it_loses_its_answer(bot
     forge.discussions = [discussion | {"answer": None, "updatedAt": bot.clock.now().isoformat()}]
     bot.fire("sync forge")
     assert not bot.stores("tidepool.normalise")
+
+
+@on_sqlite
+@on_github
+def test_a_comment_that_only_points_to_the_release_is_not_quoted_under_the_upgrade_advice(bot):
+    said = bot.start().with_project().said(bot.file(CRASH_FIXED_IN_LATER_VERSION))
+    assert "Upgrading should solve it" in said
+    assert "What was suggested" not in said
