@@ -8,7 +8,7 @@ from classifier.settings import Progress, no_progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-# As the built-in `map`, over slices. The work may run on a copy of the process, so it must change nothing.
+# As the built-in `map`, over slices. The work may run on a copy of the process, where its changes are lost.
 Map = Callable[[Callable[[slice], Any], Sequence[slice]], Iterable[Any]]
 
 BATCH = 200

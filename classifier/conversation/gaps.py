@@ -24,7 +24,7 @@ _REQUEST_FIELD = re.compile(r"(?i)feature|solution you|alternatives|motivation|u
 _FAILURE = re.compile(
     r"(?i)\b(?:(?:get|gets|got|getting|see|seeing|hit|facing|faced|receiv\w+|encounter\w*|throws|threw|thrown"
     r"|raises|gives|shows|produces|with) (?:(?:an?|the|this|following|same|below|some) ){0,3}"
-    r"(?:error|exception|traceback)(?! (?:handling|rate))"
+    r"(?:error|exception|traceback)\b(?! (?:handling|rate))"
     r"|crash(?:es|ed|ing)?\b|segfaults?\b|^error (?:when|while|in|on|loading))|报错|崩溃|闪退"
 )
 _DENIED = re.compile(
@@ -32,16 +32,17 @@ _DENIED = re.compile(
 )
 # "error: no rule", "ERROR 500", "IOException", or what is quoted right after the word "error"
 _ERROR_TEXT = re.compile(
-    r"(?i:\b(?:error|exception|fatal|panic|warning|failed|says|message|报错|错误|提示)s?\b[^\n.]{0,40}?)"
+    r"(?i:\b(?:error|exception|fatal|panic|warning|failed|says|message|报错|错误|提示)s?\b[^\n.]{0,40}?\.?)"
     r"(?:[:：]\s*[^\s!<]|\s*[`\"“>])|\w(?:Error|Exception)\b|(?i:error\W{1,3}\w?\d|\b[45]\d\d\b"
     r"|core dumped|segmentation|killed|out of memory|\boom\b)|(?:报错|错误|提示)[:：]\s*[^\s!<]"
 )
 _IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img\b[^>]{0,600}>")
 _LINK = re.compile(r"https?://\S+")
 _CODE = re.compile(r"`|\w\(|\w ?= ?\S|^\s*[$>] ", re.M)
+_REFERENCE = re.compile(r"#\d")
 _STEPS = re.compile(r"(?i)reproduc|what did you do|[复重]现")
 _VERSION = re.compile(r"(?i)^\W*(?:versions?|environment(?: info\w*)?|system info\w*|版本\w*|环境\w*)\W*$|what version")
-_ANY_VERSION = re.compile(r"(?i)(?<![\d.])\d{1,4}\.\d|\b(?:latest|master|main|nightly|source|commit)\b|最新")
+_ANY_VERSION = re.compile(r"(?i)(?<![\d.])\d{1,4}\.\d|\b(?:latest|tip|trunk|master|main|nightly|source|commit)\b|最新")
 
 
 def missing_from(issue: Issue, found: Triage, repo: str) -> tuple[Ask, ...]:
@@ -85,7 +86,7 @@ def _lacks_error(title: str, text: str, *, has_image: bool) -> bool:
     """It tells of an error, and gives none of its words: only a picture, or hardly anything."""
     whole = f"{title}\n{_LINK.sub('', text)}"
     claims = any(not _DENIED.search(whole[max(0, m.start() - 40) : m.start()]) for m in _FAILURE.finditer(whole))
-    is_bare = len(whole.encode()) < SHORT_REPORT and not _LINK.search(text)
+    is_bare = len(whole.encode()) < SHORT_REPORT and not any(it.search(text) for it in (_LINK, _CODE, _REFERENCE))
     return claims and (has_image or is_bare) and not _ERROR_TEXT.search(whole)
 
 

@@ -21,6 +21,7 @@ from classifier.traces import read
 
 FEWEST_EXAMPLES = 20
 MOST_EXAMPLES = 500
+EXAMPLES_A_BATCH = 25
 # The L2 penalty on moving away from the shipped weights.
 ADAPTING_PENALTY = 150.0
 # The share of rows that deleted issues may leave empty, before the index is built afresh.
@@ -52,7 +53,7 @@ def learn_templates(index: Index, new: Sequence[Issue], batches: Batches) -> Non
 
 
 def adapt_ranker(index: Index, issues: Sequence[Issue], settings: Settings, batches: Batches) -> Linear:
-    """Fit the ranker to the newest repeats, each compared with the issues and the marks from before its filing."""
+    """Fit the ranker to the newest repeats, each compared with the tracker as it stood at its filing."""
     rows, by_number = index.rows, {issue.number: issue for issue in issues}
     links = (
         (rows[i.number], rows[i.duplicate_of]) for i in issues if i.duplicate_of in rows and i.duplicate_of is not None
@@ -60,11 +61,21 @@ def adapt_ranker(index: Index, issues: Sequence[Issue], settings: Settings, batc
     problems = connected_components(len(index.table), links)
     repeats = [by_number[number] for number in index.table["number"][repeat_rows(problems)[-MOST_EXAMPLES:]].tolist()]
     shipped, examples = shipped_weights(semantic=settings.encoder is not None), []
+
+    def count_only_before(row: int) -> None:
+        for view in index.views.values():
+            view.count_only_before(row)
+
+    def as_at_filing(issue: Issue) -> Example | None:
+        count_only_before(rows[issue.number])
+        return example_of(index, issue, problems, settings)
+
     if len(repeats) >= FEWEST_EXAMPLES:
         prepare_searches(index)
         # An encoder has threads of its own, which a copy of the process would lack.
         batches = Batches(batches.progress) if settings.encoder else batches
-        examples = batches.each("Learning duplicates", lambda i: example_of(index, i, problems, settings), repeats, 25)
+        examples = batches.each("Learning duplicates", as_at_filing, repeats, EXAMPLES_A_BATCH)
+        count_only_before(len(index.table))
     return fit_ranker(list(filter(None, examples)), shipped.ranker, shipped.spread, ADAPTING_PENALTY)
 
 

@@ -43,6 +43,7 @@ class View:
         self._bags = Lists.empty(term=np.uint32, weight=np.float16) if bags is None else bags
         self._postings: sparse.csr_array | None = None
         self._rewritten: set[int] = set()
+        self._uncounted = 0
         self._count_terms(buckets)
 
     @classmethod
@@ -75,6 +76,14 @@ class View:
         while len(self._frequency) < min(len(self._bags.entries), MOST_BUCKETS):
             self._count_terms(2 * len(self._frequency))
 
+    def count_only_before(self, row: int) -> None:
+        """Make frequencies what they were before that row came. Go back to `len(self)` before writing."""
+        counted = len(self) - self._uncounted
+        rows = np.arange(min(row, counted), max(row, counted))
+        terms = self._bags.entries["term"].take(self._bags.locate(rows)[0])
+        np.add.at(self._frequency, self._buckets(terms), np.int32(1 if row > counted else -1))
+        self._uncounted = len(self) - row
+
     def bag(self, row: int) -> Bag:
         return Bag(self._bags.get(row, "term"), self._bags.get(row, "weight").astype(np.float32))
 
@@ -93,7 +102,7 @@ class View:
     def rarity(self, terms: Terms) -> Floats:
         """Inverse document frequency, from nearly 0 for a term in every row to 1 for one in none, at any size."""
         rarity: Floats = np.log(self.frequency(terms) + 1, dtype=np.float32)
-        rarity /= -math.log(len(self._bags) + SMOOTHING_ROWS)
+        rarity /= -math.log(len(self._bags) - self._uncounted + SMOOTHING_ROWS)
         rarity += 1
         return np.maximum(rarity, LEAST_RARITY, out=rarity)
 

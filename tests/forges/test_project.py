@@ -1,7 +1,5 @@
 """Pull requests, releases, docs and discussions, on every forge."""
 
-from tests.support.marks import on_github, on_sqlite
-from tests.support.samples import CRASH_FIXED_IN_LATER_VERSION
 import pytest
 
 from bot.store import changes, pages, releases
