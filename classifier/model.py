@@ -11,7 +11,7 @@ from classifier.answers import Neighbour
 from classifier.batches import Batches, Map
 from classifier.duplicates.candidates import best
 from classifier.duplicates.index import Index, Query
-from classifier.duplicates.learning import adapt_ranker, build_index
+from classifier.duplicates.learning import Ranker, adapt_ranker, build_index
 from classifier.duplicates.storage import Floats, Rows, nested, unnested
 from classifier.duplicates.weights import Linear, shipped_weights
 from classifier.issues import Issue
@@ -21,7 +21,7 @@ from classifier.text.terms import Bag
 from classifier.traces import FINGERPRINT_VERSION
 
 # Raise this whenever terms, views, features or the shipped weights change.
-INDEX_FORMAT = 5
+INDEX_FORMAT = 6
 MODEL_FORMAT = f"{INDEX_FORMAT}.{FINGERPRINT_VERSION}.{LABELS_FORMAT}"
 NEIGHBOURS = 30
 DEFAULTS = Settings()
@@ -32,9 +32,9 @@ class Model:
 
     labels: LabelModel
 
-    def __init__(self, index: Index, ranker: Linear) -> None:
+    def __init__(self, index: Index, ranker: Ranker) -> None:
         self.index = index
-        self._ranker = ranker
+        self.ranker = ranker
 
     def __len__(self) -> int:
         return len(self.index.rows)
@@ -55,7 +55,7 @@ class Model:
     def ranker_for(self, query: Query) -> Linear:
         """A model that was trained with an encoder falls back on the shipped weights when it is used without."""
         lacks_encoder = self.index.embeddings is not None and query.embedding is None
-        return shipped_weights(semantic=False).ranker if lacks_encoder else self._ranker
+        return shipped_weights(semantic=False).ranker if lacks_encoder else self.ranker.weights
 
     def neighbours(self, query: Query) -> list[Neighbour]:
         """The earlier labelled issues that read most alike, best first."""
@@ -78,7 +78,7 @@ class Model:
         return list(map(Neighbour, numbers, cosines[order].tolist(), labels))
 
     def to_bytes(self) -> bytes:
-        header = np.array(json.dumps({"format": MODEL_FORMAT, "ranker": self._ranker}).encode())
+        header = np.array(json.dumps({"format": MODEL_FORMAT, **self.ranker._asdict()}).encode())
         arrays = nested("index", self.index.to_arrays()) | nested("labels", self.labels.to_arrays())
         buffer = io.BytesIO()
         np.savez(buffer, allow_pickle=False, header=header, **arrays)
@@ -93,7 +93,8 @@ class Model:
                 if header["format"] != MODEL_FORMAT:
                     raise ValueError(f"the model is of format {header['format']}, not {MODEL_FORMAT}")
                 arrays = dict(archive)
-            model = cls(Index.from_arrays(unnested("index", arrays)), header["ranker"])
+            ranker = Ranker(header["weights"], [(repeat, first) for repeat, first in header["repeats"]])
+            model = cls(Index.from_arrays(unnested("index", arrays)), ranker)
             model.labels = LabelModel.from_arrays(unnested("labels", arrays))
         except (zipfile.BadZipFile, LookupError, EOFError, OSError, RuntimeError, TypeError) as error:
             raise ValueError("the model is corrupt") from error
@@ -112,7 +113,7 @@ def train(
     """`issues` are in filing order. An `earlier` model is used up: its index is kept, but for what has `changed`."""
     issues, batches = list({issue.number: issue for issue in issues}.values()), Batches(progress, cores)
     index = build_index(issues, settings, batches, earlier.index if earlier else None, changed)
-    model = Model(index, adapt_ranker(index, issues, settings, batches))
+    model = Model(index, adapt_ranker(index, issues, settings, batches, earlier.ranker if earlier else None))
     index.views["words"].postings()
     model.labels = train_labels(issues, model.neighbours_of_indexed, settings.labels, batches)
     return model

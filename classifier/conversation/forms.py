@@ -8,7 +8,7 @@ _HEADING = re.compile(r"#{1,6} +(\S.{0,120})|\*\*([^*]{2,120})\*\*[:：]?")
 _NOTE = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 # What forms leave behind: "_No response_", "A clear and concise description of ...", "1. Go to '...'", "2."
 _PLACEHOLDER = re.compile(
-    r"(?i)\W*(?:no response|todo|tbd)?[\W_]*|\d\.\W*(?:(?:go to|click on|scroll down to) '\.+'|see error)?"
+    r"(?i)[\W_]*(?:no response|todo|tbd)?[\W_]*|\d\.\W*(?:(?:go to|click on|scroll down to) '\.+'|see error)?"
     r"|(?:a clear and concise|please (?:describe|provide|paste|include)|specify the|请(?:描述|提供|填写)).*"
     r"|\W*(?:[a-z]+ ){1,4}to reproduce (?:the|this) [a-z]+:?|(?:```|~~~)\w*"
 )

@@ -15,6 +15,7 @@ Ask = Literal["error_text", "trace_end", "steps", "version"]
 LONGEST_REPORT = 30_000
 # In bytes, which treats English and Chinese about alike.
 SHORT_REPORT = 400
+NEAR_A_PICTURE = 150
 
 _WISH = r"feat(?:ure)?\b|enhancement|request\b|proposal|suggestion|\brfc\b|\bidea\b|需求|建议|新功能|特性"
 _REQUEST = re.compile(rf"(?i){_WISH}")
@@ -40,6 +41,7 @@ _IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img\b[^>]{0,600}>")
 _LINK = re.compile(r"https?://\S+")
 _CODE = re.compile(r"`|\w\(|\w ?= ?\S|^\s*[$>] ", re.M)
 _REFERENCE = re.compile(r"#\d")
+_NAMES_A_FILE = re.compile(r'[/\\]|^File "')
 _STEPS = re.compile(r"(?i)reproduc|what did you do|[复重]现")
 _VERSION = re.compile(r"(?i)^\W*(?:versions?|environment(?: info\w*)?|system info\w*|版本\w*|环境\w*)\W*$|what version")
 _ANY_VERSION = re.compile(r"(?i)(?<![\d.])\d{1,4}\.\d|\b(?:latest|tip|trunk|master|main|nightly|source|commit)\b|最新")
@@ -85,9 +87,14 @@ def _is_request(issue: Issue, found: Triage, fields: list[Field]) -> bool:
 def _lacks_error(title: str, text: str, *, has_image: bool) -> bool:
     """It tells of an error, and gives none of its words: only a picture, or hardly anything."""
     whole = f"{title}\n{_LINK.sub('', text)}"
-    claims = any(not _DENIED.search(whole[max(0, m.start() - 40) : m.start()]) for m in _FAILURE.finditer(whole))
-    is_bare = len(whole.encode()) < SHORT_REPORT and not any(it.search(text) for it in (_LINK, _CODE, _REFERENCE))
-    return claims and (has_image or is_bare) and not _ERROR_TEXT.search(whole)
+    claims = [
+        m.end() for m in _FAILURE.finditer(whole) if not _DENIED.search(whole[max(0, m.start() - 40) : m.start()])
+    ]
+    is_short = len(whole.encode()) < SHORT_REPORT
+    is_bare = is_short and not any(it.search(text) for it in (_LINK, _CODE, _REFERENCE))
+    # In a long report, a picture may be of anything.
+    is_pictured = has_image and (is_short or any("![]" in whole[end : end + NEAR_A_PICTURE] for end in claims))
+    return bool(claims) and (is_bare or is_pictured) and not _ERROR_TEXT.search(whole)
 
 
 def _is_left_empty(fields: list[Field], heading: re.Pattern[str]) -> bool:
@@ -100,6 +107,6 @@ def _lacks_version(issue: Issue, fields: list[Field], text: str, repo: str, read
     names = "|".join(map(re.escape, sorted(project_names(repo))))
     is_blank = re.search(rf"(?im)^\W*(?:(?:{names})\W*)?(?:version|版本号?)\W*[:：][ *]*$", text)
     is_asked = is_blank or _is_left_empty(fields, _VERSION)
-    own_words = _LINK.sub("", "\n".join(line for line in text.splitlines() if "/" not in line and "\\" not in line))
+    own_words = _LINK.sub("", "\n".join(line for line in text.splitlines() if not _NAMES_A_FILE.search(line)))
     shows_error = reading.traces or reading.bare_errors or _FAILURE.search(text)
     return bool(is_asked and shows_error and not _ANY_VERSION.search(f"{issue.title}\n{own_words}"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -24,6 +25,8 @@ MOST_EXAMPLES = 500
 EXAMPLES_A_BATCH = 25
 # The L2 penalty on moving away from the shipped weights.
 ADAPTING_PENALTY = 150.0
+# Under that penalty, a fit on nearly the same repeats gives nearly the same weights, and is not made again.
+SAME_ENOUGH = 0.9
 # The share of rows that deleted issues may leave empty, before the index is built afresh.
 MOST_UNUSED_ROWS = 0.02
 
@@ -52,14 +55,24 @@ def learn_templates(index: Index, new: Sequence[Issue], batches: Batches) -> Non
         index.templates.lines.extend(bags)
 
 
-def adapt_ranker(index: Index, issues: Sequence[Issue], settings: Settings, batches: Batches) -> Linear:
+class Ranker(NamedTuple):
+    weights: Linear
+    # The repeats that it was fitted on: each one's number, and that of its problem's first report.
+    repeats: list[tuple[int, int]]
+
+
+def adapt_ranker(
+    index: Index, issues: Sequence[Issue], settings: Settings, batches: Batches, earlier: Ranker | None = None
+) -> Ranker:
     """Fit the ranker to the newest repeats, each compared with the tracker as it stood at its filing."""
-    rows, by_number = index.rows, {issue.number: issue for issue in issues}
-    links = (
-        (rows[i.number], rows[i.duplicate_of]) for i in issues if i.duplicate_of in rows and i.duplicate_of is not None
-    )
-    problems = connected_components(len(index.table), links)
-    repeats = [by_number[number] for number in index.table["number"][repeat_rows(problems)[-MOST_EXAMPLES:]].tolist()]
+    rows, by_number, numbers = index.rows, {issue.number: issue for issue in issues}, index.table["number"]
+    linked = ((issue.number, issue.duplicate_of) for issue in issues if issue.duplicate_of is not None)
+    problems = connected_components(len(numbers), ((rows[a], rows[b]) for a, b in linked if b in rows))
+    newest, first_reports = repeat_rows(problems)[-MOST_EXAMPLES:], np.unique(problems, return_index=True)[1]
+    pairs = list(zip(numbers[newest].tolist(), numbers[first_reports[problems[newest]]].tolist(), strict=True))
+    if earlier and len(set(pairs).intersection(earlier.repeats)) > SAME_ENOUGH * max(len(pairs), len(earlier.repeats)):
+        return earlier
+    repeats = [by_number[number] for number, _ in pairs]
     shipped, examples = shipped_weights(semantic=settings.encoder is not None), []
 
     def count_only_before(row: int) -> None:
@@ -76,7 +89,8 @@ def adapt_ranker(index: Index, issues: Sequence[Issue], settings: Settings, batc
         batches = Batches(batches.progress) if settings.encoder else batches
         examples = batches.each("Learning duplicates", as_at_filing, repeats, EXAMPLES_A_BATCH)
         count_only_before(len(index.table))
-    return fit_ranker(list(filter(None, examples)), shipped.ranker, shipped.spread, ADAPTING_PENALTY)
+    weights = fit_ranker(list(filter(None, examples)), shipped.ranker, shipped.spread, ADAPTING_PENALTY)
+    return Ranker(weights, pairs if examples else [])
 
 
 def example_of(index: Index, issue: Issue, problems: Rows, settings: Settings) -> Example | None:

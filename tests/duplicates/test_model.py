@@ -98,7 +98,7 @@ def test_the_ranker_adapts_only_where_enough_duplicates_were_marked():
     shipped = shipped_weights(semantic=False).ranker
 
     def ranker(history):
-        return adapt_ranker(build_index(history, DEFAULTS, Batches(), None, ()), history, DEFAULTS, Batches())
+        return adapt_ranker(build_index(history, DEFAULTS, Batches(), None, ()), history, DEFAULTS, Batches())[0]
 
     assert ranker(issues[:30]) == shipped
     assert ranker(issues)["same_author"] > shipped["same_author"] + 0.1

@@ -1,0 +1,74 @@
+"""What a report lacks, and what a reply brings. All reports are made up."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.answers import Triage
+from classifier.conversation import missing_from, outcome_in, with_replies
+from classifier.conversation.forms import fields_of
+from classifier.fixes.versions import project_version
+from classifier.issues import Comment, Issue
+from classifier.traces import read
+
+REPO = "hub:acme/widgets"
+PICTURE = "![image](https://example.org/1.png)"
+FRAMES = 'Traceback (most recent call last):\n  File "run.py", line 3, in main\n    load()\n'
+TRACE = f"{FRAMES}KeyError: 'size'"
+STORY = "The panel on the left lists every widget of the project in the order of their creation. " * 6
+
+
+def asked(title, body, **details):
+    issue = Issue(9, title, body, "reporter", **details)
+    found = Triage(read(body, title=title), (), (), (), None, version=project_version(issue, REPO))
+    return missing_from(issue, found, REPO)
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "asks"),
+    [
+        ("It crashes", "When I start it.", ("error_text",)),
+        ("启动报错", PICTURE, ("error_text",)),
+        ("Export", f"{STORY} Then I get this error: {PICTURE}", ("error_text",)),
+        ("Export", FRAMES, ("trace_end",)),
+        ("Slow", "### What happened\nIt is slow.\n### Steps to reproduce\n_No response_", ("steps",)),
+        ("Export", f"### What happened\n```\n{TRACE}\n```\n### Version\n_No response_", ("version",)),
+        ("Export", TRACE, ()),
+        ("It crashes", "With `widgets export --all`.", ()),
+        ("Export", 'I get the error "disk is full".', ()),
+        ("Export", "There is no error, but the file is empty.", ()),
+        ("Export", "It wraps the cause with errors.New.", ()),
+        ("It crashes at times", f"{STORY} {PICTURE}", ()),
+        ("Feature request: restart when it crashes", "Please.", ()),
+        ("Export", f"On master.\n```\n{TRACE}\n```\n### Version\n_No response_", ()),
+    ],
+)
+def test_only_what_is_plainly_missing_is_asked_for(title, body, asks):
+    assert asked(title, body) == asks
+    assert asked(title, body, author_association="MEMBER") == ()
+
+
+@pytest.mark.parametrize(
+    ("reply", "version"),
+    [("2.3.1", "2.3.1"), ("I run v2.3.1 on Python 3.12", "2.3.1"), ("I will try 2.4", None), ("> fixed in 2.4", None)],
+)
+def test_a_reply_gives_the_version_that_has_the_problem(reply, version):
+    issue = Issue(9, "Export", TRACE, "reporter", comments=(Comment("1.0", "other"), Comment(reply, "reporter")))
+    assert project_version(with_replies(issue, REPO), REPO) == version
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [("That worked, thanks!", "worked"), ("That did not help.", "failed"), ("Thanks, I will try.", None)],
+)
+def test_a_reply_says_whether_the_fix_helped(reply, outcome):
+    assert outcome_in(reply) == outcome
+
+
+@given(
+    st.lists(st.sampled_from(["### A", "**B**", "```", "<!--", "-->", "word", "", "1.", "_No response_"]), max_size=12)
+)
+def test_a_forms_fields_hold_only_its_own_lines(lines):
+    fields = fields_of("\n".join(lines))
+    assert {line for field in fields for line in field.lines} <= {"word", "### A", "**B**"}
+    assert {field.heading for field in fields} <= {"", "A", "B"}
