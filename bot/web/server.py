@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any
 
@@ -44,5 +44,7 @@ class Server:
         finally:
             # Requests under way finish first. Sockets are closed by the thread that polls them.
             self._server.task_dispatcher.shutdown()
-            self._listener.trigger.pull_trigger(lambda: wasyncore.close_all(self._sockets))
+            # That thread may be awake already, and close the trigger before it is pulled.
+            with suppress(OSError):
+                self._listener.trigger.pull_trigger(lambda: wasyncore.close_all(self._sockets))
             thread.join(timeout=5)

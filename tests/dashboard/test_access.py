@@ -153,7 +153,7 @@ def test_guesses_from_many_addresses_add_up(workspace, clock, monkeypatch):
     monkeypatch.setenv(ADMIN_VARIABLE, ADMIN_TOKEN)
     gate = Gate(workspace.database, workspace.config, clock)
     for number in range(MOST_FAILURES_IN_ALL):
-        assert gate.holder_of(ADMIN_TOKEN, "the admin's") == "admin"
+        assert gate.holder_of(ADMIN_TOKEN, "the admin's").name == "admin"
         with pytest.raises(RefusedError, match="wrong"):
             gate.holder_of("guess", f"address {number}")
 

@@ -178,7 +178,7 @@ def test_hostile_text_stays_text(page, bot, forge):
 
     for path in (*PAGES, f"/crashes/{crash_of(record)}"):
         page.goto(bot.url + path)
-        check(must_show=not re.search("done|try|feedback|models", path))
+        check(must_show=not re.search("done|fixed|mine|try|feedback|models", path))
     page.goto(f"{bot.url}/labels")
     page.get_by_role("link", name=HOSTILE).click()
     page.get_by_role("button", name="Off").click()
@@ -190,3 +190,14 @@ def test_hostile_text_stays_text(page, bot, forge):
     page.get_by_role("button", name="Triage").click()
     expect(page.get_by_role("heading", name="The comment")).to_be_visible()
     check()
+
+
+def test_closing_a_whole_cluster(page, bot):
+    reports = [bot.file(OPEN_CRASH, author=f"user-90{n}") for n in range(2)]
+    page.get_by_role("link", name="Duplicate clusters").click()
+    page.get_by_label("Select all on this page").check()
+    page.get_by_role("button", name="Close as duplicates").click()
+    expect(page.get_by_role("status")).to_contain_text("Closing 2 issues")
+    expect(page.get_by_text("No open duplicates")).to_be_visible()
+    bot.work()
+    assert all(report.closed_at for report in reports)

@@ -6,7 +6,7 @@ import pytest
 
 from bot.config import RepoConfig
 from bot.models import retrain as training
-from bot.store import models, trainings
+from bot.store import issues, models, trainings
 from classifier.model import Model
 from tests.support import samples
 from tests.support.marks import on_github, on_sqlite
@@ -19,7 +19,10 @@ def train(bot, monkeypatch):
     """Trains at once, with the sample model as the result. `meanwhile` runs in the middle."""
 
     def run(meanwhile=lambda: None):
-        monkeypatch.setattr(training, "train", lambda *_: (meanwhile(), Model.from_bytes(samples.trained_model()))[1])
+        model = Model.from_bytes(samples.trained_model())
+        monkeypatch.setattr(training, "train", lambda *_, **__: (meanwhile(), model)[1])
+        with bot.database.writing() as db:
+            issues.mark_changed(db, bot.repo, [samples.ITS_ORIGINAL])
         return training.retrain(bot.database, bot.repo, RepoConfig(), bot.clock)
 
     return run

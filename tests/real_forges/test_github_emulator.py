@@ -92,7 +92,7 @@ def test_the_client_with_a_token_and_as_an_app(github, monkeypatch, login):
     client.edit_comment(PATH, number, comment_id, "Second")
     assert [(c.id, c.author, c.body) for c in client.thread(PATH, number)] == [(comment_id, login, "Second")]
     assert client.votes(PATH, number, comment_id) == Votes()
-    client.delete_comment(PATH, comment_id)
+    client.delete_comment(PATH, number, comment_id)
     with pytest.raises(NotFoundError):
         client.edit_comment(PATH, number, comment_id, "Third")
 

@@ -23,7 +23,9 @@ def examples():
 
 
 def test_the_events_that_are_used_and_no_others(examples):
-    used = {(name, payload["action"], event.kind) for name, payload, event in examples if event}
+    used = {
+        (name, payload.get("action") or payload["ref_type"], event.kind) for name, payload, event in examples if event
+    }
     installations = {(name, kind) for name, _, kind in used if name.startswith("installation")}
 
     assert installations == {("installation", "repo_changed"), ("installation_repositories", "repo_changed")}
@@ -36,6 +38,13 @@ def test_the_events_that_are_used_and_no_others(examples):
         *(("label", action, "label_saved") for action in ("created", "edited")),
         ("label", "deleted", "label_deleted"),
         *(("repository", action, "repo_changed") for action in ("renamed", "transferred", "publicized", "privatized")),
+        *(("issues", action, "issue_changed") for action in ("assigned", "unassigned")),
+        ("repository", "created", "repo_changed"),
+        *(("pull_request", action, "change_saved") for action in ("opened", "closed", "reopened")),
+        *(("release", action, "repo_changed") for action in ("published", "edited", "deleted")),
+        *(("discussion", action, "repo_changed") for action in ("answered", "unanswered")),
+        ("discussion", "transferred", "issue_deleted"),
+        *((name, "tag", "repo_changed") for name in ("create", "delete")),
     }
 
 
@@ -49,7 +58,7 @@ def test_each_event_says_what_its_payload_says_and_survives_storing(examples):
         assert (event.repo_path, event.repo_forge_id) == (repo["full_name"], str(repo["id"]))
         assert (event.repo_private, event.actor) == (repo["private"], payload["sender"]["login"])
         assert event.moved_here == ("old_issue" in payload.get("changes", {}))
-        assert event.labels_added == ([payload["label"]["name"]] if payload["action"] == "labeled" else [])
+        assert event.labels_added == ([payload["label"]["name"]] if payload.get("action") == "labeled" else [])
         if issue := payload.get("issue"):
             assert (event.issue.number, event.issue.title) == (issue["number"], issue["title"])
             assert (event.issue.body, event.issue.author) == (issue["body"] or "", issue["user"]["login"])

@@ -61,12 +61,12 @@ def test_a_failed_training_leaves_the_live_model_and_says_so(workspace, clock, m
     arguments = (workspace.database, workspace.repo("sample"), RepoConfig(), clock)
     training.retrain(*arguments)
 
-    def run_out_of_memory(*_):
+    def run_out_of_memory(*_, **__):
         raise MemoryError
 
     monkeypatch.setattr(training, "train", run_out_of_memory)
     with pytest.raises(MemoryError):
-        training.retrain(*arguments)
+        training.retrain(*arguments, force=True)
 
     assert live(workspace) == 1
     with workspace.database.reading() as db:

@@ -90,3 +90,14 @@ def test_a_private_quote_is_not_sent_between_the_news_and_the_next_sync(bot, for
     bot.work()
 
     assert bot.said(issue) is None
+
+
+def test_a_duplicate_is_marked_in_a_searched_repository_and_in_no_other(bot, upstream):
+    start(bot, upstream, "upstream")
+    issue = bot.file(samples.VAGUE)
+    for original in ("example/elsewhere#7", f"example/upstream#{samples.ITS_ORIGINAL}"):
+        bot.people.comment(issue, "maintainer-1", f"/dejabug duplicate {original}")
+        bot.work()
+
+    assert f"marked as the same problem as [example/upstream#{samples.ITS_ORIGINAL}]" in bot.said(issue)
+    assert bot.stores("or in one under 'upstream'")

@@ -7,7 +7,7 @@ from bot.feedback.maintainer import Maintainer
 from classifier.traces import read
 
 LEAD, TRIAGER = "maintainer-1", "maintainer-2"
-REPEATED_CRASH, ITS_ORIGINAL = 522, 7
+SOLVED_CRASH, REPEATED_CRASH, ITS_ORIGINAL = 519, 522, 7
 REQUEST, NEW_CRASH, TYPO, SCREENSHOT = 537, 541, 554, 559
 LOOK_ALIKE, NOT_ITS_ORIGINAL = 544, 351
 # The new crash spreads.
@@ -37,7 +37,7 @@ def play(stage: Stage) -> None:
     stage.add_label(LOOK_ALIKE, "area:audio", TRIAGER)
     stage.comment(REQUEST, TRIAGER, "/dejabug label area:cache")
 
-    stage.comment(SCREENSHOT, arrivals[SCREENSHOT].author or "", arrivals[REPEATED_CRASH].body)
+    stage.comment(SCREENSHOT, arrivals[SCREENSHOT].author or "", arrivals[SOLVED_CRASH].body)
 
     crash = arrivals[NEW_CRASH]
     lead().reject_duplicate(LOOK_ALIKE, NOT_ITS_ORIGINAL)

@@ -107,8 +107,8 @@ def _why_fixed(issue: Issue, original: Match | None, log: ChangeLog, config: Rep
     if issue.state_reason == "reopened" or (original and not original.issue.is_closed):
         return None
     reports = [issue, *([original.issue] if original else [])]
-    reading = read(issue.body, config.frame_rules, issue.title)
-    if change := fixing_change(log, reports, issue, reading):
+    reading = read(issue.body, config.frame_rules, issue.title) if log.has_changes else None
+    if change := fixing_change(log, reports, issue, reading) if reading else None:
         found, fixed_at = change.standing, change.released_at or change.change.merged_at
     elif original:
         found, fixed_at = standing(issue, original), original.issue.closed_at

@@ -87,7 +87,7 @@ def _change(
 ) -> FixingChange | None:
     """Its standing is that of the newest open report."""
     latest = issues.get(group.open_reports[-1].number) if group.open_reports else None
-    return fixing_change(log, list(issues.values()), latest or NEXT_REPORT, reading)
+    return fixing_change(log, list(issues.values()), latest or NEXT_REPORT, reading) if log.has_changes else None
 
 
 def _versions(reports: Sequence[Issue], log: ChangeLog) -> dict[str, int]:
