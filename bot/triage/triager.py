@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from bot.comment import Composer
-from bot.config import Config
+from bot.config import Config, RepoConfig
 from bot.decision import Decision, decide
 from bot.models.cache import ModelCache
 from bot.models.settings import classifier_settings
@@ -39,23 +39,23 @@ class Triager:
         # Made at once, so that a broken template stops the start and not the first comment.
         self._composers = {name: Composer.of(config, name) for name in names}
 
-    def triage(self, repo: Repo, issue: Issue, hidden: Collection[str] = ()) -> Triage:
-        """`hidden` names the repositories that whoever asks may not see, which are then not searched."""
+    def triage(self, repo: Repo, issue: Issue) -> Triage:
         with self._database.reading() as db:
-            existing, config = labels.existing(db, repo), repo_settings.current(db, repo, self._config.repo(repo.name))
-        with self._sources(repo, hidden) as (searched, sources):
-            found = triage(issue, sources[0], sources[1:], classifier_settings(config), existing)
-            return self._with_project(issue, found, searched, sources)
+            return self._triage(db, repo, issue, self.composer(db, repo).config, ())
 
     def preview(
         self, repo: Repo, issue: Issue, *, filed_by_bot: bool = False, hidden: Collection[str] = ()
     ) -> Decision:
-        """Decide on the issue as if it were filed now and the repository were not paused. Nothing is stored."""
+        """Decide on the issue as if it were filed now and the repository were not paused. Nothing is stored.
+
+        `hidden` names the repositories that whoever asks may not see, which are then not searched.
+        """
         issue = replace(issue, state="open", comments=())
         with self._database.reading() as db:
-            found = self.triage(repo, issue, hidden)
+            composer = self.composer(db, repo)
+            found = self._triage(db, repo, issue, composer.config, hidden)
             history = replace(repo_history(db, self._config, repo, found, hidden), filed_by_bot=filed_by_bot)
-            return decide(issue, found, self.composer(db, repo), history)
+            return decide(issue, found, composer, history)
 
     def ask(self, repo: Repo, question: str, hidden: Collection[str] = ()) -> Decision:
         """Answer a question as the bot would in chat. Nothing is stored."""
@@ -86,6 +86,11 @@ class Triager:
         if repo.name not in self._composers:
             self._composers[repo.name] = Composer.of(self._config, repo.name)
         return self._composers[repo.name].with_settings(repo_settings.current(db, repo, self._config.repo(repo.name)))
+
+    def _triage(self, db: Connection, repo: Repo, issue: Issue, config: RepoConfig, hidden: Collection[str]) -> Triage:
+        with self._sources(repo, hidden) as (searched, sources):
+            found = triage(issue, sources[0], sources[1:], classifier_settings(config), labels.existing(db, repo))
+            return self._with_project(issue, found, searched, sources)
 
     def _with_project(self, issue: Issue, found: Triage, searched: Sequence[Repo], sources: Sequence[Source]) -> Triage:
         """Add what pull requests, releases and docs say."""

@@ -87,14 +87,16 @@ def _is_request(issue: Issue, found: Triage, fields: list[Field]) -> bool:
 def _lacks_error(title: str, text: str, *, has_image: bool) -> bool:
     """It tells of an error, and gives none of its words: only a picture, or hardly anything."""
     whole = f"{title}\n{_LINK.sub('', text)}"
+    is_short = len(whole.encode()) < SHORT_REPORT
+    is_bare = is_short and not any(it.search(text) for it in (_LINK, _CODE, _REFERENCE))
+    if not (is_bare or has_image):
+        return False
     claims = [
         m.end() for m in _FAILURE.finditer(whole) if not _DENIED.search(whole[max(0, m.start() - 40) : m.start()])
     ]
-    is_short = len(whole.encode()) < SHORT_REPORT
-    is_bare = is_short and not any(it.search(text) for it in (_LINK, _CODE, _REFERENCE))
     # In a long report, a picture may be of anything.
-    is_pictured = has_image and (is_short or any("![]" in whole[end : end + NEAR_A_PICTURE] for end in claims))
-    return bool(claims) and (is_bare or is_pictured) and not _ERROR_TEXT.search(whole)
+    is_unsaid = any(is_short or "![]" in whole[end : end + NEAR_A_PICTURE] for end in claims)
+    return is_unsaid and not _ERROR_TEXT.search(whole)
 
 
 def _is_left_empty(fields: list[Field], heading: re.Pattern[str]) -> bool:
@@ -106,7 +108,8 @@ def _lacks_version(issue: Issue, fields: list[Field], text: str, repo: str, read
     """The form asks for it, the report shows an error, and no version stands anywhere in its own words."""
     names = "|".join(map(re.escape, sorted(project_names(repo))))
     is_blank = re.search(rf"(?im)^\W*(?:(?:{names})\W*)?(?:version|版本号?)\W*[:：][ *]*$", text)
-    is_asked = is_blank or _is_left_empty(fields, _VERSION)
+    if not (is_blank or _is_left_empty(fields, _VERSION)):
+        return False
     own_words = _LINK.sub("", "\n".join(line for line in text.splitlines() if not _NAMES_A_FILE.search(line)))
     shows_error = reading.traces or reading.bare_errors or _FAILURE.search(text)
-    return bool(is_asked and shows_error and not _ANY_VERSION.search(f"{issue.title}\n{own_words}"))
+    return bool(shows_error and not _ANY_VERSION.search(f"{issue.title}\n{own_words}"))

@@ -1,12 +1,12 @@
 """Exact comparison of a query with a few TF-IDF vectors: what they share, and what one of them lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from classifier.duplicates.storage import Floats, Lists, Rows
-from classifier.text.terms import EMPTY_BAG, Bag, Terms
+from classifier.text.terms import EMPTY_BAG, Bag, Terms, bag_of
 
 TINY = 1e-9
 _LOW_BITS = np.uint32((1 << 14) - 1)
@@ -102,6 +102,15 @@ class Vectors:
         places, in_query = self._find(query)
         shared = self._owners[places], self._rarity[places], ours[in_query], self._weights[places]
         return Overlap(*shared, float(ours @ ours) + TINY, self._totals)
+
+    def shares_on(self, queries: Sequence[Bag]) -> Floats:
+        """The `of_other` of comparing with each query, in one pass."""
+        whole = bag_of(*(query.terms for query in queries))
+        places, in_whole = self._find(whole)
+        by_term = np.zeros((len(whole), self._count))
+        by_term[in_whole, self._owners[places]] = np.square(self._weights[places])
+        rows = whole.terms.searchsorted(np.concatenate([query.terms for query in queries]))
+        return np.add.reduceat(by_term[rows], np.cumsum([0, *map(len, queries)])[:-1]) / self._totals
 
     def rarest_lacking(self, query: Bag) -> Floats:
         """The rarity of the query's rarest term that each text lacks."""

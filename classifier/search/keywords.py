@@ -38,12 +38,16 @@ def keywords_of(index: Index, title: str, body: str) -> list[Keyword]:
     """Extract a query's keywords, the weightiest first. A question is a body with no title."""
     weights = dict.fromkeys(_synonym_sets(index, body[:LETTERS_READ]), BODY_WEIGHT if title else 1.0)
     weights |= dict.fromkeys(_synonym_sets(index, title), 1.0)
-    keywords = []
-    for terms, weight in weights.items():
-        synonyms = bag_of(distinct(np.array(terms, np.uint32)))
-        rarity = min(float(index.views[view].rarity(synonyms.terms).min()) for view in ("words", "gloss"))
-        keywords.append(Keyword(synonyms, rarity, weight * rarity))
-    return sorted(keywords, key=lambda keyword: -keyword.weight)[:MOST_KEYWORDS]
+    if not weights:
+        return []
+    terms, starts = np.concatenate(list(weights)).astype(np.uint32), np.cumsum([0, *map(len, weights)])[:-1]
+    in_either = np.minimum(index.views["words"].rarity(terms), index.views["gloss"].rarity(terms))
+    rarities = zip(weights, np.minimum.reduceat(in_either, starts).tolist(), strict=True)
+    weightiest = sorted(rarities, key=lambda entry: -weights[entry[0]] * entry[1])[:MOST_KEYWORDS]
+    return [
+        Keyword(bag_of(distinct(np.array(synonyms, np.uint32))), rarity, weights[synonyms] * rarity)
+        for synonyms, rarity in weightiest
+    ]
 
 
 def _synonym_sets(index: Index, text: str) -> Iterator[tuple[int, ...]]:

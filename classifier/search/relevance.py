@@ -87,8 +87,8 @@ def _prominence(index: Index, keywords: Sequence[Keyword], rows: Rows, views: Se
     prominence = np.zeros((len(keywords), len(rows)))
     for name in views:
         if index.views[name].sizes(rows).any():
-            vectors = index.views[name].vectors(rows).within(*(keyword.synonyms for keyword in keywords))
-            np.maximum(prominence, [vectors.compare(keyword.synonyms).of_other for keyword in keywords], out=prominence)
+            shares = index.views[name].vectors(rows).shares_on([keyword.synonyms for keyword in keywords])
+            np.maximum(prominence, shares, out=prominence)
     return prominence
 
 
