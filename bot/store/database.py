@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from threading import local
+from threading import Lock, local
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
@@ -15,7 +15,8 @@ from bot.store import migrating
 
 SQLITE_FILE = "dejabug.sqlite"
 JOBS_FILE = "jobs.sqlite"
-SQLITE_PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
+SECONDS_TO_WAIT = 30
+SQLITE_PRAGMAS = (f"busy_timeout={SECONDS_TO_WAIT * 1000}", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
 
 
 def database_url(environment: Environment) -> URL:
@@ -62,7 +63,7 @@ class Database:
         self.engine = create_engine(url, pool_pre_ping=not self.is_sqlite, hide_parameters=True, max_overflow=30)
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
-        self._reader = local()
+        self._reader, self._writer = local(), Lock()
         self._migrate()
 
     @contextmanager
@@ -90,13 +91,23 @@ class Database:
     @contextmanager
     def writing(self, *, lock: str | None = None) -> Iterator[Connection]:
         """Opens a write transaction. Those that name the same `lock` run one at a time; on SQLite, all do."""
-        with self.engine.begin() as connection:
+        with self._turn(), self.engine.begin() as connection:
             if self.is_sqlite:
                 # Taking the write lock late fails at once when another writer got in between.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif lock:
                 connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(lock))))
             yield connection
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """A writer that waits for SQLite polls ever more slowly, and a busy job would keep webhooks out."""
+        is_taken = self.is_sqlite and self._writer.acquire(timeout=SECONDS_TO_WAIT)
+        try:
+            yield
+        finally:
+            if is_taken:
+                self._writer.release()
 
     def close(self) -> None:
         self.engine.dispose()
