@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(
 @dataclass(frozen=True, slots=True)
 class Field:
     heading: str
-    # Those that the reporter wrote.
+    # Those that the reporter wrote. A line of a code block is in backticks.
     lines: tuple[str, ...]
 
 
@@ -34,5 +34,5 @@ def fields_of(body: str) -> list[Field]:
         if not in_code and (heading := _HEADING.fullmatch(line)):
             fields.append((heading[1] or heading[2], []))
         elif len(line) > 200 or not _PLACEHOLDER.fullmatch(line):
-            fields[-1][1].append(line)
+            fields[-1][1].append(f"`{line}`" if in_code else line)
     return [Field(heading, tuple(lines)) for heading, lines in fields]

@@ -24,10 +24,14 @@ _REQUEST_FIELD = re.compile(r"(?i)feature|solution you|alternatives|motivation|u
 # "I get an error", "it crashes", "fails with this exception", "报错"; but not "no error" or "should raise an error"
 _FAILURE = re.compile(
     r"(?i)\b(?:(?:get|gets|got|getting|see|seeing|hit|facing|faced|receiv\w+|encounter\w*|throws|threw|thrown"
-    r"|raises|gives|shows|produces|with) (?:(?:an?|the|this|following|same|below|some) ){0,3}"
-    r"(?:error|exception|traceback)\b(?! (?:handling|rate))"
-    r"|crash(?:es|ed|ing)?\b|segfaults?\b|^error (?:when|while|in|on|loading))|报错|崩溃|闪退"
+    r"|raises|gives|shows|produces|results in|with) (?:(?:an?|the|this|following|same|below|some) ){0,3}"
+    r"(?:error|exception|traceback)\b(?! (?:handling|rate|of))"
+    r"|crash(?:es|ed|ing)?\b|^error (?:when|while|loading))|报错|崩溃|闪退"
 )
+# "I keep getting an error", "it just crashes"; but not a developer's note on what "you get" or "the runtime" does
+_FIRST_HAND = re.compile(r"(?i)\b(?:i|we|it|app)\b\S*(?: \w+){0,2} $")
+# With no picture, "this error" is the one that the title spells out.
+_POINTS_BACK = re.compile(r"(?i)\b(?:this|the|same) e\w+$")
 _DENIED = re.compile(
     r"(?i)(?:\b(?:no|not|never|without|should|would|could|may|might|if)\b|n't|[不没未])[^.,;\n]{0,24}$"
 )
@@ -35,16 +39,19 @@ _DENIED = re.compile(
 _ERROR_TEXT = re.compile(
     r"(?i:\b(?:error|exception|fatal|panic|warning|failed|says|message|报错|错误|提示)s?\b[^\n.]{0,40}?\.?)"
     r"(?:[:：]\s*[^\s!<]|\s*[`\"“>])|\w(?:Error|Exception)\b|(?i:error\W{1,3}\w?\d|\b[45]\d\d\b"
-    r"|core dumped|segmentation|killed|out of memory|\boom\b)|(?:报错|错误|提示)[:：]\s*[^\s!<]"
+    r"|core dumped|segmentation|segfault|killed|out of memory|\boom\b)|(?:报错|错误|提示)[:：]\s*[^\s!<]"
 )
 _IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img\b[^>]{0,600}>")
 _LINK = re.compile(r"https?://\S+")
 _CODE = re.compile(r"`|\w\(|\w ?= ?\S|^\s*[$>] ", re.M)
 _REFERENCE = re.compile(r"#\d")
-_NAMES_A_FILE = re.compile(r'[/\\]|^File "')
+_PATH = re.compile(r"(?<!\S)[^\s/\\]*[/\\]\S*")
 _STEPS = re.compile(r"(?i)reproduc|what did you do|[复重]现")
 _VERSION = re.compile(r"(?i)^\W*(?:versions?|environment(?: info\w*)?|system info\w*|版本\w*|环境\w*)\W*$|what version")
-_ANY_VERSION = re.compile(r"(?i)(?<![\d.])\d{1,4}\.\d|\b(?:latest|tip|trunk|master|main|nightly|source|commit)\b|最新")
+_ANY_VERSION = re.compile(
+    r"(?i)(?<![\d.])\d{1,4}\.\d+(?!\d| ?[kmg]i?b)"
+    r"|\b(?:latest|tip|trunk|master|main|nightly|devel|commit)\b|from source|最新"
+)
 
 
 def missing_from(issue: Issue, found: Triage, repo: str) -> tuple[Ask, ...]:
@@ -91,12 +98,18 @@ def _lacks_error(title: str, text: str, *, has_image: bool) -> bool:
     is_bare = is_short and not any(it.search(text) for it in (_LINK, _CODE, _REFERENCE))
     if not (is_bare or has_image):
         return False
-    claims = [
-        m.end() for m in _FAILURE.finditer(whole) if not _DENIED.search(whole[max(0, m.start() - 40) : m.start()])
-    ]
-    # In a long report, a picture may be of anything.
-    is_unsaid = any(is_short or "![]" in whole[end : end + NEAR_A_PICTURE] for end in claims)
-    return is_unsaid and not _ERROR_TEXT.search(whole)
+
+    def is_unsaid(claim: re.Match[str]) -> bool:
+        before = whole[max(0, claim.start() - 40) : claim.start()]
+        if _DENIED.search(before):
+            return False
+        if has_image:
+            # In a long report, a picture may be of anything.
+            return is_short or "![]" in whole[claim.end() : claim.end() + NEAR_A_PICTURE]
+        is_first_hand = claim.start() < len(title) or not claim[0].isascii() or _FIRST_HAND.search(before)
+        return bool(is_first_hand and not _POINTS_BACK.search(claim[0]))
+
+    return any(map(is_unsaid, _FAILURE.finditer(whole))) and not _ERROR_TEXT.search(whole)
 
 
 def _is_left_empty(fields: list[Field], heading: re.Pattern[str]) -> bool:
@@ -107,9 +120,9 @@ def _is_left_empty(fields: list[Field], heading: re.Pattern[str]) -> bool:
 def _lacks_version(issue: Issue, fields: list[Field], text: str, repo: str, reading: Reading) -> bool:
     """The form asks for it, the report shows an error, and no version stands anywhere in its own words."""
     names = "|".join(map(re.escape, sorted(project_names(repo))))
-    is_blank = re.search(rf"(?im)^\W*(?:(?:{names})\W*)?(?:version|版本号?)\W*[:：][ *]*$", text)
+    is_blank = re.search(rf"(?im)^\W*(?:(?:{names})\W*)?(?:version|版本号?)\W*[:：][ *`]*$", text)
     if not (is_blank or _is_left_empty(fields, _VERSION)):
         return False
-    own_words = _LINK.sub("", "\n".join(line for line in text.splitlines() if not _NAMES_A_FILE.search(line)))
+    own_words = _PATH.sub("", "\n".join(line for line in text.splitlines() if 'File "' not in line))
     shows_error = reading.traces or reading.bare_errors or _FAILURE.search(text)
     return bool(shows_error and not _ANY_VERSION.search(f"{issue.title}\n{own_words}"))

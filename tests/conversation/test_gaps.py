@@ -33,6 +33,16 @@ def asked(title, body, **details):
         ("Export", FRAMES, ("trace_end",)),
         ("Slow", "### What happened\nIt is slow.\n### Steps to reproduce\n_No response_", ("steps",)),
         ("Export", f"### What happened\n```\n{TRACE}\n```\n### Version\n_No response_", ("version",)),
+        ("Export", "I keep getting an error.", ("error_text",)),
+        ("导出", "点了就闪退", ("error_text",)),
+        ("Export", f"Version:\n\n```\nFetched 1.5 GiB to /lib/python3.9\n{TRACE}\n```", ("version",)),
+        ("Export", f"Version:\n```\nwidgets devel +4a7c linux/amd64\n```\n```\n{TRACE}\n```", ()),
+        ("Export segfaults", "On an empty file.", ()),
+        ("Check ids early", "At the last id the runtime crashes, or you get an error from the linker.", ()),
+        ("Port the loader", "It can all move, and we do so with the exception of the cache.", ()),
+        ("libwidget not found", "I got this error after installing.", ()),
+        ("Error in the tutorial", "Step 2 names the wrong folder.", ()),
+        ("Export", f"It shows an error\n```\nline 6 is unknown\n```\nwhere I want {PICTURE}", ()),
         ("Export", TRACE, ()),
         ("It crashes", "With `widgets export --all`.", ()),
         ("Export", 'I get the error "disk is full".', ()),
@@ -70,5 +80,5 @@ def test_a_reply_says_whether_the_fix_helped(reply, outcome):
 )
 def test_a_forms_fields_hold_only_its_own_lines(lines):
     fields = fields_of("\n".join(lines))
-    assert {line for field in fields for line in field.lines} <= {"word", "### A", "**B**"}
+    assert {line.strip("`") for field in fields for line in field.lines} <= {"word", "### A", "**B**"}
     assert {field.heading for field in fields} <= {"", "A", "B"}
