@@ -1,7 +1,9 @@
 """Webhook deliveries, kept from the moment they are acknowledged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
@@ -12,9 +14,16 @@ from bot.store.tables import events
 # One issue is answered after each batch, so a small one keeps comments flowing under load.
 BATCH = 20
 _ADD_IF_NEW = {
-    "sqlite": sqlite.insert(events).on_conflict_do_nothing().returning(events.c.id),
-    "postgresql": postgresql.insert(events).on_conflict_do_nothing().returning(events.c.id),
+    "sqlite": sqlite.insert(events).on_conflict_do_nothing().returning(events.c.repo_id, events.c.delivery),
+    "postgresql": postgresql.insert(events).on_conflict_do_nothing().returning(events.c.repo_id, events.c.delivery),
 }
+
+
+class NewEvent(NamedTuple):
+    repo_id: int
+    delivery: str
+    kind: str
+    payload: str
 
 
 @dataclass(frozen=True)
@@ -25,10 +34,11 @@ class StoredEvent:
     received_at: datetime
 
 
-def add(db: Connection, repo: Repo, delivery: str, kind: str, payload: str, now: datetime) -> bool:
-    """Stores the event, and returns False for a redelivery."""
-    row = {"repo_id": repo.id, "delivery": delivery, "kind": kind, "payload": payload, "received_at": now}
-    return db.execute(_ADD_IF_NEW[db.dialect.name], row).first() is not None
+def add(db: Connection, arrived: Sequence[NewEvent], now: datetime) -> list[bool]:
+    """Stores the events in one round trip, and says of each whether it is new, and no redelivery."""
+    rows = [event._asdict() | {"received_at": now} for event in arrived]
+    added = {tuple(row): True for row in db.execute(_ADD_IF_NEW[db.dialect.name], rows)} if rows else {}
+    return [added.pop((event.repo_id, event.delivery), False) for event in arrived]
 
 
 def unhandled(db: Connection, repo: Repo) -> list[StoredEvent]:

@@ -23,6 +23,10 @@ class _Arrival:
     event: Event
     outcome: Future[Outcome] = field(default_factory=Future)
 
+    def to_store(self, repo: Repo) -> events.NewEvent:
+        payload = self.event.model_dump_json(exclude_defaults=True)
+        return events.NewEvent(repo.id, self.delivery, self.event.kind, payload)
+
 
 class Intake:
     """Group commit: webhooks that arrive together share a transaction, as a disk allows few commits a second."""
@@ -54,18 +58,14 @@ class Intake:
     def _store(self, batch: list[_Arrival]) -> dict[_Arrival, Outcome]:
         self._admit_new_repos(batch)
         context, configured = self._context, set(self._context.config.synced_repos)
-        outcomes: dict[_Arrival, Outcome] = {}
         # Without the lock, two processes that store the same redeliveries in different orders would deadlock.
         with context.database.writing(lock="intake") as db:
             known = [repo for repo in repos.everything(db) if repo.name in configured]
             concerned = [(arrival, repo) for arrival in batch for repo in _concerned(known, arrival)]
-            for arrival, repo in concerned:
-                payload = arrival.event.model_dump_json(exclude_defaults=True)
-                is_new = events.add(db, repo, arrival.delivery, arrival.event.kind, payload, context.clock.now())
-                outcomes[arrival] = "stored" if is_new else "already stored"
+            are_new = events.add(db, [arrival.to_store(repo) for arrival, repo in concerned], context.clock.now())
         for name in {repo.name for _, repo in concerned}:
             context.queue.enqueue("events", name)
-        return outcomes
+        return {it: "stored" if new else "already stored" for (it, _), new in zip(concerned, are_new, strict=True)}
 
     def _admit_new_repos(self, batch: list[_Arrival]) -> None:
         context, config = self._context, self._context.config
