@@ -1,11 +1,13 @@
 """Wires, starts and stops the service: the web server, the worker and the schedule."""
 
 import gc
+import logging
+import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Event
+from threading import Event, Timer
 
 from bot.base.clock import Clock
 from bot.base.queue import Queue
@@ -20,6 +22,9 @@ from bot.web.chat import chat_listeners
 from bot.web.server import Server
 from bot.worker.context import Context
 from bot.worker.dbos_queue import DurableQueue
+
+log = logging.getLogger(__name__)
+SECONDS_TO_EXIT = 25
 
 
 def create_context(workspace: Workspace, queue: Queue, clock: Clock) -> Context:
@@ -67,6 +72,16 @@ class StopSignal:
             signal.signal(number, lambda *_: self._received.set())
 
     def wait(self) -> None:
+        """Returns on a signal. From then on, the process has SECONDS_TO_EXIT to live."""
         # With a timeout, as a signal that lands on another thread does not wake an endless wait.
         while not self._received.wait(0.5):
             pass
+        deadline = Timer(SECONDS_TO_EXIT, _exit_now)
+        deadline.daemon = True
+        deadline.start()
+
+
+def _exit_now() -> None:
+    """Python's own exit waits for the jobs' threads, and those wait without end for a database that is down."""
+    log.warning("Stopping with jobs unfinished. The next start takes them up.")
+    os._exit(0)

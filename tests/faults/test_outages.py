@@ -17,7 +17,7 @@ from bot.base.environment import Environment
 from tests.support.bot import write_config
 from tests.support.forges import People
 from tests.support.marks import on_github, on_sqlite
-from tests.support.process import free_port, running, serving, wait_for
+from tests.support.process import PATIENCE_SECONDS, free_port, running, serving, wait_for
 from tests.support.samples import ITS_FIX, SOLVED_CRASH
 from tests.support.servers import setting_or_skip
 
@@ -142,3 +142,25 @@ def test_a_database_restart_refuses_webhooks_meanwhile_and_loses_none(forge, dej
             wait_for(lambda: forge.tracker.thread(before.number) and forge.tracker.thread(during.number))
 
     assert [len(forge.tracker.thread(issue.number)) for issue in (before, during)] == [1, 1]
+
+
+def test_sigterm_ends_the_service_while_a_job_waits_for_the_database(forge, dejabug, monkeypatch):
+    with own_postgres() as (database_url, _, stop):
+        monkeypatch.setenv("DATABASE_URL", database_url)
+        prepare(Environment.current(), forge, dejabug)
+        is_down = threading.Event()
+
+        def stop_the_database():
+            stop()
+            is_down.set()
+            return []
+
+        with serving(Environment.current()) as service:
+            forge.faults.answer_instead("POST .*/comments$", stop_the_database)
+            _, delivery, url = webhook(forge, service)
+            delivery.send(url)
+            wait_for(is_down.is_set)
+
+            service.send_signal(signal.SIGTERM)
+
+            assert service.wait(PATIENCE_SECONDS) == 0
