@@ -80,5 +80,5 @@ def test_a_reply_says_whether_the_fix_helped(reply, outcome):
 )
 def test_a_forms_fields_hold_only_its_own_lines(lines):
     fields = fields_of("\n".join(lines))
-    assert {line.strip("`") for field in fields for line in field.lines} <= {"word", "### A", "**B**"}
+    assert {line for field in fields for line in field.lines} <= {"word", "`word`", "`### A`", "`**B**`"}
     assert {field.heading for field in fields} <= {"", "A", "B"}
