@@ -76,9 +76,9 @@ def test_a_reply_says_whether_the_fix_helped(reply, outcome):
 
 
 @given(
-    st.lists(st.sampled_from(["### A", "**B**", "```", "<!--", "-->", "word", "", "1.", "_No response_"]), max_size=12)
+    st.lists(st.sampled_from(["### A", "**Bb**", "```", "<!--", "-->", "word", "", "1.", "_No response_"]), max_size=12)
 )
 def test_a_forms_fields_hold_only_its_own_lines(lines):
     fields = fields_of("\n".join(lines))
-    assert {line for field in fields for line in field.lines} <= {"word", "`word`", "`### A`", "`**B**`"}
-    assert {field.heading for field in fields} <= {"", "A", "B"}
+    assert {line for field in fields for line in field.lines} <= {"word", "`word`", "`### A`", "`**Bb**`"}
+    assert {field.heading for field in fields} <= {"", "A", "Bb"}
