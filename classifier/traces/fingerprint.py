@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from classifier.settings import FrameRules
 from classifier.traces.culprit import culprit_of
 from classifier.traces.main_crash import Incident
-from classifier.traces.messages import message_shape
+from classifier.traces.messages import message_shape, type_key
 from classifier.traces.model import Crash, Part, Trace
 from classifier.traces.notices import is_notice, printed_reason
 from classifier.traces.origins import PlacedFrame, place_frames, started_script
@@ -18,8 +18,6 @@ FINGERPRINT_VERSION = 6
 
 MOST_ADDED_WORDS = 3
 
-# Python 2's names, and Python 3's finer ones
-_SAME_TYPE = {"ModuleNotFoundError": "ImportError", "IOError": "OSError", "WindowsError": "OSError"}
 # A message that names its bug wherever it is raised
 _SELF_EXPLANATORY = re.compile(
     r"No module named|cannot import name|module '[\w.]+' has no attribute|Cannot find module"
@@ -78,12 +76,12 @@ def _passes_on(outer: Trace, inner: Trace, members: Sequence[Trace]) -> bool:
     """Whether this is the same error again, as when a worker's exception is raised in its parent."""
     if members:
         return len(members) == 1
-    message, name = outer.message or "", _type_key(inner)
+    message, name = outer.message or "", type_key(inner.type)
     if message.startswith(f"Caught {name} in") or (outer.type or "").endswith(f"({name})"):
         return True
     if not inner.frames:
         return False
-    if (_type_key(outer), message_shape(outer)) == (name, message_shape(inner)):
+    if (type_key(outer.type), message_shape(outer)) == (name, message_shape(inner)):
         return True
     return (is_notice(outer) and not is_notice(inner)) or _only_quotes(outer, inner)
 
@@ -94,14 +92,14 @@ def _only_quotes(outer: Trace, inner: Trace) -> bool:
     if inner.link == "cause" and inner.type and (not message.strip("\"'( ") or message.endswith((":", ","))):
         return True
     before, found, after = message_shape(outer).partition(quoted) if quoted else ("", "", "")
-    names_inner = _type_key(inner) in before or len(quoted.split()) > MOST_ADDED_WORDS
+    names_inner = type_key(inner.type) in before or len(quoted.split()) > MOST_ADDED_WORDS
     return bool(found) and names_inner and len(f"{before} {after}".split()) <= MOST_ADDED_WORDS
 
 
 def _parts_of(trace: Trace, culprit: PlacedFrame | None, whose: str) -> Iterator[Part]:
     shape = message_shape(trace)
     if trace.type:
-        yield Part(f"{whose}exception", _type_key(trace), True, "the kind of failure")
+        yield Part(f"{whose}exception", type_key(trace.type), True, "the kind of failure")
     if shape:
         yield Part(f"{whose}message", shape, True, "names are kept; numbers, addresses and paths are masked")
     if culprit is None:
@@ -132,12 +130,6 @@ def _ignored(frames: list[PlacedFrame], culprit: PlacedFrame | None) -> Iterator
     if culprit and culprit.frame.file:
         place = ":".join(str(piece) for piece in (culprit.frame.file, culprit.frame.line) if piece)
         yield Part("install path and line", place, False, "they change with the machine and the version")
-
-
-def _type_key(trace: Trace) -> str:
-    """The exception's name without its module, which IPython leaves out."""
-    name = (trace.type or "").rpartition(".")[2]
-    return _SAME_TYPE.get(name, name)
 
 
 def _frame_keys(frames: list[PlacedFrame]) -> tuple[str, ...]:

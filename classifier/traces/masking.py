@@ -5,6 +5,7 @@ import re
 from classifier.traces.random_ids import mask_random_ids
 
 LONGEST_MASKED = 2000
+PLACEHOLDER = re.compile(r"<(n|id|path|address|shape|value|name)>")
 
 _CODE_LABELS = ("exit code", "exit code:", "exit status", "exit status:", "exitcode", "error code is", "signal")
 _NOT_A_CODE = "".join(f"(?<!{label} )(?<!{label} -)" for label in _CODE_LABELS)
@@ -60,6 +61,7 @@ _NUMBER_MASKS = [
         (r"(?<!\w)[(\[](?:(?:<n>|None|\?)[, x]*+)++[)\]]", "<shape>"),
     )
 ]
+_VALUE = re.compile(r"""'[^']*+'|"[^"]*+"|`[^`]*+`|\([^()]*+\)|\[[^\[\]]*+\]|\S++""")
 
 
 def mask(message: str) -> str:
@@ -71,3 +73,24 @@ def mask(message: str) -> str:
     for variable, replacement in _NUMBER_MASKS:
         message = variable.sub(replacement, message)
     return message
+
+
+def masked_values(message: str, masked: str) -> tuple[tuple[str, str], ...]:
+    """The kind of each placeholder in a masked part of the message, with what it stands for."""
+    message = " ".join(message[:LONGEST_MASKED].split())
+    before, *pieces = PLACEHOLDER.split(masked)
+    values, start = [], message.find(before)
+    for kind, after in zip(pieces[::2], pieces[1::2], strict=True):
+        if start < 0:
+            break
+        start += len(before)
+        end = message.find(after, start + 1) if after else _end_of_value(message, start)
+        if end > start:
+            values.append((kind, message[start:end]))
+        before, start = after, end
+    return tuple(values)
+
+
+def _end_of_value(message: str, start: int) -> int:
+    value = _VALUE.match(message, start)
+    return value.end() if value else start

@@ -9,6 +9,8 @@ from classifier.traces.model import Trace
 
 MOST_MESSAGE_WORDS = 24
 
+# Python 2's names, and Python 3's finer ones
+_SAME_TYPE = {"ModuleNotFoundError": "ImportError", "IOError": "OSError", "WindowsError": "OSError"}
 # An opening that is the same for every cause, so that the sentence after it is the one to keep
 _PREAMBLE = re.compile(
     r"""(?: \d+\ root\ error\(s\)\ found\.\s+\(0\)
@@ -65,9 +67,18 @@ _END_OF_SENTENCE = re.compile(
 
 def message_shape(trace: Trace) -> str:
     """The first sentence of the trace's message, masked."""
-    message = trace.message or ""
-    key = _QUOTED_KEY.match(message) if trace.type == "KeyError" else None
+    return error_shape(trace.type or "", trace.message or "")
+
+
+def error_shape(name: str, message: str) -> str:
+    key = _QUOTED_KEY.match(message) if name == "KeyError" else None
     return shape_of(key[0] if key else message)
+
+
+def type_key(name: str | None) -> str:
+    """The exception's name without its module, which IPython leaves out."""
+    name = (name or "").rpartition(".")[2]
+    return _SAME_TYPE.get(name, name)
 
 
 # Each comparison of two traces asks for their shapes again.

@@ -71,13 +71,3 @@ class Crash:
     # The frames that matter, named alike on every machine, with recursion collapsed and the innermost last.
     frame_keys: tuple[str, ...]
     parts: tuple[Part, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    traces: tuple[Trace, ...] = ()
-    crash: Crash | None = None
-    fingerprint: str | None = None
-    bare_errors: tuple[BareError, ...] = ()
-    # The repaired text without the traces' frames.
-    prose: str = ""

@@ -33,6 +33,19 @@ _POINTS_ELSEWHERE = re.compile(
     | connection\ closed\ by\ peer""",
     re.VERBOSE | re.IGNORECASE,
 )
+# "aborting due to 2 previous errors"   |   "Request failed after 3 retries"   |   "This is a bug. Please report it."
+_SUMMARY = re.compile(
+    r"""\W*(?: aborting\ due\ to | could\ not\ compile | build\ (?:failed|stopped) | compilation\ (?:failed|terminated)
+            | (?:an?\ )?(?:(?:unknown|unexpected|internal|fatal)\ )*+(?:error|exception|problem)\ (?:has\ )?
+              (?:occurr?ed|happened)[^:]*+:?$
+            | (?:(?:unknown|unexpected|internal|fatal)\ )++(?:error|failure|panic)(?:\.|\W*$) | something\ went\ wrong
+            | (?!assert|check)(?:\S++\ ){0,3}(?:failed|crashed|(?:unexpectedly\ )?panicked)
+              (?:\ after\ \d+\ (?:retries|attempts|tries)[^:]*+|\.\ this\ is\ a\ bug.*)?\W*$(?<![)`'"])
+            | (?:this\ (?:is|indicates)\ a\ bug|please\ (?:report|file|open|submit))\b
+            | (?:process|script)\ (?:didn't\ exit\ successfully|completed\ with\ exit) | subprocess-exited-with-error
+            | failed\ (?:to\ run\ custom\ build\ command|building\ wheel) | (?:found\ )?\d+\ errors?\b )""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _FAILED_BUILD = re.compile(
     r"""error\ (?:compiling|building) | (?:compil\w+|build|linking|ninja|cmake)\ (?:has\ )?(?:failed|error|stopped)
     | (?:failed|unable)\ to\ (?:compile|build) | (?:Compile|Compilation|Link|Build)(?:Error|Fail)""",
@@ -82,10 +95,19 @@ _FOLDERS = re.compile(r"(?<![\w./-])[\w./-]*/(?=[\w.-]+: No such)")
 
 def is_notice(trace: Trace) -> bool:
     """Whether the error only says that something else failed."""
-    message = (trace.message or "")[:LONGEST_NOTICE]
+    return _is_notice(trace.type or "", trace.message or "")
+
+
+def is_wrapper(name: str, message: str) -> bool:
+    """Whether the error reads the same for every cause: a notice, a summary, or a plea to report a bug."""
+    return bool(_SUMMARY.match(message[:LONGEST_NOTICE])) or _is_notice(name, message)
+
+
+def _is_notice(name: str, message: str) -> bool:
+    message = message[:LONGEST_NOTICE]
     # A device's error may point to its log too, but no other trace of it follows.
     points_elsewhere = _POINTS_ELSEWHERE.search(message) and not _DEVICE_ERROR.search(message)
-    return (trace.type or "").endswith(_AFTERMATH_TYPES) or bool(points_elsewhere)
+    return name.endswith(_AFTERMATH_TYPES) or bool(points_elsewhere)
 
 
 def printed_reason(trace: Trace, text: str, start: int) -> str | None:
@@ -119,6 +141,6 @@ def _logged_error(above: str) -> str | None:
     for match in _LOGGED_ERROR.finditer(above):
         error = match["reason"] or match["usage"]
         name, _, message = error.partition(": ")
-        if not is_notice(Trace("python", name, message, ())):
+        if not _is_notice(name, message):
             return shape_of(error)
     return None
