@@ -2,8 +2,7 @@
 
 from datetime import timedelta
 
-from bot.actions.context import ActionContext
-from bot.actions.handler import Handler, NotYetError, RuledOutError, Wording
+from bot.actions.handler import ActionContext, Handler, NotYetError, RuledOutError, Wording
 from bot.alerts.content import Content
 from bot.chat import senders
 from bot.chat.message import Message

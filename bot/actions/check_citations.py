@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 
-from bot.actions.context import ActionContext
+from bot.actions.handler import ActionContext
 from bot.forges.errors import ForgeError, NotFoundError
 from bot.issues.records import CommentRecord
-from bot.store import citations, comments, issues
-from bot.store.actions import Action
-from bot.store.citations import Citation
+from bot.store import actions, changes, citations, comments, issues, repos
+from bot.store.actions import PURGED, Action
+from bot.store.citations import Citation, ProjectCitation
 from bot.store.repos import Repo
+from bot.sync.changes_and_docs import read_change
+from bot.sync.renames import read_access
 from bot.triage.upstream import may_feed
 
 # Each takes up to three requests.
@@ -27,44 +29,63 @@ def recheck_citations(context: ActionContext, repo_name: str) -> None:
             _purge_if_gone(context, cited[index % len(cited)], witness=None)
 
 
-def purge_private_sources(context: ActionContext, repo: Repo) -> None:
-    """Redoes the comments that cite a repository which may feed this one no more, as either changed its visibility."""
-    allowed = context.config.repo(repo.name).private_upstream
+def purge_private_sources(context: ActionContext) -> None:
+    """Redoes the comments, in every repository, that cite another which may feed theirs no more."""
     with context.database.reading() as db:
-        barred = [source for source in citations.other_repos_cited(db, repo) if not may_feed(source, repo, allowed)]
-    for source in barred:
-        with context.database.writing() as db:
-            citations.purge_repo(db, source, repo)
-        context.queue.enqueue("events", repo.name)
+        stored, pairs = {repo.id: repo for repo in repos.everything(db)}, citations.across_repos(db)
+    for home, source in ((stored[home], stored[source]) for home, source in pairs):
+        if not may_feed(source, home, context.config.repo(home.name).private_upstream):
+            with context.database.writing() as db:
+                repos.lock(db, home)
+                citations.purge_repo(db, source, home)
+            context.queue.enqueue("events", home.name)
 
 
 def purge_vanished_sources(context: ActionContext, repo: Repo, action: Action) -> bool:
-    """Checks what the action cites, and returns True if any is gone. A forge that fails holds nothing up."""
+    """Asks the forge about what the action cites, and returns True if any of it may no longer be shown.
+
+    A forge that fails holds nothing up: what it last said then counts.
+    """
     with context.database.reading() as db:
-        cited = citations.of_action(db, action)
-    allowed = context.config.repo(repo.name).private_upstream
-    if any(c.repo.id != repo.id and not may_feed(c.repo, repo, allowed) for c in cited):
-        purge_private_sources(context, repo)
-        return True
+        cited: list[Citation | ProjectCitation] = [*citations.of_action(db, action)]
+        cited += citations.project_items_of(db, action)
+    if others := {it.repo.id: it.repo for it in cited if it.repo.id != repo.id}:
+        # Not every forge tells when a repository turns private, or public.
+        home = [repo] if any(source.private is not False for source in others.values()) else []
+        for source in (it for it in (*others.values(), *home) if it.name in context.config.synced_repos):
+            with suppress(ForgeError):
+                read_access(context.database, context.forge(source), source)
+        purge_private_sources(context)
     with suppress(ForgeError):
-        return any(_purge_if_gone(context, c, witness=action.number if c.repo.id == repo.id else None) for c in cited)
-    return False
-
-
-def _purge_if_gone(context: ActionContext, citation: Citation, witness: int | None) -> bool:
-    """`witness` is an issue of that repository which the token should still see."""
-    source, number, quoted = citation
+        for citation in cited:
+            _purge_if_gone(context, citation, witness=action.number if citation.repo.id == repo.id else None)
     with context.database.reading() as db:
-        # One with no date of change was imported from a file, and the forge need not have it.
-        if source.name not in context.config.synced_repos or not issues.last_update(db, source, number):
-            return False
-    if _purge_issue_if_gone(context, source, number, witness) or _purge_comment_if_gone(
-        context, source, number, quoted
-    ):
+        return bool(cited) and (actions.find(db, repo, action.id) or action).content == PURGED
+
+
+def _purge_if_gone(context: ActionContext, citation: Citation | ProjectCitation, witness: int | None) -> None:
+    """`witness` is an issue of that repository which the token should still see."""
+    source = citation.repo
+    if source.name not in context.config.synced_repos:
+        return
+    # What has no date of change was imported from a file, and the forge need not have it.
+    if isinstance(citation, Citation):
+        with context.database.reading() as db:
+            is_from_forge = issues.last_update(db, source, citation.number)
+        is_gone = bool(is_from_forge) and (
+            _purge_issue_if_gone(context, source, citation.number, witness)
+            or _purge_comment_if_gone(context, source, citation.number, citation.quoted)
+        )
+    else:
+        with context.database.reading() as db:
+            is_change = citation.kind == "change" and changes.dated_numbers(db, source, int(citation.key))
+        project = context.forge(source).project
+        is_gone = bool(is_change) and not read_change(
+            context.database, project, source, int(citation.key), context.clock
+        )
+    if is_gone:
         for name in context.config.served:
             context.queue.enqueue("events", name)
-        return True
-    return False
 
 
 def _purge_issue_if_gone(context: ActionContext, repo: Repo, number: int, witness: int | None) -> bool:

@@ -1,12 +1,32 @@
-"""Closes an issue. Only a maintainer's order leads here."""
+"""Closes an issue, after a comment that says why. Only a maintainer's order leads here."""
 
-from bot.actions.context import ActionContext
-from bot.actions.handler import Handler, NotYetError, RuledOutError, Wording
-from bot.store import issues, suggestions
+from bot.actions.handler import ActionContext, Handler, RuledOutError, Wording
+from bot.actions.signed_comment import SignedComment
+from bot.store import issues
 from bot.store.actions import Action
 from bot.store.repos import Repo
 
-MOST_WAITS = 6
+CLOSED_ALREADY = "it was closed already"
+
+
+class ClosingComment(SignedComment):
+    """It is posted only on an open issue, and stays on a closed one."""
+
+    kind = "closing comment"
+    to_take_back = "the closing comment"
+
+    def wording(self) -> Wording:
+        return Wording("Said why it is closed", "Say why it is closed", markdown=self.markdown)
+
+    def perform(self, context: ActionContext, repo: Repo, action: Action) -> None:
+        if not action.tried_at and _is_closed(context, repo, action.number):
+            raise RuledOutError(CLOSED_ALREADY)
+        super().perform(context, repo, action)
+
+    def take_back(self, context: ActionContext, repo: Repo, action: Action) -> None:
+        if _is_closed(context, repo, action.number):
+            raise RuledOutError(CLOSED_ALREADY)
+        super().take_back(context, repo, action)
 
 
 class Close(Handler):
@@ -19,16 +39,17 @@ class Close(Handler):
         return Wording(f"Closed {self.reason}", f"Close {self.reason}")
 
     def perform(self, context: ActionContext, repo: Repo, action: Action) -> None:
-        with context.database.reading() as db:
-            request = suggestions.find(db, repo, action.number)
-        if request and request.wanted_at and action.attempts < MOST_WAITS:
-            raise NotYetError("the comment that says why comes first")
-        forge = context.forge(repo)
-        if forge.issue(repo.path, action.number).state == "closed":
-            raise RuledOutError("it was closed already")
-        forge.close(repo.path, action.number, self.duplicate_of)
+        was_open = not _is_closed(context, repo, action.number)
+        if was_open:
+            context.forge(repo).close(repo.path, action.number, self.duplicate_of)
         # Not every forge sends a webhook for the bot's own change, and the backlog should not wait for a sync.
-        closed = forge.issue(repo.path, action.number)
+        closed = context.forge(repo).issue(repo.path, action.number)
         with context.database.writing() as db:
-            issues.save(db, repo, [closed])
+            issues.save(db, repo, [closed.model_copy(update={"labels": None})])
         context.queue.enqueue("events", repo.name)
+        if not (was_open or action.tried_at):
+            raise RuledOutError(CLOSED_ALREADY)
+
+
+def _is_closed(context: ActionContext, repo: Repo, number: int) -> bool:
+    return context.forge(repo).issue(repo.path, number).state == "closed"

@@ -2,23 +2,23 @@
 
 import logging
 from datetime import timedelta
+from typing import Any
 
 from bot.actions import kinds
-from bot.actions.context import ActionContext
-from bot.actions.handler import Handler, NotYetError, RuledOutError
+from bot.actions.handler import ActionContext, NotYetError, RuledOutError
 from bot.base.logs import logging_about, scrubbed
 from bot.base.repo_names import forge_of
-from bot.chat.errors import ChatBusyError, ChatError
+from bot.chat.connection import ChatBusyError, ChatError
 from bot.forges.errors import BadTokenError, ForgeError, RateLimitedError, UnavailableError
-from bot.store import actions, operations, set_aside
-from bot.store.actions import ALERT, Action, Status
+from bot.store import actions, operations, repos, set_aside
+from bot.store.actions import Action
 from bot.store.repos import Repo
 
 log = logging.getLogger(__name__)
 LONGEST_RETRY_SECONDS = 900
 # About two days.
 MOST_ATTEMPTS = 200
-PASSING = (UnavailableError, BadTokenError, NotYetError, ChatBusyError)
+PASSING = (UnavailableError, BadTokenError, ChatBusyError)
 
 
 def perform_actions(context: ActionContext, repo_name: str) -> None:
@@ -38,52 +38,64 @@ def perform_actions(context: ActionContext, repo_name: str) -> None:
 
 
 def _attempt(context: ActionContext, repo: Repo, action: Action) -> None:
-    handler: Handler | None = None
-    status: Status
+    """The handler gets the action as it was before this try, so its `tried_at` tells of an earlier one."""
+    with context.database.writing() as db:
+        repos.lock(db, repo)
+        if not actions.change(db, action, tried_at=context.clock.now()):
+            return
     try:
         handler = kinds.load(action.kind, action.content)
-        if not action.actor and _is_switched_off(context, repo, action):
-            raise RuledOutError("the bot was switched off for the repository")
+        _require_allowed(context, repo, action)
         handler.perform(context, repo, action)
-        status, reason = "done", None
-    except RuledOutError as error:
-        status, reason = "dropped", str(error)
-    except (ForgeError, NotYetError, ChatError) as error:
-        if isinstance(error, ForgeError):
-            operations.count_forge_error(context.database, forge_of(repo.name), error)
-        status, reason = "failed", scrubbed(str(error))
-        if isinstance(error, PASSING) and action.attempts < MOST_ATTEMPTS:
-            _postpone(context, repo, action, error)
-            return
     except set_aside.DATABASE_OUTAGE:
         raise
     except Exception as error:
-        log.exception("The action is set aside.")
-        status, reason = "failed", set_aside.reason(error)
+        _record_failure(context, repo, action, error)
+        return
     with context.database.writing() as db:
-        actions.finish(db, action, status, reason, context.clock.now())
-        if handler and status != "done":
-            handler.abandon(db, repo, action)
-    level = logging.WARNING if status == "failed" else logging.INFO
-    log.log(level, "%s: %s%s", action.kind.capitalize(), status, f" ({reason})" if reason else "")
+        repos.lock(db, repo)
+        handler.record(db, repo, action)
+        now = context.clock.now()
+        actions.end_try(db, action, now, status="done", reason=None, attempts=action.attempts + 1, finished_at=now)
+    log.info("%s: done", action.kind.capitalize())
 
 
-def _is_switched_off(context: ActionContext, repo: Repo, action: Action) -> bool:
+def _require_allowed(context: ActionContext, repo: Repo, action: Action) -> None:
+    """A person's order is carried out in any mode, and so is taking deleted text off the forge."""
     config = context.config.repo(repo.name)
-    # Alerts are for the team, so shadow mode lets them through.
-    if repo.name in context.config.served and not config.paused and (config.mode != "shadow" or action.kind == ALERT):
-        return False
     with context.database.reading() as db:
-        return not (action.kind == "withdrawal" and actions.must_retract(db, repo, action.number))
+        if action.follows and (first := actions.find(db, repo, action.follows)) and first.status != "done":
+            raise RuledOutError(first.reason)
+        is_on = repo.name in context.config.served and not config.paused and config.mode != "shadow"
+        if not (
+            is_on or action.actor or (action.kind == "withdrawal" and actions.must_retract(db, repo, action.number))
+        ):
+            raise RuledOutError("the bot was switched off for the repository")
 
 
-def _postpone(context: ActionContext, repo: Repo, action: Action, error: Exception) -> None:
-    """Backs off exponentially. A rate limit postpones the repository's other actions too."""
-    now, asked = context.clock.now(), getattr(error, "wait_seconds", 0)
-    seconds = max(asked, min(2 ** (action.attempts + 1), LONGEST_RETRY_SECONDS))
-    log.warning("The %s is tried again in %.0f s: %s", action.kind, seconds, error)
+def _record_failure(context: ActionContext, repo: Repo, action: Action, error: Exception) -> None:
+    """Retries back off exponentially. A rate limit postpones the repository's other actions too."""
+    now, asked = context.clock.now(), timedelta(seconds=getattr(error, "wait_seconds", 0))
+    is_foreseen = isinstance(error, RuledOutError | NotYetError | ForgeError | ChatError)
+    reason = scrubbed(str(error)) if is_foreseen else set_aside.reason(error)
+    outcome: dict[str, Any]
+    if isinstance(error, NotYetError):
+        outcome = {"due_at": now + asked}
+    elif isinstance(error, RuledOutError):
+        outcome = {"status": "dropped", "finished_at": now}
+    elif isinstance(error, PASSING) and action.attempts < MOST_ATTEMPTS:
+        wait = max(asked, timedelta(seconds=min(2 ** (action.attempts + 1), LONGEST_RETRY_SECONDS)))
+        outcome = {"attempts": action.attempts + 1, "due_at": now + wait}
+    else:
+        outcome = {"attempts": action.attempts + 1, "status": "failed", "finished_at": now}
+    if isinstance(error, ForgeError):
+        operations.count_forge_error(context.database, forge_of(repo.name), error)
+    may_have_arrived = type(error) is UnavailableError or not is_foreseen
     with context.database.writing() as db:
+        repos.lock(db, repo)
         if isinstance(error, RateLimitedError):
-            actions.postpone_all(db, repo, now + timedelta(seconds=asked))
-        due_at = now + timedelta(seconds=seconds)
-        actions.change(db, action, attempts=action.attempts + 1, due_at=due_at, reason=scrubbed(str(error)))
+            actions.postpone_all(db, repo, now + asked)
+        actions.end_try(db, action, now if may_have_arrived else action.tried_at, reason=reason, **outcome)
+    level = logging.WARNING if "attempts" in outcome else logging.INFO
+    status = outcome.get("status") or f"tried again in {(outcome['due_at'] - now).total_seconds():.0f} s"
+    log.log(level, "%s: %s (%s)", action.kind.capitalize(), status, reason, exc_info=None if is_foreseen else error)

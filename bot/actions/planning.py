@@ -1,5 +1,6 @@
 """Records a decision in the action log: only what differs from the forge, with the status that the mode gives it."""
 
+import hashlib
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -12,8 +13,8 @@ from bot.answer.storage import cited_by
 from bot.comment import Composer
 from bot.comment.quoting import code
 from bot.decision import Decision, Silence
-from bot.store import actions, citations, labels, replies, repos
-from bot.store.actions import COMMENT_KINDS, UNSENT, Action, Cause, Status
+from bot.store import actions, citations, issue_labels, pins, replies, repos
+from bot.store.actions import COMMENT_KINDS, LABEL_KINDS, UNSENT, Action, Cause, Status
 from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
 from classifier.fixes.sources import pull_requests
@@ -33,6 +34,7 @@ class Planner:
 
     def plan(self, decision: Decision) -> None:
         status = self._status(is_sure=decision.is_sure or decision.withdraws)
+        self._drop_outdated_replies(decision.answer.reply)
         must_retract = actions.must_retract(self._db, self._repo, self._issue.number)
         if must_retract and not (decision.comment and status == "pending"):
             # Deleted text comes off the forge in any mode, but nothing new goes there unapproved.
@@ -84,46 +86,52 @@ class Planner:
 
     def _plan_labels(self, wanted: tuple[str, ...], comment_status: Status) -> None:
         db, repo, number = self._db, self._repo, self._issue.number
-        logged = [action for action in self._logged if action.kind == AddLabel.kind]
-        for action in logged:
-            if action.status in UNSENT and not action.actor and action.content not in wanted:
-                self._drop([action], "the label is no longer to be applied")
-                labels.unplan(db, repo, number, action.content)
-        ruled_out = {action.content for action in logged} | labels.states(db, repo, number).keys()
+        logged = [action for action in self._logged if action.kind in LABEL_KINDS]
+        own = [action for action in logged if action.kind == AddLabel.kind and not action.actor]
+        self._drop([action for action in own if action.content not in wanted], "the label is no longer to be applied")
+        ruled_out = {action.content for action in logged} | issue_labels.states(db, repo, number).keys()
         for name in (name for name in wanted if name not in ruled_out):
             # The label that says "we have asked" waits as long as the question does.
             status = comment_status if name == self._composer.config.ask_label else self._status(is_sure=True)
             actions.add(db, repo, number, AddLabel(name=name), status, replace(self._cause, actor=None))
-            if status != "shadow":
-                labels.plan(db, repo, number, name)
 
     def _plan_comment(self, decision: Decision, status: Status) -> None:
-        if not self._repeats(decision.comment, status):
-            self._make_way(status)
-            if not self._repeats(decision.comment, "done"):
+        if not self._is_newest_text(decision.comment, status):
+            self._drop_overtaken(status)
+            if not self._is_newest_text(decision.comment, "done"):
                 self._comment(decision, status, self._cause)
 
     def _plan_withdrawal(self, decision: Decision, status: Status) -> None:
         note = self._composer.withdrawal(self._issue, decision.answer.reading)
-        if not self._repeats(note, status):
-            self._make_way(status)
-            if not (self._repeats(note, "done") or self._was_heeded()):
+        if not self._is_newest_text(note, status):
+            self._drop_overtaken(status)
+            if not (self._is_newest_text(note, "done") or self._suggested_labels_are_set()):
                 self.withdraw(decision.answer.reading, status)
 
-    def _repeats(self, text: str | None, status: Status) -> bool:
-        """Whether the newest comment that was not dropped has this text, and is done or has this status."""
+    def _is_newest_text(self, text: str | None, status: Status) -> bool:
+        """Whether the newest comment that was not dropped has this text, and has come as far as this status."""
         kept = [
             action
             for action in actions.comments_on(self._db, self._repo, self._issue.number)
             if action.status != "dropped"
         ]
-        return bool(kept) and kept[-1].content == text and kept[-1].status in ("done", status)
+        # One that the forge refused is tried again only on a maintainer's word.
+        on_its_way = ("pending",) if self._cause.actor else ("pending", "failed")
+        as_far = ("done", status, *(on_its_way if status in UNSENT else ()))
+        return bool(kept) and kept[-1].content == text and kept[-1].status in as_far
 
-    def _make_way(self, status: Status) -> None:
+    def _drop_overtaken(self, status: Status) -> None:
         """Drop the comments that are overtaken. One that is approved is not overtaken by one that is not."""
         self._drop([a for a in self._comments if status != "held" or a.status != "pending"], REPLACED)
 
-    def _was_heeded(self) -> bool:
+    def _drop_outdated_replies(self, reply: str | None) -> None:
+        """An answer that was unpinned or reworded is not posted, even where the comment was approved."""
+        for action in (action for action in self._comments if action.status in UNSENT):
+            cited = citations.project_items_of(self._db, action)
+            if any(item.kind == "reply" and item.key != _digest(reply or "") for item in cited):
+                self._drop([action], REPLACED)
+
+    def _suggested_labels_are_set(self) -> bool:
         """A comment that only suggested labels has nothing left to say once they are set, but it was right."""
         posted = [action for action in self._comments if action.status == "done"]
         if self._cause.actor or not posted or citations.of_action(self._db, posted[-1]):
@@ -141,6 +149,10 @@ class Planner:
             citations.add_project_item(db, action_id, source, "change", said.change.change.number)
         if said.section:
             citations.add_project_item(db, action_id, self._repo, "page", said.section.path)
+        if said.reply:
+            holders = pins.holders_of(db, said.reply) if said.is_pinned else []
+            source = repos.by_id(db, holders[0]) if holders and self._repo.id not in holders else self._repo
+            citations.add_project_item(db, action_id, source, "reply", _digest(said.reply))
 
     def _citations(self, said: Answer) -> list[Citation]:
         quoted: dict[tuple[str, int], str | None] = dict.fromkeys(cited_by(said))
@@ -151,3 +163,7 @@ class Planner:
 
     def _drop(self, overtaken: list[Action], reason: str) -> None:
         actions.drop_unsent(self._db, overtaken, reason, self._cause.decided_at)
+
+
+def _digest(reply: str) -> str:
+    return hashlib.sha256(reply.encode()).hexdigest()[:16]

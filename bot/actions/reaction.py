@@ -1,7 +1,6 @@
 """Reacts to a command, to show whether it worked."""
 
-from bot.actions.context import ActionContext
-from bot.actions.handler import Handler, Wording
+from bot.actions.handler import ActionContext, Handler, Wording
 from bot.store.actions import Action
 from bot.store.repos import Repo
 

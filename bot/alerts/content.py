@@ -14,7 +14,7 @@ from bot.base.text import counted
 from bot.chat.message import Line
 from bot.config import Config
 from bot.crashes.groups import group_with
-from bot.store import actions, suggestions, threads
+from bot.store import actions, repos, suggestions, threads
 from bot.store.listings import activity, overview
 from bot.store.repos import Repo
 from bot.triage.owners import Owners
@@ -61,7 +61,9 @@ class Content:
 
     def _regression(self, issue: Issue, _: str) -> Iterator[Line]:
         last = suggestions.find(self.db, self.repo, issue.number)
-        answer = with_text(self.db, {0: last.answer})[0] if last and last.answer else None
+        # The channel hears of this repository, and need not hear of its private upstream.
+        hidden = [it.name for it in repos.everything(self.db) if it.private is not False and it.id != self.repo.id]
+        answer = with_text(self.db, {0: last.answer}, hidden)[0] if last and last.answer else None
         if not (answer and answer.standing and answer.standing.kind == "regression"):
             return
         yield self.words.line("regression", repo=self.repo.path)

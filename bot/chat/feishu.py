@@ -13,8 +13,8 @@ from flask import Response
 from lark_oapi.adapter.flask import parse_req, parse_resp
 from lark_oapi.api.im.v1 import ReplyMessageRequest, ReplyMessageRequestBody
 
+from bot.chat.connection import secret_in
 from bot.chat.listening import Answerer, Question
-from bot.chat.secrets import secret_in
 from bot.config.chat import ChatAppConfig
 
 log = logging.getLogger(__name__)

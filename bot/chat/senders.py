@@ -11,9 +11,8 @@ from typing import Any
 import requests
 
 from bot.base.text import web_address
-from bot.chat.errors import ChatBusyError, ChatError
+from bot.chat.connection import ChatBusyError, ChatError, secret_in
 from bot.chat.message import Message, for_discord, for_slack
-from bot.chat.secrets import secret_in
 from bot.config.chat import ChannelConfig
 
 TIMEOUT_SECONDS = 15

@@ -14,9 +14,9 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackClientError
 from slack_sdk.http_retry import all_builtin_retry_handlers
 
+from bot.chat.connection import secret_in
 from bot.chat.listening import Answerer, Question
 from bot.chat.message import for_slack
-from bot.chat.secrets import secret_in
 from bot.config.chat import ChatAppConfig
 
 log = logging.getLogger(__name__)

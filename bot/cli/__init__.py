@@ -1,6 +1,5 @@
 """The `dejabug` command."""
 
-import gc
 import importlib
 import io
 import sys
@@ -34,8 +33,6 @@ COMMANDS = {
     "export": "Write a backup of everything but the models.",
     "migrate": "Check the config, and bring the database up to date.",
 }
-# Training and importing make millions of objects that stay, and by default every 700 would start a collection.
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Commands(click.Group):
@@ -83,4 +80,3 @@ def main() -> None:
         # Issues hold any character, and not every console can show them all.
         sys.stdout.reconfigure(errors="replace")
     set_up_logging()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

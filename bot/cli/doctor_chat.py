@@ -7,9 +7,9 @@ from bot.base.clock import Clock
 from bot.base.errors import UserError
 from bot.base.logs import scrubbed
 from bot.chat import senders
+from bot.chat.connection import secret_in
 from bot.chat.listening import listener_for
 from bot.chat.message import Message
-from bot.chat.secrets import secret_in
 from bot.cli.doctor_checks import Finding
 from bot.config import Config
 from bot.config.chat import ChannelConfig

@@ -20,7 +20,7 @@ from bot.forges.interface import Access, Forge
 from bot.forges.oauth import OAuthApp
 from bot.models.retrain import usable_model
 from bot.models.settings import classifier_settings
-from bot.store import events, model_parts, repos, threads
+from bot.store import events, issues, model_parts, repos, threads
 from bot.sync.discovery import discover
 from bot.sync.renames import follow_rename
 from bot.triage.upstream import may_feed
@@ -28,6 +28,7 @@ from classifier.model import Model
 from classifier.patterns import matches_any
 
 SHORTEST_GOOD_SECRET = 16
+FEWEST_COPIES = 5
 
 
 @dataclass(frozen=True)
@@ -188,6 +189,15 @@ def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
     except UserError as error:
         yield Finding("problem", name, str(error))
     yield _model(workspace, name)
+    with workspace.database.reading() as db:
+        account, count = issues.busiest_unlisted_mirror(db, repo)
+    if count >= FEWEST_COPIES:
+        hint = f"If that is a mirror, list it under 'mirror_accounts' of the forge {forge_of(name)}."
+        yield Finding(
+            "note",
+            name,
+            f"{account} filed {count:,} issues that name another author, and counts as their author. {hint}",
+        )
     if name not in workspace.config.served:
         return
     with workspace.database.reading() as db:

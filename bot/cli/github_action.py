@@ -5,6 +5,7 @@ issue, and rebuilds from the forge what the runs before it did: their comments, 
 """
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from uuid import uuid4
 
 from pydantic import ValidationError
@@ -13,7 +14,6 @@ from sqlalchemy import Connection
 from bot.base import repo_names
 from bot.base.clock import Clock
 from bot.base.errors import UserError
-from bot.cli.command_replay import replay_commands
 from bot.cli.service import create_context
 from bot.cli.workspace import Workspace
 from bot.config import Config, ForgeConfig
@@ -24,14 +24,17 @@ from bot.forges.github.workflow_client import WorkflowGitHub
 from bot.issues.records import describe
 from bot.models.retrain import retrain, usable_model
 from bot.store import actions, commands, replies, suggestions
+from bot.store.operations import RequestLedger
 from bot.store.repos import Repo
-from bot.store.request_ledger import RequestLedger
 from bot.sync.history import Sync
 from bot.worker.context import Context
 from bot.worker.inline_queue import InlineQueue
 from bot.worker.intake import Intake
+from bot.worker.run_commands import run_commands
 from bot.worker.run_training import needs_training
 from bot.worker.sync_repo import sync_project
+
+ANY_TIME = datetime.fromtimestamp(0, UTC)
 
 
 class WorkflowRun:
@@ -66,7 +69,7 @@ class WorkflowRun:
             answer = suggestions.find(db, context.repo(name), self._number)
         current = [action for action in logged if (action.finished_at or action.due_at) >= started]
         outcome = [f"{a.kind} {a.status}" + (f" ({a.reason})" if a.reason else "") for a in current]
-        if any(action.status in ("pending", "failed") for action in current):
+        if any(action.status in ("pending", "failed") and action.attempts for action in current):
             raise UserError(f"#{self._number}: {', '.join(outcome)}. The job needs the permission `issues: write`.")
         if answer and answer.silence:
             outcome.append(f"no comment, as {answer.silence}")
@@ -114,9 +117,9 @@ class WorkflowRun:
         """Syncs, and trains if that is due. A scheduled run reads everything, and so finds what was deleted."""
         repo, config = context.repo(name), context.config.repo(name)
         Sync(context.database, context.forge(repo), repo, self._clock).run(full=self._is_scheduled)
-        sync_project(context, context.repo(name))
+        sync_project(context, context.repo(name), full=self._is_scheduled)
         if name in context.config.served:
-            replay_commands(context, context.repo(name))
+            _replay_commands(context, context.repo(name))
         repo = context.repo(name)
         is_due = self._is_scheduled and context.config.retrain
         if is_due or not usable_model(context.database, repo, config) or needs_training(context, repo):
@@ -146,3 +149,21 @@ class WorkflowRun:
 def _was_answered(db: Connection, repo: Repo, number: int) -> bool:
     last = suggestions.find(db, repo, number)
     return bool(last and last.answered_at)
+
+
+def _replay_commands(context: Context, repo: Repo) -> None:
+    """Runs the earlier `/dejabug` commands that the cache has not seen, for their decisions alone.
+
+    Their actions were carried out by each command's own run, and a person may have undone them since.
+    """
+    with context.database.writing() as db:
+        commands.add_synced(db, repo, ANY_TIME)
+        numbers = {number for number, _ in commands.unhandled(db, repo)}
+    run_commands(context, repo)
+    with context.database.writing() as db:
+        for number in numbers:
+            actions.drop_unsent(db, actions.on_issue(db, repo, number), "an earlier run did it", context.clock.now())
+            suggestions.change(db, repo, number, wanted_at=None, wanted_by=None)
+        is_unfinished = bool(commands.unhandled(db, repo))
+    if is_unfinished:
+        raise UserError("GitHub did not say who may give commands. Run the job again.")

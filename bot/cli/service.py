@@ -1,10 +1,8 @@
 """Wires, starts and stops the service: the web server, the worker and the schedule."""
 
-import gc
 import logging
 import os
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Timer
@@ -35,8 +33,7 @@ def create_context(workspace: Workspace, queue: Queue, clock: Clock) -> Context:
         follow_rename(database, forges[forge_of(name)], name, config.synced_repos)
         repo = workspace.repo(name)
         if name in config.served:
-            with database.writing() as db:
-                connect(db, repo, clock.now())
+            connect(database, config, repo, clock.now())
     return Context(config, database, forges, queue, clock, workspace.environment, triager)
 
 
@@ -49,10 +46,6 @@ def running_service(
     listeners = chat_listeners(context)
     server = Server(create_app(context, listeners), host, port)
     with queue.running(context, takes_jobs=takes_jobs), server.running(), connected(listeners.values()):
-        # A full collection would walk every imported library's objects, and stall webhooks for a quarter of a second.
-        gc.freeze()
-        # After each read or write, a request waits this long for a busy job to release the GIL. The default is 5 ms.
-        sys.setswitchinterval(0.0005)
         yield context, server
 
 

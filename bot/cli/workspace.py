@@ -9,10 +9,10 @@ from bot.base.environment import Environment
 from bot.base.errors import UserError, did_you_mean
 from bot.base.logs import keep_out_of_logs
 from bot.config import Config, load_config
-from bot.store import repos
+from bot.store import issues, repos
 from bot.store.database import Database, database_exists, database_url, make_private_home
+from bot.store.operations import RequestLedger
 from bot.store.repos import Repo
-from bot.store.request_ledger import RequestLedger
 
 if TYPE_CHECKING:
     from bot.forges.interface import Forge
@@ -77,7 +77,11 @@ class Workspace:
 
     def repo(self, name: str) -> Repo:
         with self.database.writing(lock="repositories") as db:
-            return repos.ensure(db, name)
+            repo = repos.ensure(db, name)
+            # A command that is run without the repository's config must not take its mirrors away.
+            if repo.mirror_accounts is None or repo_names.forge_of(name) in self.config.forges:
+                issues.credit_mirrors(db, repo, self.config.mirror_accounts(name))
+            return repos.by_id(db, repo.id)
 
     def stored_repo(self, typed: str) -> Repo:
         name, stored = self.full_name(typed), self.stored_names()

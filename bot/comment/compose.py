@@ -1,7 +1,7 @@
 """Fills a repository's templates with an answer."""
 
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,28 @@ from bot.answer import Answer
 from bot.base.errors import UserError
 from bot.base.repo_names import forge_of
 from bot.comment.language import language_of
+from bot.comment.quoting import code, plain
+from bot.comment.references import issue_reference, pull_request_reference
 from bot.comment.template_values import sample_answers, sample_change, template_values
 from bot.config import Config, RepoConfig
 from bot.config.answers import load_answers
 from classifier.issues import Issue
-from classifier.traces import Reading
+from classifier.project import Change
+from classifier.traces import Reading, read
 
 BUILT_IN_TEMPLATES = Path(__file__).parent / "templates"
 LANGUAGES = ("en", "zh")
+
+
+@dataclass(frozen=True)
+class ClosingReason:
+    """Why an issue is closed: as a duplicate of `original`, or as fixed, with whatever is known of the fix."""
+
+    as_duplicate: bool = False
+    original: Issue | None = None
+    change: Change | None = None
+    release: str | None = None
+    is_unreleased: bool = False
 
 
 class Composer:
@@ -55,6 +69,11 @@ class Composer:
         """Word the note that replaces a comment which no longer holds."""
         return "\n\n".join(self._parts(self._language(issue, reading), Answer(reading, (), (), (), None))).strip()
 
+    def closing(self, issue: Issue, reason: ClosingReason, maintainer: str) -> str:
+        """Word the comment that tells the reporter why their issue is closed, and how to object."""
+        language = self._language(issue, read(issue.body, self.config.frame_rules, issue.title))
+        return self._closing(language, reason, maintainer)
+
     def words_changes(self, issue: Issue, reading: Reading) -> bool:
         """Whether the template has words for a pull request. An older one would take it for nothing to say."""
         language, said = self._language(issue, reading), sample_change(self.repo)
@@ -86,6 +105,20 @@ class Composer:
         footer = self._render(f"{language}.footer.md.j2", values | {"reads_reactions": self._reads_reactions})
         return text, footer
 
+    def _closing(self, language: str, reason: ClosingReason, maintainer: str) -> str:
+        """It gives numbers and no titles, so nothing in it has to be purged when one of them is deleted."""
+        original, change = reason.original, reason.change
+        values = {
+            "as_duplicate": reason.as_duplicate,
+            "original": original and issue_reference(original, self.repo, self.repo),
+            "original_closed": bool(original and original.is_closed),
+            "change": change and pull_request_reference(change, self.repo, self.repo),
+            "release": reason.release and plain(reason.release),
+            "unreleased": reason.is_unreleased,
+            "maintainer": code(maintainer),
+        }
+        return self._render(f"{language}.closing.md.j2", values)
+
     def _render(self, template: str, values: dict[str, Any]) -> str:
         try:
             return self._templates.get_template(template).render(values).strip()
@@ -99,3 +132,5 @@ class Composer:
         for language in LANGUAGES:
             for sample in sample_answers(self.repo):
                 self._parts(language, sample)
+            for as_duplicate in (False, True):
+                self._closing(language, ClosingReason(as_duplicate, Issue(1, "")), "maintainer-1")

@@ -16,8 +16,10 @@ def _off_as_text(value: Any) -> Any:
 
 
 def hears_of(patterns: tuple[str, ...] | None, repo: str, *, private: bool | None) -> bool:
-    """With no list, that is every repository which is known to be public."""
-    return private is False if patterns is None else matches_any(repo, patterns)
+    """A repository that is not known to be public has to be named in full. With no list, all public ones count."""
+    if private is False:
+        return patterns is None or matches_any(repo, patterns)
+    return repo.casefold() in map(str.casefold, patterns or ())
 
 
 class ChannelConfig(Section):

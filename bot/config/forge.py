@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from bot.config.fields import Section, Url, VariableName
+from bot.config.fields import Patterns, Section, Url, VariableName
 
 
 class ForgeConfig(Section):
@@ -22,6 +22,8 @@ class ForgeConfig(Section):
     private_key_env: VariableName | None = None
     # The account's name, for a GitHub token that may not ask for it, such as a workflow's.
     login: str | None = None
+    # The accounts that copy issues here from elsewhere, and name each one's author on a "Created by:" line.
+    mirror_accounts: Patterns = ()
     # An OAuth application, through which people sign in to the dashboard.
     oauth_client_id: str | None = Field(default=None, min_length=1)
     oauth_secret_env: VariableName | None = None

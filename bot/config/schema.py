@@ -24,7 +24,6 @@ from bot.config.fields import (
     on_or_off,
 )
 from bot.config.forge import ForgeConfig
-from bot.config.wildcards import with_shared_settings
 from classifier.patterns import matches_any
 from classifier.settings import FrameRules, LabelPolicy
 
@@ -121,7 +120,7 @@ class Config(Section):
     @classmethod
     def _exceptions_inherit(cls, value: Any) -> Any:
         if isinstance(value, dict) and isinstance(value.get("repos"), dict):
-            return value | {"repos": with_shared_settings(value["repos"])}
+            return value | {"repos": _with_shared_settings(value["repos"])}
         return value
 
     @model_validator(mode="after")
@@ -168,6 +167,10 @@ class Config(Section):
         copies = [source, *(other for other, repo in self.repos.items() if repo.mirror_of == source)]
         return [other for other in copies if other != name and not is_wildcard(other)]
 
+    def mirror_accounts(self, name: str) -> list[str]:
+        forge = self.forges.get(forge_of(name))
+        return list(forge.mirror_accounts) if forge else []
+
     def repo(self, name: str) -> RepoConfig:
         """Give a repository's settings, with each wildcard among its upstream spelled out."""
         settings = self.repos.get(name) or self.repos.get(self.wildcard_over(name) or "") or RepoConfig()
@@ -180,3 +183,21 @@ class Config(Section):
 
         lists = {"upstream": settings.upstream, "private_upstream": settings.private_upstream}
         return settings.model_copy(update={key: spelled_out(patterns) for key, patterns in lists.items()})
+
+
+def _with_shared_settings(entries: dict[Any, Any]) -> dict[Any, Any]:
+    """Lets a repository's own entry hold only what differs from its wildcard. The values are not validated yet."""
+    wildcards = sorted((name for name in entries if is_wildcard(str(name))), key=len)
+    merged = {}
+    for name, own in entries.items():
+        for wildcard in reversed(wildcards):
+            if wildcard != name and matches_any(str(name), [wildcard]):
+                own = _merged(entries[wildcard], own)
+        merged[name] = own
+    return merged
+
+
+def _merged(shared: Any, own: Any) -> Any:
+    if isinstance(shared, dict) and isinstance(own, dict):
+        return shared | {key: _merged(shared.get(key), value) for key, value in own.items()}
+    return shared if own is None else own

@@ -64,7 +64,7 @@ def decide(issue: Issue, found: Triage, composer: Composer, history: History) ->
     if history.question_was_answered and not (was_called_wrong or history.must_retract or _is_an_answer(said)):
         # The reply would make no sense without the question, so that stays.
         return replace(decision, silence=Silence.ASKED_ALREADY)
-    if reason := reason_not_to_post(history, has_comment=isinstance(said, Answer)):
+    if reason := reason_not_to_post(history):
         return replace(decision, silence=reason)
     if isinstance(said, Silence):
         reason = _what_was_overruled(unruled, history) if said is Silence.NOTHING_LIKELY else None

@@ -37,7 +37,6 @@ class History:
 
     is_paused: bool = False
     is_backlog: bool = False
-    is_capped: bool = False
     asked_by_maintainer: bool = False
     comment_was_deleted: bool = False
     comment_was_discarded: bool = False

@@ -16,7 +16,6 @@ class Silence(StrEnum):
     # There may be something to say, but no comment may be posted.
     DELETED = "a person deleted the bot's comment"
     DISCARDED = "a maintainer discarded the bot's comment"
-    CAPPED = "the hourly cap was reached"
 
     # There is nothing to say.
     ASKED_ALREADY = "it has asked once, and found nothing in the reply"
@@ -27,6 +26,6 @@ class Silence(StrEnum):
     LABELS_SWITCHED_OFF = "it found only labels that are switched off"
     LABELS_SETTING = "it found only labels, and 'labels.comment_alone' is off"
     TOO_SHORT = "it found only labels, and the issue is too short to go by"
-    NO_NEWS = "it found only labels that the page implies, or that a maintainer who files an issue can set"
+    NO_NEWS = "it found only labels, and they would tell the reporter nothing new"
     EMPTY_TEMPLATE = "the repository's own template gave no text"
-    NOTHING_LIKELY = "nothing was likely enough"
+    NOTHING_LIKELY = "no past issue is like it, and no label is sure enough"

@@ -3,7 +3,7 @@
 from bot.config import RepoConfig
 from bot.decision.history import History
 from bot.decision.silence import Silence
-from bot.issues.bots import is_bot_login
+from bot.issues.records import is_bot_login
 from classifier.issues import Issue
 from classifier.patterns import matches_any
 
@@ -28,11 +28,7 @@ def reason_to_skip(issue: Issue, config: RepoConfig, history: History) -> Silenc
     return next((reason for reason, applies in rules.items() if applies), None)
 
 
-def reason_not_to_post(history: History, *, has_comment: bool) -> Silence | None:
+def reason_not_to_post(history: History) -> Silence | None:
     if history.comment_was_deleted:
         return Silence.DELETED
-    if history.asked_by_maintainer:
-        return None
-    if history.comment_was_discarded:
-        return Silence.DISCARDED
-    return Silence.CAPPED if has_comment and history.is_capped else None
+    return Silence.DISCARDED if history.comment_was_discarded else None

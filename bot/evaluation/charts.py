@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from bot.base.printable import printable
+from bot.base.text import printable
 from bot.evaluation.report import Bars, Columns
 
 STYLE: dict[Any, Any] = {

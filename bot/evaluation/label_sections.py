@@ -76,7 +76,9 @@ def _withheld(evaluation: Evaluation) -> Section:
         if report.best_precision is None:
             names_by_reason[report.reason or ""].append(report.name)
         else:
-            names_by_reason[f"cannot reach {target}"].append(f"{report.name} ({report.best_precision:.0%} at best)")
+            names_by_reason[f"not proved to reach {target}"].append(
+                f"{report.name} ({report.best_precision:.0%} at best)"
+            )
     lead = (
         f"Trained on the whole history, it can suggest {len(reports) - len(withheld):,} of "
         f"{counted(len(reports), 'label')} at {target}."

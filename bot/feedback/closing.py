@@ -1,25 +1,73 @@
-"""A maintainer closes an issue. The bot answers it once more first, so that its reporter learns why."""
+"""A maintainer closes an issue. A new comment tells its reporter why, and the close waits for that comment."""
 
-from bot.actions.closing import Close
+from sqlalchemy import Connection
+
+from bot.actions.closing import Close, ClosingComment
+from bot.actions.kinds import TakeBack
 from bot.base.errors import UserError
+from bot.comment.compose import ClosingReason
 from bot.feedback.maintainer import Maintainer
-from bot.store import actions, feedback, suggestions
+from bot.feedback.reporter import end_waiting
+from bot.store import actions, feedback, suggestions, threads
+from bot.store.actions import SPEAKING_KINDS, UNSENT
 from bot.store.feedback import issue_subject
+from bot.triage.history import rejections, replies_since
+from bot.triage.stored_answers import with_text
+from classifier.answers import FixingChange
+from classifier.issues import Issue
+
+
+def close(by: Maintainer, number: int, reason: ClosingReason) -> None:
+    """The order is the approval, so the comment is posted in any mode."""
+    original = reason.original.number if reason.as_duplicate and reason.original else None
+    with by.audited(number, "closed it as a duplicate" if original else "closed it as fixed") as db:
+        issue = require_open(db, by, number)
+        _cancel_what_is_unsent(db, by, number)
+        if original:
+            by.link_duplicate(number, original)
+            by.correct_comment_on(db, number)
+        comment = ClosingComment(markdown=by.composer.closing(issue, reason, by.name))
+        said = actions.add(db, by.repo, number, comment, "pending", by.cause)
+        order = Close(duplicate_of=original, reason=f"as a duplicate of #{original}" if original else "as fixed")
+        closed = actions.add(db, by.repo, number, order, "pending", by.cause, follows=said)
+        _end_question(db, by, issue, follows=closed)
+
+
+def require_open(db: Connection, by: Maintainer, number: int) -> Issue:
+    issue = by.issue(db, number)
+    if issue.is_closed or number in actions.being_closed(db, by.repo):
+        raise UserError(f"#{number} is closed already.")
+    return issue
+
+
+def as_fixed(fixing: FixingChange | None, original: Issue | None = None) -> ClosingReason:
+    if fixing is None:
+        return ClosingReason(original=original)
+    is_unreleased = fixing.standing.kind == "unreleased"
+    return ClosingReason(False, original, fixing.change, None if is_unreleased else fixing.release, is_unreleased)
 
 
 def close_as_fixed(by: Maintainer, number: int) -> None:
-    _require_open(by, number)
-    with by.audited(number, "closed it as fixed") as db:
-        by.tell_reporter(db, number)
-        actions.add(db, by.repo, number, Close(duplicate_of=None, reason="as fixed"), "pending", by.cause)
+    """The comment names the pull request that the bot's answer gives as the fix, unless that is in doubt."""
+    with by.database.reading() as db:
+        last, rejected = suggestions.find(db, by.repo, number), rejections(feedback.on_issue(db, by.repo, number))
+        fixing = with_text(db, {number: last.answer})[number].likely_change if last and last.answer else None
+    is_sound = (
+        fixing
+        and fixing.repo == by.repo.name
+        and fixing.standing.kind in ("fixed", "outdated", "unreleased")
+        and not rejected.whole_answer
+        and (fixing.repo, fixing.match or fixing.change.number) not in {*rejected.fixes, *rejected.matches}
+    )
+    close(by, number, as_fixed(fixing if is_sound else None))
 
 
 def close_as_duplicate(by: Maintainer, number: int, original: int) -> None:
-    _require_open(by, number)
-    by.accept_duplicate(number, original)
-    with by.audited(number, "closed it as a duplicate") as db:
-        order = Close(duplicate_of=original, reason=f"as a duplicate of #{original}")
-        actions.add(db, by.repo, number, order, "pending", by.cause)
+    with by.database.reading() as db:
+        found = threads.by_number(db, by.repo, [original]).get(original)
+    if found is None:
+        raise UserError(f"#{original} is not another issue of {by.repo.name}.")
+    close(by, number, ClosingReason(as_duplicate=True, original=found))
 
 
 def close_as_answered(by: Maintainer, number: int) -> None:
@@ -37,7 +85,21 @@ def close_as_answered(by: Maintainer, number: int) -> None:
         close_as_fixed(by, number)
 
 
-def _require_open(by: Maintainer, number: int) -> None:
-    with by.database.reading() as db:
-        if by.issue(db, number).is_closed or number in actions.being_closed(db, by.repo):
-            raise UserError(f"#{number} is closed already.")
+def _cancel_what_is_unsent(db: Connection, by: Maintainer, number: int) -> None:
+    """That is an answer which has not been posted yet, and an earlier close that the forge refused."""
+    suggestions.change(db, by.repo, number, wanted_by=None)
+    has_comment = bool(actions.posted_comments(db, by.repo, number))
+    for action in actions.on_issue(db, by.repo, number):
+        # An edit that is on its way may be taking rejected or deleted text out.
+        is_needless = action.kind in SPEAKING_KINDS and (action.status == "held" or not has_comment)
+        if action.status in UNSENT and (is_needless or action.kind == Close.kind):
+            by.cancel(db, action, "a maintainer closed the issue")
+
+
+def _end_question(db: Connection, by: Maintainer, issue: Issue, follows: int) -> None:
+    """Deletes a question that the reporter has not answered, and takes off the label that came with it."""
+    for asked in actions.posted_comments(db, by.repo, issue.number)[-1:]:
+        if asked.kind == "question" and not replies_since(issue, asked):
+            deletion = TakeBack(action_id=asked.id, what="the question")
+            actions.add(db, by.repo, issue.number, deletion, "pending", by.cause, follows=follows)
+            end_waiting(db, by.repo, issue.number, by.config, by.now)

@@ -32,15 +32,16 @@ def correct_comment(db: Connection, config: Config, repo: Repo, issue: Issue, co
             planner.withdraw(reading, "pending")
         return
     stored = replace(with_text(db, {issue.number: last.answer})[issue.number], reading=reading)
-    history = issue_history(db, config, repo, issue, stored, cause.decided_at)
+    history = issue_history(db, config, repo, issue, stored)
     posted = [action for action in logged if action.status in ("done", "pending", "failed")][-1:]
     held = [action for action in logged if action.status == "held"]
-    wrong = [action for action in posted + held if _gives(db, action, history.rejected)]
+    wrong = [action for action in posted + held if _says_something_rejected(db, action, history.rejected)]
     if not wrong or history.comment_was_deleted:
         return
     history = replace(
         history,
         asked_by_maintainer=True,
+        comment_was_discarded=False,
         confirmed=stored.duplicate if stored.is_confirmed and history.confirmed else None,
         pinned_reply=history.pinned_reply if stored.is_pinned else None,
     )
@@ -51,8 +52,7 @@ def correct_comment(db: Connection, config: Config, repo: Repo, issue: Issue, co
         suggestions.change(db, repo, issue.number, silence=decision.silence)
 
 
-def _gives(db: Connection, action: Action, rejected: Rejections) -> bool:
-    """Whether the action is a comment that gives something rejected."""
+def _says_something_rejected(db: Connection, action: Action, rejected: Rejections) -> bool:
     cited = citations.of_action(db, action)
     return action.kind in SPEAKING_KINDS and (
         rejected.whole_answer

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
-from bot.actions.label import RemoveLabel
 from bot.answer import Answer
 from bot.forges.interface import Votes
-from bot.issues.bots import is_bot_login
-from bot.store import actions, feedback, issues, labels, suggestions, threads
+from bot.issues.records import is_bot_login
+from bot.store import actions, feedback, issue_labels, issues, labels, suggestions, threads
+from bot.store.actions import LABEL_KINDS
 from bot.store.feedback import Actor, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
 from classifier.labels import is_workflow
@@ -16,8 +16,11 @@ from classifier.labels import is_workflow
 Observation = tuple[Kind, str, Outcome]
 
 
-def observe(db: Connection, repo: Repo, number: int, actor: Actor) -> None:
-    """Compares the issue as it now stands with the last answer. Safe to repeat."""
+def observe(db: Connection, repo: Repo, number: int, actor: Actor, *, has_relabelled: bool = False) -> None:
+    """Compares the issue as it now stands with the last answer. Safe to repeat.
+
+    A change of labels may come to light with anyone's event, and is the actor's only if they `has_relabelled`.
+    """
     last = suggestions.find(db, repo, number)
     issue = threads.by_number(db, repo, [number]).get(number) if last and last.answer else None
     if not (last and last.answer and issue):
@@ -39,8 +42,9 @@ def observe(db: Connection, repo: Repo, number: int, actor: Actor) -> None:
     for kind, subject, outcome in seen:
         # Being right is recorded once: "missed" does not turn into "accepted" when the bot later agrees.
         if (kind, subject) not in known or (known[kind, subject] == "rejected") != (outcome == "rejected"):
-            feedback.give(db, repo, number, kind, subject, outcome, actor)
-            if not is_bot_login(actor.name):
+            giver = actor if has_relabelled or kind != "label" else Actor(None, actor.at)
+            feedback.give(db, repo, number, kind, subject, outcome, giver)
+            if not is_bot_login(giver.name):
                 suggestions.change(db, repo, number, reviewed_at=actor.at)
 
 
@@ -76,15 +80,16 @@ def observe_votes(db: Connection, repo: Repo, number: int, votes: Votes, actor: 
 def _label_feedback(
     db: Connection, repo: Repo, number: int, answer: Answer, known: feedback.Feedback
 ) -> Iterator[Observation]:
-    shown = set(answer.shown_labels) | labels.ever_by_bot(db, repo, number)
-    unconfirmed = labels.unconfirmed(db, repo, number)
-    # What the bot took off was rejected in so many words, or was the undoing of a choice.
-    taken_off = {action.content for action in actions.on_issue(db, repo, number) if action.kind == RemoveLabel.kind}
-    for name, state in labels.states(db, repo, number).items():
-        is_chosen = state == "present" and name not in unconfirmed
-        if state == "removed" and (
-            (name in shown and name not in taken_off) or known.get(("label", name)) == "accepted"
-        ):
+    shown = set(answer.shown_labels) | issue_labels.ever_by_bot(db, repo, number)
+    carried, existing = issue_labels.with_owed(db, repo, [number])[number], labels.existing(db, repo)
+    # A label that the log is yet to change shows nobody's decision, and nor does one that was deleted.
+    logged = actions.on_issue(db, repo, number)
+    unsettled = {it.content for it in logged if it.kind in LABEL_KINDS and it.status in ("pending", "failed")}
+    for name, state in issue_labels.states(db, repo, number).items():
+        if name in unsettled or (existing is not None and name not in existing):
+            continue
+        is_chosen = state == "present" and not carried[name].by_bot
+        if state == "removed" and (name in shown or known.get(("label", name)) == "accepted"):
             yield "label", name, "rejected"
         elif is_chosen and (name in shown or ("label", name) in known):
             yield "label", name, "accepted"

@@ -10,7 +10,10 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
-from bot.actions.label import AddLabel, RemoveLabel
+from bot.actions.closing import Close
+from bot.actions.kinds import cancel
+from bot.actions.label import AddLabel, RemoveLabel, order_label
+from bot.actions.planning import REPLACED
 from bot.answer import Answer
 from bot.base.errors import UserError, did_you_mean
 from bot.base.queue import Queue
@@ -19,13 +22,12 @@ from bot.config import Config, RepoConfig
 from bot.decision import Silence
 from bot.feedback.corrections import correct_comment
 from bot.feedback.forge_activity import duplicate_feedback
-from bot.store import actions, feedback, issues, labels, repo_settings, repos, suggestions, threads
-from bot.store.actions import COMMENT_KINDS, Action, Cause
+from bot.store import actions, feedback, issue_labels, issues, labels, repo_settings, repos, suggestions, threads
+from bot.store.actions import COMMENT_KINDS, DISCARDED, LABEL_KINDS, UNSENT, Action, Cause
 from bot.store.database import Database
 from bot.store.feedback import Actor, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
-from bot.triage.history import DISCARDED, was_discarded
-from bot.triage.upstream import searched_upstream
+from bot.triage.upstream import pin_sources, searched_upstream
 from classifier.issues import Issue
 
 
@@ -34,6 +36,7 @@ class Maintainer:
         self.database, self.queue, self.whole_config = database, queue, config
         self.repo, self.name, self.now = repo, name, now
         self.cause = Cause(now, now, name)
+        self._db: Connection | None = None
 
     @property
     def config(self) -> RepoConfig:
@@ -48,18 +51,22 @@ class Maintainer:
         with self.database.reading() as db:
             name = _label_named(typed, labels.existing(db, self.repo))
         with self.audited(number, f"chose the label {name}") as db:
-            self._drop_label_actions(db, number, name)
-            if self._choose_label(db, number, name):
-                actions.add(db, self.repo, number, AddLabel(name=name), "pending", self.cause)
+            self._choose_label(db, number, name)
+            order_label(db, self.repo, number, name, self.cause, wanted=True)
 
     def reject_label(self, number: int, name: str) -> None:
         """Reject a suggested label. It comes off the issue only if the bot put it there and nobody confirmed it."""
         with self.audited(number, f"rejected the label {name}") as db:
             self._reject_label(db, number, name)
-            self._correct_comment(db, number)
+            self.correct_comment_on(db, number)
 
     def accept_duplicate(self, number: int, original: int, original_repo: str | None = None) -> None:
         """Confirm the original. The bot then says so as its mode allows, unless its comment was discarded."""
+        with self.transaction() as db:
+            self.link_duplicate(number, original, original_repo)
+            self._answer_again(db, number)
+
+    def link_duplicate(self, number: int, original: int, original_repo: str | None = None) -> None:
         source = original_repo or self.repo.name
         is_home = source == self.repo.name
         with self.audited(number, f"marked it as a duplicate of {'' if is_home else source}#{original}") as db:
@@ -72,7 +79,6 @@ class Maintainer:
             for kind, subject, outcome in duplicate_feedback(self._last_answer(db, number), source, original):
                 self._give(db, number, kind, subject, outcome)
             issues.annotate(db, self.repo, number, confirmed_original=original if is_home else None)
-            self.tell_reporter(db, number)
 
     def reject_duplicate(self, number: int, original: int, original_repo: str | None = None) -> None:
         source = original_repo or self.repo.name
@@ -81,30 +87,31 @@ class Maintainer:
             self._give(db, number, "duplicate", issue_subject(source, original), "rejected")
             if is_home and self.issue(db, number).duplicate_of == original:
                 issues.annotate(db, self.repo, number, confirmed_original=None)
-            self._correct_comment(db, number)
+            self.correct_comment_on(db, number)
 
     def reject_fix(self, number: int, thread: int, thread_repo: str | None = None) -> None:
         with self.audited(number, f"rejected the fix from #{thread}") as db:
             self._give(db, number, "fix", issue_subject(thread_repo or self.repo.name, thread), "rejected")
-            self._correct_comment(db, number)
+            self.correct_comment_on(db, number)
 
     def call_wrong(self, number: int) -> None:
         """Reject all that the bot said of the issue, and withdraw its comment. Labels that people chose stay."""
         with self.audited(number, "called the bot's answer wrong") as db:
-            answer, unconfirmed = self._last_answer(db, number), labels.unconfirmed(db, self.repo, number)
+            answer, carried = self._last_answer(db, number), issue_labels.expected(db, self.repo, number)
             self._give(db, number, "comment", "", "rejected")
-            chosen = {name for name, state in labels.states(db, self.repo, number).items() if state != "removed"}
-            for name in {*(answer.shown_labels if answer else ())} - chosen | unconfirmed:
+            chosen = {name for name, label in carried.items() if not label.by_bot}
+            for name in sorted({*(answer.shown_labels if answer else ()), *carried} - chosen):
                 self._reject_label(db, number, name)
             for match in answer.likely_matches if answer else ():
                 self._give(db, number, "duplicate", issue_subject(match.repo, match.issue.number), "rejected")
             issues.annotate(db, self.repo, number, confirmed_original=None)
-            self._correct_comment(db, number)
+            self.correct_comment_on(db, number)
 
     def retriage(self, number: int) -> None:
         """Ask for a new answer, even on an issue of the backlog or the skip list. In mode `approve` it is held."""
         with self.audited(number, "asked for a new answer") as db:
             feedback.withdraw(db, self.repo, number, "comment", "")
+            suggestions.change(db, self.repo, number, discarded=False)
             self._answer_again(db, number)
 
     def mark_fix(self, number: int, comment_id: str) -> None:
@@ -120,37 +127,71 @@ class Maintainer:
 
     def approve(self, action_id: int) -> None:
         """Release a held action. An approved label is the maintainer's own, and so is training data."""
-        action = self._action(action_id, "held")
-        with self.audited(action.issue_number, f"approved the {action.kind}") as db:
+        with self._deciding_on(action_id, "approved", "held") as (db, action):
             if (request := suggestions.find(db, self.repo, action.number)) and request.wanted_at:
                 raise UserError(f"#{action.number} has changed, and is being answered again. Look at it in a moment.")
-            if action.kind == AddLabel.kind:
-                self._choose_label(db, action.number, action.content)
             self._release(db, action)
 
     def retry(self, action_id: int) -> None:
-        action = self._action(action_id, "failed", "pending")
-        with self.audited(action.issue_number, f"retried the {action.kind}") as db:
+        with self._deciding_on(action_id, "retried", "failed", "pending") as (db, action):
             self._release(db, action)
 
-    def discard(self, action_id: int) -> None:
-        action = self._action(action_id, *actions.UNSENT)
-        with self.audited(action.issue_number, f"discarded the {action.kind}") as db:
-            actions.change(db, action, status="dropped", reason=DISCARDED, actor=self.name, finished_at=self.now)
+    def discard(self, action_id: int) -> bool:
+        """Drop the action for good, and take back what a try has done. Returns False if that may have to stay."""
+        with self._deciding_on(action_id, "discarded", *UNSENT) as (db, action):
+            actions.change(db, action, actor=self.name)
+            is_gone = self.cancel(db, action, DISCARDED)
             if action.kind in COMMENT_KINDS:
-                suggestions.change(db, self.repo, action.number, silence=Silence.DISCARDED)
+                suggestions.change(db, self.repo, action.number, discarded=True, silence=Silence.DISCARDED)
+            return self._leave_label_as_shown(db, action) if action.kind in LABEL_KINDS else is_gone
+
+    def cancel(self, db: Connection, action: Action, reason: str) -> bool:
+        """A close that is called off takes with it the comment that announced it."""
+        is_gone = cancel(db, self.repo, action, reason, self.cause)
+        if action.kind == Close.kind and (comment := actions.find(db, self.repo, action.follows or 0)):
+            cancel(db, self.repo, comment, reason, self.cause)
+        return is_gone
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Make all that is decided inside one change, and then queue what follows from it. These may be nested."""
+        if self._db:
+            yield self._db
+            return
+        try:
+            with self.database.writing() as self._db:
+                repos.lock(self._db, self.repo)
+                yield self._db
+        finally:
+            self._db = None
+        self.queue.enqueue("events", self.repo.name)
+        self.queue.enqueue("actions", self.repo.name)
 
     @contextmanager
     def audited(self, number: int | None, words: str) -> Iterator[Connection]:
-        """Open the transaction of one change, log it under the maintainer's name, and queue what follows from it."""
-        with self.database.writing() as db:
-            repos.lock(db, self.repo)
+        """Open the transaction of one change, and log it under the maintainer's name."""
+        with self.transaction() as db:
             if number is not None:
                 self.issue(db, number)
             yield db
             feedback.add_audit_entry(db, self.repo, number, self.name, words, self.now)
-        self.queue.enqueue("events", self.repo.name)
-        self.queue.enqueue("actions", self.repo.name)
+
+    @contextmanager
+    def changing_answers(self, words: str) -> Iterator[Connection]:
+        """As `audited`, for a change that bears on any answer. What waits to be sent is then decided again."""
+        with self.audited(None, words) as db:
+            yield db
+            stored = [repo for repo in repos.everything(db) if repo.name in self.whole_config.served]
+            fed = [it for it in stored if self.repo.id in (s.id for s in pin_sources(db, self.whole_config, it))]
+            for repo in fed:
+                suggestions.want_again_where_unsent(db, repo, self.now)
+        for repo in fed:
+            self.queue.enqueue("events", repo.name)
+
+    def require_unchanged(self, db: Connection, number: int, feedback_digest: str | None) -> None:
+        """Refuse a decision that could overturn one which its page did not show."""
+        if feedback_digest and feedback.digest(feedback.on_issue(db, self.repo, number)) != feedback_digest:
+            raise UserError(f"Someone has decided on #{number} since this page was loaded. Look at it again.")
 
     def issue(self, db: Connection, number: int) -> Issue:
         if issue := threads.by_number(db, self.repo, [number]).get(number):
@@ -161,24 +202,36 @@ class Maintainer:
         """The repositories in which an original may be."""
         return [self.repo, *searched_upstream(db, self.whole_config, self.repo)]
 
-    def tell_reporter(self, db: Connection, number: int) -> None:
-        if was_discarded(db, self.repo, number):
-            suggestions.want(db, self.repo, number, self.now)
-        else:
-            self._answer_again(db, number)
-
-    def _action(self, action_id: int, *statuses: str) -> Action:
-        with self.database.reading() as db:
+    @contextmanager
+    def _deciding_on(self, action_id: int, verb: str, *statuses: str) -> Iterator[tuple[Connection, Action]]:
+        with self.transaction() as db:
             action = actions.find(db, self.repo, action_id)
-        if action is None or action.status not in statuses:
-            raise UserError("That action has been dealt with already.")
-        return action
+            if action is None or action.status not in statuses:
+                raise UserError("That action has been dealt with already.")
+            with self.audited(action.issue_number, f"{verb} the {action.kind}"):
+                yield db, action
 
     def _release(self, db: Connection, action: Action) -> None:
-        if not actions.change(
-            db, action, status="pending", attempts=0, due_at=self.now, actor=self.name, finished_at=None
-        ):
-            raise UserError("That action has been dealt with already.")
+        actions.change(
+            db, action, status="pending", reason=None, attempts=0, due_at=self.now, actor=self.name, finished_at=None
+        )
+        if action.kind == AddLabel.kind and not action.actor:
+            self._choose_label(db, action.number, action.content)
+        if action.kind in COMMENT_KINDS:
+            older = (other for other in actions.comments_on(db, self.repo, action.number) if other.id < action.id)
+            actions.drop_unsent(db, older, REPLACED, self.now)
+
+    def _leave_label_as_shown(self, db: Connection, action: Action) -> bool:
+        """Returns False if the forge shows the action's outcome already: a person may have done that by hand."""
+        number, name, adds = action.number, action.content, action.kind == AddLabel.kind
+        if adds == (name in issue_labels.on_forge(db, self.repo, number)):
+            return not action.may_have_arrived
+        if action.may_have_arrived:
+            undoing = RemoveLabel(name=name) if adds else AddLabel(name=name)
+            actions.add(db, self.repo, number, undoing, "pending", self.cause)
+        if adds and feedback.on_issue(db, self.repo, number).get(("label", name)) != "rejected":
+            feedback.withdraw(db, self.repo, number, "label", name)
+        return True
 
     def _last_answer(self, db: Connection, number: int) -> Answer | None:
         last = suggestions.find(db, self.repo, number)
@@ -187,31 +240,26 @@ class Maintainer:
     def _give(self, db: Connection, number: int, kind: Kind, subject: str, outcome: Outcome) -> None:
         feedback.give(db, self.repo, number, kind, subject, outcome, Actor(self.name, self.now))
 
-    def _choose_label(self, db: Connection, number: int, name: str) -> bool:
-        """Make the label the maintainer's own. Returns False if it is on the issue already."""
+    def _choose_label(self, db: Connection, number: int, name: str) -> None:
+        """Make the label the maintainer's own."""
         answer = self._last_answer(db, number)
-        was_suggested = (answer and name in answer.shown_labels) or name in labels.ever_by_bot(db, self.repo, number)
+        was_suggested = (answer and name in answer.shown_labels) or name in issue_labels.ever_by_bot(
+            db, self.repo, number
+        )
         self._give(db, number, "label", name, "accepted" if was_suggested else "missed")
         issues.mark_changed(db, self.repo, [number])
-        return labels.choose(db, self.repo, number, name)
+        issue_labels.set_by_bot(db, self.repo, number, name, by_bot=False)
 
     def _reject_label(self, db: Connection, number: int, name: str) -> None:
         self._give(db, number, "label", name, "rejected")
-        self._drop_label_actions(db, number, name)
-        if name in labels.unconfirmed(db, self.repo, number):
-            actions.add(db, self.repo, number, RemoveLabel(name=name), "pending", self.cause)
-        if labels.states(db, self.repo, number).get(name) == "planned":
-            labels.change(db, self.repo, number, name, state="removed")
-
-    def _drop_label_actions(self, db: Connection, number: int, name: str) -> None:
-        logged = actions.on_issue(db, self.repo, number)
-        on_label = (a for a in logged if a.kind in (AddLabel.kind, RemoveLabel.kind) and a.content == name)
-        actions.drop_unsent(db, on_label, "a maintainer decided", self.now)
+        carried = issue_labels.with_owed(db, self.repo, [number])[number].get(name)
+        if not (carried and carried.state == "set" and not carried.by_bot):
+            order_label(db, self.repo, number, name, self.cause, wanted=False)
 
     def _answer_again(self, db: Connection, number: int) -> None:
         suggestions.want(db, self.repo, number, self.now, wanted_by=self.name, delivery=None, backlog=False)
 
-    def _correct_comment(self, db: Connection, number: int) -> None:
+    def correct_comment_on(self, db: Connection, number: int) -> None:
         composer = self.composer.with_settings(repo_settings.current(db, self.repo, self.config))
         correct_comment(db, self.whole_config, self.repo, self.issue(db, number), composer, self.cause)
 

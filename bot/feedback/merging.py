@@ -10,7 +10,7 @@ from bot.store import crashes
 
 def merge(by: Maintainer, fingerprints: Collection[str]) -> int:
     index.catch_up(by.database, by.repo, by.config.frame_rules)
-    with by.audited(None, f"merged the crashes {', '.join(it[:8] for it in fingerprints)}") as db:
+    with by.changing_answers(f"merged the crashes {', '.join(it[:8] for it in fingerprints)}") as db:
         groups = {tuple(crashes.group_of(db, by.repo, fingerprint)) for fingerprint in fingerprints}
         if not all(crashes.entries_showing(db, by.repo, group) for group in groups):
             raise UserError("No issue shows one of those crashes any more.")
@@ -23,7 +23,7 @@ def merge(by: Maintainer, fingerprints: Collection[str]) -> int:
 
 def split(by: Maintainer, fingerprint: str) -> int:
     index.catch_up(by.database, by.repo, by.config.frame_rules)
-    with by.audited(None, f"split the crash {fingerprint[:8]} off its group") as db:
+    with by.changing_answers(f"split the crash {fingerprint[:8]} off its group") as db:
         rest = set(crashes.group_of(db, by.repo, fingerprint)) - {fingerprint}
         if not rest:
             raise UserError("That crash stands alone already.")
@@ -33,7 +33,7 @@ def split(by: Maintainer, fingerprint: str) -> int:
 
 
 def undo(by: Maintainer, edit: int) -> None:
-    with by.audited(None, "undid a merge or a split of crashes") as db:
+    with by.changing_answers("undid a merge or a split of crashes") as db:
         if not crashes.clear_placements(db, by.repo, edit=edit):
             raise UserError("That can no longer be undone.")
         index.regroup(db, by.repo)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from bot.actions.label import AddLabel, RemoveLabel
 from bot.answer import Answer
 from bot.config import RepoConfig
-from bot.store import actions, feedback, labels, suggestions
+from bot.store import actions, feedback, issue_labels, suggestions
 from bot.store.actions import Cause
 from bot.store.feedback import Actor, issue_subject
 from bot.store.repos import Repo
@@ -18,7 +18,7 @@ from classifier.issues import Issue
 
 def observe_replies(db: Connection, repo: Repo, issue: Issue, config: RepoConfig, now: datetime) -> bool:
     """Safe to repeat. Returns True if it planned an action."""
-    posted = [action for action in actions.comments_on(db, repo, issue.number) if action.status == "done"]
+    posted = actions.posted_comments(db, repo, issue.number)
     if answers := [action for action in posted if action.kind == "comment"]:
         outcomes = [outcome for reply in replies_since(issue, answers[0]) if (outcome := outcome_in(reply.body))]
         if outcomes:
@@ -31,12 +31,10 @@ def end_waiting(db: Connection, repo: Repo, number: int, config: RepoConfig, now
     """Take off the label that came with the question, once. One that a person set stays."""
     if not (name := config.ask_label):
         return False
-    logged = [action for action in actions.on_issue(db, repo, number) if action.content == name]
+    logged, label = actions.on_label(db, repo, number, name), issue_labels.expected(db, repo, number).get(name)
     added = [action for action in logged if action.kind == AddLabel.kind]
-    actions.drop_unsent(db, added, "the reporter has replied", now)
-    is_ours = (
-        any(action.status == "done" for action in added) and labels.states(db, repo, number).get(name) != "removed"
-    )
+    actions.drop_unsent(db, added, "nothing is asked any more", now)
+    is_ours = label and any(action.may_have_arrived for action in added)
     if is_ours and not any(action.kind == RemoveLabel.kind for action in logged):
         actions.add(db, repo, number, RemoveLabel(name=name), "pending", Cause(now, now))
         return True

@@ -2,21 +2,19 @@
 
 from bot.config.schema import LabelMode
 from bot.feedback.maintainer import Maintainer
-from bot.models.rollback import roll_back
-from bot.models.training_requests import request_training
-from bot.store import labels, repo_settings, suggestions
+from bot.models.orders import request_training, roll_back
+from bot.store import labels, repo_settings
 
 
 def switch_label(by: Maintainer, name: str, mode: LabelMode) -> None:
-    with by.audited(None, f"switched the label {name} to {mode}") as db:
+    with by.changing_answers(f"switched the label {name} to {mode}") as db:
         labels.switch(db, by.repo, name, mode)
-        suggestions.want_again_where_unsent(db, by.repo, by.now)
 
 
 def set_precision_target(by: Maintainer, target: float | None) -> None:
     """Sets the target that labels' thresholds are derived from. With None, the config's counts again."""
     wording = "the config's" if target is None else f"{target:.0%}"
-    with by.audited(None, f"set the precision target to {wording}") as db:
+    with by.changing_answers(f"set the precision target to {wording}") as db:
         repo_settings.set_precision_target(db, by.repo, target)
 
 
@@ -27,5 +25,5 @@ def start_training(by: Maintainer) -> None:
 
 
 def make_live(by: Maintainer, version: int) -> None:
-    with by.audited(None, f"made model {version} live") as db:
+    with by.changing_answers(f"made model {version} live") as db:
         roll_back(db, by.repo, by.config, version, by.now)

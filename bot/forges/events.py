@@ -1,11 +1,13 @@
-"""A webhook, in the same terms whichever forge sent it."""
+"""A webhook, in the same terms whichever forge sent it, and the check of its signature."""
 
+import hashlib
+import hmac
 from typing import Literal
 
 from pydantic import BaseModel
 
 from bot.issues.project_records import ChangeRecord
-from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
+from bot.issues.records import CommentRecord, IssueRecord
 
 EventKind = Literal[
     "issue_opened",
@@ -13,8 +15,8 @@ EventKind = Literal[
     "issue_deleted",
     "comment_saved",
     "comment_deleted",
-    "label_saved",
-    "label_deleted",
+    "labels_changed",
+    # A pull request was opened, changed or deleted.
     "change_saved",
     # Its name, its visibility, its releases or its discussions: a sync finds out which.
     "repo_changed",
@@ -35,10 +37,15 @@ class Event(BaseModel):
     # The issue was transferred here with its thread, and counts as an old issue.
     moved_here: bool = False
     comment: CommentRecord | None = None
-    # Labels that the actor has just put on the issue. It may list others too, where a forge names only the whole set.
-    labels_added: list[str] = []
-    # The actor has just taken labels off, where a forge says so.
-    removes_labels: bool = False
-    label: LabelRecord | None = None
-    label_renamed_from: str | None = None
+    # The actor has just put labels on the issue, or taken some off.
+    relabels: bool = False
     change: ChangeRecord | None = None
+
+
+def sign(body: bytes, secret: str) -> str:
+    return "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+
+
+def same_secret(given: str | None, expected: str) -> bool:
+    # WSGI hands over a header's bytes as Latin-1.
+    return given is not None and hmac.compare_digest(given.encode("latin-1", "replace"), expected.encode())

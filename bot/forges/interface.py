@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
+from bot.forges.changes_and_docs import Project
 from bot.forges.events import Event
 from bot.forges.pages import Page
-from bot.forges.project import Project
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 Role = Literal["read", "triage"]
@@ -54,6 +54,9 @@ class Forge(Protocol):
 
     def roles(self, repos: Collection[str]) -> dict[str, Role]:
         """The role of the token's own account in those of the repositories that it is a member of."""
+
+    def teams(self) -> list[str]:
+        """The teams of the token's own account, as CODEOWNERS names them: ORGANISATION/TEAM."""
 
     def labels(self, repo: str) -> list[LabelRecord]:
         """The labels that can be added to an issue: not the archived ones."""

@@ -30,7 +30,7 @@ class Provider(NamedTuple):
 
 
 PROVIDERS = {
-    "github": Provider("/login/oauth/authorize", "/login/oauth/access_token", ""),
+    "github": Provider("/login/oauth/authorize", "/login/oauth/access_token", "read:org"),
     "gitcode": Provider("/oauth/authorize", "/oauth/token", "user_info projects"),
     "gitlab": Provider("/oauth/authorize", "/oauth/token", "read_api"),
     "gitea": Provider("/login/oauth/authorize", "/login/oauth/access_token", "read:user read:repository read:issue"),

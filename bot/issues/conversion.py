@@ -1,5 +1,6 @@
 """Turns a file's records into the classifier's issues, for the commands that store nothing."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from bot.issues.duplicate_links import original_at_closing
@@ -7,19 +8,20 @@ from bot.issues.records import CommentRecord, IssueRecord
 from classifier.issues import Comment, Issue
 
 
-def as_issue(record: IssueRecord) -> Issue:
+def as_issue(record: IssueRecord, mirror_accounts: Collection[str] = ()) -> Issue:
+    thread = (comment.credited(mirror_accounts) for comment in record.comments or () if not comment.has_marker)
     issue = Issue(
         number=record.number,
         title=record.title,
         body=record.body,
-        author=record.author,
+        author=record.credited(mirror_accounts).author,
         created_at=record.created_at,
         labels=tuple(dict.fromkeys(record.labels or ())),
         state=record.state,
         state_reason=record.state_reason,
         closed_at=record.closed_at,
         duplicate_of=record.duplicate_of,
-        comments=tuple(as_comment(comment) for comment in record.comments or () if not comment.has_marker),
+        comments=tuple(map(as_comment, thread)),
         url=record.url,
         author_association=record.author_association,
     )

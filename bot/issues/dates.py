@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import warnings
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -35,10 +36,26 @@ ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)")
 DEFAULTS = (datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 3, 3, tzinfo=UTC))
 LONGEST_DATE = 100
 NOT_A_DATE = "should be a date, such as 2024-05-01T10:00:00Z"
+EITHER_WAY_ROUND = "its day and month could be either way round; say which with `import --dates`"
+# 25/12/2024        12.25.24
+DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d\d")
 
 
-def read_date(text: str, order: DateOrder | None) -> datetime | str:
+@dataclass
+class FileDates:
+    """The order of day and month in one file: as the user gave it, or as its other dates have shown it."""
+
+    given: DateOrder | None = None
+    shown: set[DateOrder] = field(default_factory=set)
+
+    @property
+    def order(self) -> DateOrder | None:
+        return next(iter(self.shown)) if len(self.shown) == 1 else None
+
+
+def read_date(text: str, dates: FileDates | None) -> datetime | str:
     """Parses a date, which is in UTC if it has no zone. ISO dates and timestamps are left for pydantic to parse."""
+    order = dates.given if dates else None
     text = text.strip()
     if ISO_OR_TIMESTAMP.fullmatch(text):
         return text
@@ -58,5 +75,7 @@ def read_date(text: str, order: DateOrder | None) -> datetime | str:
     if not readings or len(readings[0]) > 1 or (text.isdigit() and not DIGITS_ONLY.fullmatch(text)):
         raise ValueError(NOT_A_DATE)
     if readings[0] != readings[-1]:
-        raise ValueError("its day and month could be either way round; say which with `import --dates`")
+        raise ValueError(EITHER_WAY_ROUND)
+    if dates and (numbers := DAY_AND_MONTH.match(text)) and max(int(numbers[1]), int(numbers[2])) > 12:
+        dates.shown.add("day-first" if int(numbers[1]) > 12 else "month-first")
     return readings[0].pop()

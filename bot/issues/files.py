@@ -3,7 +3,6 @@
 import io
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -11,9 +10,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot.base.errors import UserError
-from bot.issues.dates import DateOrder
+from bot.issues.dates import EITHER_WAY_ROUND, DateOrder, FileDates
 from bot.issues.lines import read_lines, shown_name
-from bot.issues.mirrors import mirror_accounts
 from bot.issues.records import LONGEST_TEXT, IssueRecord, describe
 from bot.issues.spreadsheet import csv_values
 from bot.issues.text_report import read_report
@@ -41,19 +39,26 @@ def read_issues(name: str, *, text_too: bool = False) -> list[IssueRecord]:
 
 def issues_in(lines: Iterator[str], shown: str, dates: DateOrder | None = None) -> list[IssueRecord]:
     """Parses the lines of a JSON or CSV file. Pull requests are left out."""
-    issues = []
+    noted = FileDates(dates)
+    # Those whose dates could be either way round stay unparsed until the whole file has been seen.
+    issues: list[IssueRecord | tuple[int, Any]] = []
     for line, value in values_of(lines, shown):
-        if isinstance(value, dict) and value.get("pull_request"):
-            continue
-        try:
-            issues.append(IssueRecord.model_validate(value, context=dates))
-        except ValidationError as error:
-            raise UserError(f"{shown}, line {line}: {describe(error)}.") from None
-    mirrors = mirror_accounts(Counter(issue.mirrored_by for issue in issues))
-    for issue in issues:
-        if issue.comments:
-            issue.comments = [comment.with_checked_author(mirrors | {issue.mirrored_by}) for comment in issue.comments]
-    return issues
+        if not (isinstance(value, dict) and value.get("pull_request")):
+            try:
+                issues.append(_issue(line, value, noted, shown))
+            except UserError as error:
+                if EITHER_WAY_ROUND not in str(error):
+                    raise
+                issues.append((line, value))
+    settled = FileDates(noted.order)
+    return [it if isinstance(it, IssueRecord) else _issue(*it, settled, shown) for it in issues]
+
+
+def _issue(line: int, value: Any, dates: FileDates, shown: str) -> IssueRecord:
+    try:
+        return IssueRecord.model_validate(value, context=dates)
+    except ValidationError as error:
+        raise UserError(f"{shown}, line {line}: {describe(error)}.") from None
 
 
 def values_of(lines: Iterator[str], shown: str) -> Iterator[tuple[int, Any]]:

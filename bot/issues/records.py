@@ -22,11 +22,12 @@ from pydantic import (
 )
 
 from bot.issues.dates import DIGITS_ONLY, read_date
-from bot.issues.mirrors import split_reporter
-from classifier.issues import MAINTAINER_ROLES
+from classifier.patterns import matches_any
 
 # Opens each of the bot's comments, so that it knows them again and never learns from them.
 MARKER = "<!-- dejabug -->"
+# Opens those that it posts in a maintainer's name, beside its one standing comment.
+SIGNED_MARKER = "<!-- dejabug: signed -->"
 LARGEST_NUMBER = 2**31 - 1
 # GitLab allows the longest texts, about a million characters, and the longest label names, 255.
 LONGEST_TEXT = 4_000_000
@@ -34,6 +35,23 @@ LONGEST_NAME = 500
 MAY_BE_EMPTY = ("title", "body", "mirrored_by")
 # NUL and half a surrogate pair are legal in JSON, but databases refuse them.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Created by: user-17        *Created by: @user-17*        **Created by:** user-17
+CREATED_BY = re.compile(
+    r"\s{0,20}[*_]{0,2}Created by[:：][*_]{0,2}[ \t]{0,4}@?([^\s*]{1,80}?)[*_]{0,2}[ \t]{0,20}(?:\r?\n|\Z)", re.I
+)
+BOT_LOGINS = ("*[bot]", "*-bot", "*_bot", "*-robot")
+
+
+def split_reporter(text: str) -> tuple[str | None, str]:
+    """Returns the author that a mirror names on the first line, if there is one, and the text without that line."""
+    line = CREATED_BY.match(text)
+    return (line[1], text[line.end() :].lstrip("\r\n")) if line else (None, text)
+
+
+def author_of(account: str | None, claimed_author: str, mirror_accounts: Collection[str] | None) -> str | None:
+    """Anyone can type a "Created by:" line, so it counts only from an account that the config names as a mirror."""
+    is_mirror = account and account.casefold() in map(str.casefold, mirror_accounts or ())
+    return claimed_author if is_mirror else account or None
 
 
 def _storable(value: Any) -> Any:
@@ -120,21 +138,24 @@ class Post(Record):
     created_at: Moment | None = either("created_at", "createdAt")
     updated_at: Moment | None = either("updated_at", "updatedAt")
     url: Text | None = either("html_url", "url")
-    # The account that posted it, where that is a mirror and not the author.
+    # Of a post in another's name: the account that posted it, and the name on its "Created by:" line.
     mirrored_by: Text | None = None
-    # Only a "Created by:" line names the author, and the forge does not vouch for the account that wrote it.
-    author_is_claimed: bool = False
+    claimed_author: Text | None = None
 
     @model_validator(mode="after")
-    def _credit_the_reporter(self) -> Self:
-        reporter, body = split_reporter(self.body)
-        if reporter and self.mirrored_by is None:
-            account = self.author or ""
-            self.author_is_claimed = not (account.endswith("[bot]") or self.author_association in MAINTAINER_ROLES)
-            self.author, self.mirrored_by, self.body = reporter, account, body
+    def _take_the_claim_out(self) -> Self:
+        claimed, body = split_reporter(self.body)
+        if claimed and self.mirrored_by is None:
+            self.claimed_author, self.mirrored_by, self.body = claimed, self.author or "", body
         if self.mirrored_by is not None:
             self.author_association = None
         return self
+
+    def credited(self, mirror_accounts: Collection[str] | None) -> Self:
+        """Returns the post with the author that it names, if one of these accounts posted it."""
+        if self.claimed_author is None:
+            return self
+        return self.model_copy(update={"author": author_of(self.mirrored_by, self.claimed_author, mirror_accounts)})
 
 
 class CommentRecord(Post):
@@ -167,14 +188,12 @@ class CommentRecord(Post):
 
     @property
     def has_marker(self) -> bool:
-        return self.body.lstrip().startswith(MARKER)
+        return self.body.lstrip().startswith((MARKER, SIGNED_MARKER))
 
-    def with_checked_author(self, mirrors: Collection[str | None]) -> Self:
-        """Credits the comment to the account that posted it, if that named another author but is no mirror."""
-        if not self.author_is_claimed:
-            return self
-        author = self.author if self.mirrored_by in mirrors else self.mirrored_by or None
-        return self.model_copy(update={"author": author, "author_is_claimed": False})
+    @property
+    def is_standing(self) -> bool:
+        """Whether it is marked as the bot's one standing comment, and is no mirror's copy of one."""
+        return self.body.lstrip().startswith(MARKER) and self.mirrored_by is None
 
 
 class IssueRecord(Post):
@@ -225,3 +244,7 @@ def describe(error: ValidationError) -> str:
         return f"'{field}' should be a JSON object" if field else "this should be a JSON object"
     advice = problem["msg"].removeprefix("Input ").removeprefix("Value error, ")
     return f"'{field}' is {repr(problem['input'])[:60]}, but {advice}"
+
+
+def is_bot_login(login: str | None) -> bool:
+    return matches_any(login or "", BOT_LOGINS)

@@ -2,8 +2,7 @@
 
 import re
 
-from bot.issues.mirrors import split_reporter
-from bot.issues.records import IssueRecord
+from bot.issues.records import IssueRecord, split_reporter
 
 NO_NUMBER = 0
 LONGEST_TITLE = 200
@@ -41,4 +40,6 @@ def _frames_follow(lines: list[str]) -> bool:
 
 
 def _issue(title: str, body: list[str]) -> IssueRecord:
-    return IssueRecord(number=NO_NUMBER, title=title.strip().removeprefix("# "), body="\n".join(body).strip("\n"))
+    """Whoever saved the text has no account, so its "Created by:" line is all that there is to go by."""
+    author, text = split_reporter("\n".join(body).strip("\n"))
+    return IssueRecord(number=NO_NUMBER, title=title.strip().removeprefix("# "), body=text, author=author)

@@ -45,8 +45,8 @@ class ModelCache:
         return len(self._loaded)
 
     @contextmanager
-    def lent(self, repos: Sequence[Repo]) -> Iterator[list[Model | None]]:
-        """Lend the repositories' live models to this thread alone. A repository with no usable model gives None."""
+    def locked(self, repos: Sequence[Repo]) -> Iterator[list[Model | None]]:
+        """Give the repositories' live models to this thread alone. A repository with no usable model gives None."""
         with self._bookkeeping:
             # Always in one order, or two repositories that search each other would deadlock.
             locks = [self._locks[repo_id] for repo_id in sorted({repo.id for repo in repos})]

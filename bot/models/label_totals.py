@@ -1,6 +1,6 @@
 """A model's held-out label results, summed over its labels, at each precision target that the dashboard offers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -20,10 +20,6 @@ class LabelTotals:
     right: int
 
     @classmethod
-    def of(cls, model: LabelModel, policy: LabelPolicy) -> Self:
-        return cls.summed(model.report(policy), policy.precision)
-
-    @classmethod
     def summed(cls, reports: Sequence[LabelReport], target: float) -> Self:
         counts = {key: sum(getattr(report, key) for report in reports) for key in ("held_out", "shown", "right")}
         return cls(target, len(reports), sum(report.threshold is not None for report in reports), **counts)
@@ -37,13 +33,20 @@ class LabelTotals:
         return self.right / self.held_out if self.held_out else None
 
 
-def as_figures(model: LabelModel, policy: LabelPolicy) -> dict[str, Any]:
+def current_reports(model: LabelModel, policy: LabelPolicy, existing: Collection[str] | None) -> list[LabelReport]:
+    """Returns a report for each label that the forge has now, or for each in the model where that is not known."""
+    reports = [report for report in model.report(policy) if existing is None or report.name in existing]
+    new = sorted({*(existing or ())} - {report.name for report in reports})
+    return reports + [LabelReport(name, 0, None, "no issue had it when the model was trained") for name in new]
+
+
+def as_figures(model: LabelModel, policy: LabelPolicy, existing: Collection[str] | None) -> dict[str, Any]:
     """Returns what is stored beside a model, so that its totals can be shown without loading it."""
     policies = (replace(policy, precision=target) for target in sorted({*TARGETS, policy.precision}))
-    return {"by_target": [asdict(LabelTotals.of(model, each)) for each in policies]}
+    totals = (LabelTotals.summed(current_reports(model, each, existing), each.precision) for each in policies)
+    return {"by_target": list(map(asdict, totals))}
 
 
-def nearest(figures: dict[str, Any], target: float) -> LabelTotals | None:
-    """Returns the stored totals whose target is nearest. A model from before they were stored has none."""
-    stored = (LabelTotals(**totals) for totals in figures.get("by_target", ()))
-    return min(stored, key=lambda totals: abs(totals.target - target), default=None)
+def nearest(figures: dict[str, Any], target: float) -> LabelTotals:
+    """Returns the stored totals whose target is nearest."""
+    return min((LabelTotals(**totals) for totals in figures["by_target"]), key=lambda it: abs(it.target - target))

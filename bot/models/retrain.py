@@ -1,6 +1,7 @@
 """Builds a candidate model from what is stored, and promotes it unless it is clearly worse than the live one."""
 
 import hashlib
+from concurrent.futures import BrokenExecutor
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
@@ -74,9 +75,9 @@ def retrain(
         progress = _also_stored(progress, database, repo, clock)
         outcome = _retrain(database, repo, config, clock, progress, force, on_cores(cores))
     except BaseException as error:
-        cause = str(error) if isinstance(error, UserError) else type(error).__name__
         with database.writing() as db:
-            trainings.report(db, repo, clock.now(), state="failed", message=f"Training stopped: {cause}")
+            message = f"Training stopped, and the live model is unchanged: {_cause(error)}"
+            trainings.report(db, repo, clock.now(), state="failed", message=message)
         raise
     with database.writing() as db:
         trainings.report(db, repo, clock.now(), state="finished", message=outcome.summary if outcome else NOTHING_NEW)
@@ -106,7 +107,8 @@ def _retrain(
         trial = try_recipes(recipes.restore(live_recipe, past), Recipe(past, config), progress)
     promoted = force or not (trial and (trial.labels.is_clearly_worse or trial.duplicates.is_clearly_worse))
     model = train(issues, settings, progress, cores=cores, earlier=earlier, changed=changed)
-    figures = label_totals.as_figures(model.labels, config.label_policy) | {"trial": trial and asdict(trial)}
+    figures = label_totals.as_figures(model.labels, config.label_policy, past.existing_labels)
+    figures["trial"] = trial and asdict(trial)
     summary = _summary(trial, has_rival=bool(live_recipe), promoted=promoted, force=force)
     described = {"format": model_format(config), "issue_count": len(issues), "trained_at": clock.now()}
     key = model_parts.write(database, model.to_bytes(), clock)
@@ -121,7 +123,17 @@ def _retrain(
         )
         crash_index.record(db, repo, config.frame_rules, issues, model.crashes())
     model_parts.prune(database, clock)
-    return Outcome(version, len(issues), promoted, summary, LabelTotals.of(model.labels, config.label_policy))
+    return Outcome(version, len(issues), promoted, summary, label_totals.nearest(figures, config.labels.precision))
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, MemoryError | BrokenExecutor):
+        return "it ran out of memory, or one of its processes was killed."
+    if isinstance(error, Exception):
+        return f"it met an error ({type(error).__name__}). The log has the details."
+    return "it was interrupted."
 
 
 def _intact(db: Connection, stored: StoredModel) -> Model | None:

@@ -17,6 +17,7 @@ class Token:
     expires_at: datetime | None
     read_only: bool | None
     repos: list[str] | None
+    teams: list[str] | None
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,14 @@ class SignIn:
     forge_token: str | None
     roles: dict[str, str] | None
     checked_at: datetime | None
+    teams: list[str] | None
 
 
 _TOKENS = select(*access_tokens.c[tuple(field.name for field in fields(Token))]).filter_by(revoked_at=None)
 
 
 def add_token(db: Connection, name: str, digest: str, now: datetime, **limits: Any) -> None:
-    """`limits` may give `expires_at`, `read_only` and `repos`."""
+    """`limits` may give `expires_at`, `read_only`, `repos` and `teams`."""
     db.execute(insert(access_tokens).values(name=name, digest=digest, created_at=now, **limits))
 
 

@@ -34,11 +34,25 @@ def save(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> set[int
     _replace(db, repo, changed)
     for record in changed:
         if (old := stored.get(record.number)) and any(getattr(old, name) != getattr(record, name) for name in SHOWN):
-            citations.answer_again(db, repo, "change", [record.number])
+            lost = citations.lost_words(f"{old.title} {old.body}", f"{record.title} {record.body}")
+            citations.follow_items(db, repo, "change", [record.number], lost)
         elif not old:
             for number in as_change(record, repo.path).closes:
                 citations.follow_state(db, repo, number)
     return {record.number for record in changed}
+
+
+def purge(db: Connection, repo: Repo, number: int) -> None:
+    """Deletes a pull request, and what the action log quotes of it."""
+    repos.lock(db, repo)
+    _delete(db, repo, [number])
+    citations.purge_items(db, repo, "change", [number])
+
+
+def dated_numbers(db: Connection, repo: Repo, only: int | None = None) -> set[int]:
+    """One with no date of change was imported from a file, and the forge need not have it."""
+    query = select(changes.c.number).filter_by(repo_id=repo.id).where(changes.c.updated_at.is_not(None))
+    return set(db.scalars(query if only is None else query.filter_by(number=only)))
 
 
 def by_number(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int, Change]:

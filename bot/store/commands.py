@@ -16,7 +16,7 @@ def add(db: Connection, repo: Repo, number: int, comment_id: str) -> None:
 
 def add_synced(db: Connection, repo: Repo, posted_after: datetime) -> None:
     """Adds the commands that a sync found, but not edited ones, as a sync cannot tell who edited them."""
-    query = select(comments).filter_by(repo_id=repo.id, mirrored=False).where(comments.c.created_at >= posted_after)
+    query = select(comments).filter_by(repo_id=repo.id, mirrored_by=None).where(comments.c.created_at >= posted_after)
     for row in db.execute(query.where(comments.c.body.contains(PREFIX))).all():
         if row.forge_id and row.updated_at in (None, row.created_at):
             add(db, repo, row.number, row.forge_id)

@@ -4,39 +4,48 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, Row, delete, insert, or_, select, union, update
 
-from bot.issues.mirrors import mirror_accounts
 from bot.issues.records import CommentRecord
 from bot.store import citations
 from bot.store.repos import Repo
-from bot.store.tables import comments, issues, replies
+from bot.store.tables import actions, comments, issues, replies
 
-COPIED = ("body", "author", "author_association", "created_at", "updated_at", "reactions", "url")
+COPIED = (
+    "body",
+    "author",
+    "author_association",
+    "created_at",
+    "updated_at",
+    "reactions",
+    "url",
+    "mirrored_by",
+    "claimed_author",
+)
 
 
 def save(db: Connection, repo: Repo, records: Sequence[CommentRecord]) -> set[int]:
     """Adds or updates comments from the forge, and returns the issues whose threads changed."""
-    visible = select(issues.c.number, issues.c.mirrored_by).filter_by(repo_id=repo.id, withheld=None)
-    on_issues = issues.c.number.in_({record.issue for record in records})
-    mirror_of = {row.number: row.mirrored_by for row in db.execute(visible.where(on_issues))}
-    own_ids = select(replies.c.forge_id).filter_by(repo_id=repo.id).where(replies.c.number.in_(mirror_of))
-    own = set(db.scalars(own_ids)) - {None}
-    needs_mirrors = any(r.author_is_claimed and r.mirrored_by != mirror_of.get(r.issue) for r in records)
-    mirrors = _mirror_accounts(db, repo) if needs_mirrors else set()
+    numbers = {record.issue for record in records}
+    shown = select(issues.c.number).filter_by(repo_id=repo.id, withheld=None).where(issues.c.number.in_(numbers))
+    visible = set(db.scalars(shown))
+    own_ids = (
+        select(it.c.forge_id).filter_by(repo_id=repo.id).where(it.c.number.in_(visible)) for it in (replies, actions)
+    )
+    own = set(db.scalars(union(*own_ids))) - {None}
     stored = _StoredComments(db, repo, records)
     new_rows, changed = [], set()
     for record in {record.id or index: record for index, record in enumerate(records)}.values():
-        if record.issue is None or record.issue not in mirror_of or record.has_marker or record.id in own:
+        if record.issue is None or record.issue not in visible or record.has_marker or record.id in own:
             continue
-        number, record = record.issue, record.with_checked_author(mirrors | {mirror_of[record.issue]})
+        number, record = record.issue, record.credited(repo.mirror_accounts)
         row = stored.take(record)
         if row is None:
             new_rows.append(_values(record) | {"repo_id": repo.id, "number": number})
         elif _is_update(record, row):
             db.execute(update(comments).where(comments.c.id == row.id).values(_values(record)))
             # Editing is how people take a secret or a bad link out.
-            if row.body not in record.body or (row.mirrored and row.author != record.author):
+            if row.body not in record.body or (row.claimed_author and row.author != record.author):
                 _retract(db, repo, row, record.id)
         else:
             continue
@@ -54,7 +63,8 @@ def replace_threads(db: Connection, repo: Repo, threads: Mapping[int, Sequence[C
     changed = set()
     for number, thread in threads.items():
         deleted = {row.forge_id for row in stored[number] if row.deleted}
-        wanted = [_values(record) for record in thread if not record.has_marker and record.id not in deleted]
+        kept_records = (record for record in thread if not record.has_marker and record.id not in deleted)
+        wanted = [_values(record.credited(repo.mirror_accounts)) for record in kept_records]
         if [values["body"] for values in wanted] != [row.body for row in stored[number] if not row.deleted]:
             changed.add(number)
             kept = {values["body"] for values in wanted}
@@ -78,6 +88,11 @@ def purge(db: Connection, repo: Repo, number: int, record: CommentRecord) -> Non
     emptied = _values(CommentRecord(id=record.id)) | {"deleted": True}
     db.execute(insert(comments).values(repo_id=repo.id, number=number, **emptied))
     citations.purge_comment(db, repo, number, record.id)
+
+
+def forget(db: Connection, repo: Repo, number: int, forge_id: str) -> None:
+    """For a comment of the bot's whose marker the forge stripped, so that it was stored as a person's."""
+    db.execute(delete(comments).filter_by(repo_id=repo.id, number=number, forge_id=forge_id))
 
 
 def find(db: Connection, repo: Repo, number: int, forge_id: str) -> Row[Any] | None:
@@ -127,11 +142,6 @@ class _StoredComments:
         return None
 
 
-def _mirror_accounts(db: Connection, repo: Repo) -> set[str]:
-    query = select(issues.c.mirrored_by, func.count()).filter_by(repo_id=repo.id, withheld=None)
-    return mirror_accounts(dict(db.execute(query.group_by(issues.c.mirrored_by)).all()))
-
-
 def _retract(db: Connection, repo: Repo, old: Row[Any], forge_id: str | None) -> None:
     """Purges the bot's comments that quote a comment's old text, or took evidence from it."""
     citations.purge_comment(db, repo, old.number, forge_id)
@@ -145,5 +155,4 @@ def _is_update(record: CommentRecord, row: Row[Any]) -> bool:
 
 
 def _values(record: CommentRecord) -> dict[str, Any]:
-    own = {"forge_id": record.id, "mirrored": record.mirrored_by is not None, "deleted": False}
-    return {key: getattr(record, key) for key in COPIED} | own
+    return {key: getattr(record, key) for key in COPIED} | {"forge_id": record.id, "deleted": False}

@@ -40,20 +40,13 @@ def database_exists(environment: Environment) -> bool:
 
 
 def make_private_home(environment: Environment) -> None:
-    """Creates the state folder and its SQLite files where they are missing, and closes them to other users."""
+    """Creates the state folder and its SQLite files where they are missing, closed to other users."""
     home = environment.home
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name in () if environment.database_url else (SQLITE_FILE, JOBS_FILE):
         # SQLite gives a journal the permissions of its database.
         if not (home / name).exists():
             (home / name).touch(mode=0o600)
-    entries = list(home.iterdir())
-    own = [entry for entry in entries if entry.name.startswith((SQLITE_FILE, JOBS_FILE))]
-    # A folder that holds other files too, such as a checkout, is not ours to close.
-    for path in [*own, home] if own == entries else own:
-        # A mounted volume may belong to someone else, and a journal may go at any moment.
-        with suppress(OSError):
-            path.chmod(0o700 if path == home else 0o600)
 
 
 class Database:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from sqlalchemy import Column, ColumnElement, Connection, bindparam, delete, insert, null, select, update
 
 from bot.issues.records import LabelRecord
 from bot.store import issues, repos, tables
+from bot.store.actions import LABEL_KINDS
 from bot.store.repos import Repo
 from bot.store.tables import label_renames, labels
 
@@ -30,22 +32,26 @@ def since(db: Connection, repo: Repo, revision: int) -> list[Rename]:
     return [Rename(*row) for row in db.execute(_SINCE, {"repo": repo.id, "after": revision, "until": repo.revision})]
 
 
-def detect(db: Connection, repo: Repo, listed: Sequence[LabelRecord]) -> None:
-    """Applies the renames that a forge's list of labels reveals: a known id under another name."""
+def detect(db: Connection, repo: Repo, listed: Sequence[LabelRecord]) -> bool:
+    """Applies the renames that a forge's list of labels reveals, a known id under another name. True if it had any."""
     uses = Counter(label.id for label in listed)
     names = {label.id: label.name for label in listed if label.id and uses[label.id] == 1}
     stored = db.execute(select(*labels.c["name", "forge_id"]).filter_by(repo_id=repo.id)).all()
     pending = {old: names[forge_id] for old, forge_id in stored if names.get(forge_id, old) != old}
-    # A name is freed before another label takes it. Labels that swapped names are left to the next training.
-    while free := [old for old, new in pending.items() if new not in pending]:
-        for old in free:
+    has_renames = bool(pending)
+    while pending:
+        # A name is freed before another label takes it. Of labels that swap names, one steps aside first.
+        if old := next((old for old, new in pending.items() if new not in pending), None):
             apply(db, repo, old, pending.pop(old))
+        else:
+            (old, new), spare = pending.popitem(), uuid4().hex
+            apply(db, repo, old, spare)
+            pending[spare] = new
+    return has_renames
 
 
 def apply(db: Connection, repo: Repo, old: str, new: str) -> None:
-    """Renames the label throughout the store. Does nothing if a sync or a webhook has brought the news already."""
-    if old == new or db.scalar(select(labels.c.name).filter_by(repo_id=repo.id, name=old)) is None:
-        return
+    """Renames the label throughout the store."""
     issues.mark_changed(db, repo, _rename_per_issue(db, repo, tables.issue_labels.c.name, old, new))
     _rename_per_issue(db, repo, tables.label_dismissals.c.name, old, new)
     _rename_per_issue(db, repo, tables.feedback.c.subject, old, new, tables.feedback.c.kind == "label")
@@ -53,7 +59,7 @@ def apply(db: Connection, repo: Repo, old: str, new: str) -> None:
         db.execute(delete(table).filter_by(repo_id=repo.id, name=new))
         db.execute(update(table).filter_by(repo_id=repo.id, name=old).values(name=new))
     logged = update(tables.actions).filter_by(repo_id=repo.id, content=old)
-    db.execute(logged.where(tables.actions.c.kind.in_(("label", "unlabel"))).values(content=new))
+    db.execute(logged.where(tables.actions.c.kind.in_(LABEL_KINDS)).values(content=new))
     _rename_in_answers(db, repo, old, new)
     db.execute(insert(label_renames).values(repo_id=repo.id, revision=repos.next_revision(db, repo), old=old, new=new))
 

@@ -1,101 +1,25 @@
-"""A repository's labels, and what happened to each on each issue."""
+"""A repository's labels, and what maintainers have said of each: its switch, and the doubts that they dismissed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select
 
 from bot.config.schema import LabelMode
 from bot.issues.records import LabelRecord
 from bot.store.repos import Repo
-from bot.store.tables import actions, issue_labels, label_switches, labels
+from bot.store.tables import label_dismissals, label_switches, labels
 
 
 def existing(db: Connection, repo: Repo) -> set[str] | None:
-    """Returns the names of the forge's labels, or None until a sync has listed them."""
-    return set(db.scalars(select(labels.c.name).filter_by(repo_id=repo.id))) if repo.synced_at else None
+    """Returns the names of the forge's labels, or None until it has listed them."""
+    is_known = repo.labels_read_at or repo.synced_at
+    return set(db.scalars(select(labels.c.name).filter_by(repo_id=repo.id))) if is_known else None
 
 
 def replace_all(db: Connection, repo: Repo, records: Sequence[LabelRecord]) -> None:
     db.execute(delete(labels).filter_by(repo_id=repo.id))
-    if rows := {record.name: _row(repo, record) for record in records}:
-        db.execute(insert(labels), list(rows.values()))
-
-
-def save(db: Connection, repo: Repo, record: LabelRecord) -> None:
-    remove(db, repo, record.name)
-    db.execute(insert(labels).values(_row(repo, record)))
-
-
-def _row(repo: Repo, record: LabelRecord) -> dict[str, str | int | None]:
-    return {"repo_id": repo.id, "name": record.name, "color": record.color, "forge_id": record.id}
-
-
-def remove(db: Connection, repo: Repo, name: str) -> None:
-    db.execute(delete(labels).filter_by(repo_id=repo.id, name=name))
-
-
-def mirror(db: Connection, repo: Repo, on_forge: Mapping[int, Collection[str]]) -> set[int]:
-    """Makes each issue's labels those that the forge shows, and returns the issues that changed."""
-    query = select(issue_labels).filter_by(repo_id=repo.id).where(issue_labels.c.number.in_(on_forge))
-    stored = {(row.number, row.name): row.state for row in db.execute(query)}
-    wanted = {key: "removed" for key, state in stored.items() if state == "present"}
-    wanted |= {(number, name): "present" for number, names in on_forge.items() for name in names}
-    new_rows, changed = [], set()
-    for (number, name), state in wanted.items():
-        if (number, name) not in stored:
-            new_rows.append({"repo_id": repo.id, "number": number, "name": name, "state": state, "by_bot": False})
-        elif stored[number, name] != state:
-            change(db, repo, number, name, state=state)
-            if state == "present" and not _may_have_sent(db, repo, number, name):
-                change(db, repo, number, name, by_bot=False)
-        else:
-            continue
-        changed.add(number)
-    if new_rows:
-        db.execute(insert(issue_labels), new_rows)
-    return changed
-
-
-def _may_have_sent(db: Connection, repo: Repo, number: int, name: str) -> bool:
-    """Tells whether the bot may have set the label. With its action held, dropped or failed, a person did."""
-    query = select(actions.c.id).filter_by(repo_id=repo.id, number=number, kind="label", content=name)
-    return db.scalar(query.where(actions.c.status.in_(("pending", "done"))).limit(1)) is not None
-
-
-def states(db: Connection, repo: Repo, number: int) -> dict[str, str]:
-    """Every label that the issue has, had, or is about to get."""
-    query = select(issue_labels.c.name, issue_labels.c.state).filter_by(repo_id=repo.id, number=number)
-    return {row.name: row.state for row in db.execute(query)}
-
-
-def decided(db: Connection, repo: Repo, number: int) -> set[str]:
-    """The labels that the issue has, had, or is about to get from a person."""
-    query = select(issue_labels.c.name).filter_by(repo_id=repo.id, number=number)
-    return set(db.scalars(query.where((issue_labels.c.state != "planned") | ~issue_labels.c.by_bot)))
-
-
-def forget(db: Connection, repo: Repo, number: int, name: str) -> None:
-    db.execute(delete(issue_labels).filter_by(repo_id=repo.id, number=number, name=name))
-
-
-def ever_by_bot(db: Connection, repo: Repo, number: int) -> set[str]:
-    query = select(actions.c.content).filter_by(repo_id=repo.id, number=number, kind="label", actor=None)
-    return set(db.scalars(query.where(actions.c.status != "shadow")))
-
-
-def unconfirmed(db: Connection, repo: Repo, number: int) -> set[str]:
-    """Returns the labels that the bot applied and nobody confirmed."""
-    query = select(issue_labels.c.name).filter_by(repo_id=repo.id, number=number, by_bot=True)
-    return set(db.scalars(query.where(issue_labels.c.state != "removed")))
-
-
-def choose(db: Connection, repo: Repo, number: int, name: str) -> bool:
-    """Records that a maintainer wants this label on the issue. Returns False if it is there already."""
-    state = states(db, repo, number).get(name)
-    if state is None:
-        plan(db, repo, number, name)
-    change(db, repo, number, name, state="present" if state == "present" else "planned", by_bot=False)
-    return state != "present"
+    if rows := {record.name: {"name": record.name, "color": record.color, "forge_id": record.id} for record in records}:
+        db.execute(insert(labels).values(repo_id=repo.id), list(rows.values()))
 
 
 def switches(db: Connection, repo: Repo) -> dict[str, LabelMode]:
@@ -108,15 +32,13 @@ def switch(db: Connection, repo: Repo, name: str, mode: LabelMode) -> None:
     db.execute(insert(label_switches).values(repo_id=repo.id, name=name, mode=mode))
 
 
-def plan(db: Connection, repo: Repo, number: int, name: str) -> None:
-    """Records a label before it is sent, so that its webhook is not taken for a person's choice."""
-    db.execute(insert(issue_labels).values(repo_id=repo.id, number=number, name=name, state="planned", by_bot=True))
+def dismissed(db: Connection, repo: Repo, name: str) -> set[int]:
+    """The issues that look mislabelled to the model, and that a maintainer has found right."""
+    return set(db.scalars(select(label_dismissals.c.number).filter_by(repo_id=repo.id, name=name)))
 
 
-def unplan(db: Connection, repo: Repo, number: int, name: str) -> None:
-    """Forgets a label that was planned and never arrived."""
-    db.execute(delete(issue_labels).filter_by(repo_id=repo.id, number=number, name=name, state="planned"))
-
-
-def change(db: Connection, repo: Repo, number: int, name: str, **values: str | bool) -> None:
-    db.execute(update(issue_labels).filter_by(repo_id=repo.id, number=number, name=name).values(**values))
+def set_dismissed(db: Connection, repo: Repo, name: str, number: int, *, dismissed: bool) -> None:
+    key = {"repo_id": repo.id, "name": name, "number": number}
+    db.execute(delete(label_dismissals).filter_by(**key))
+    if dismissed:
+        db.execute(insert(label_dismissals).values(key))

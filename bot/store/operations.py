@@ -1,13 +1,17 @@
-"""Which workers are alive, how long work waits, and how often each forge has failed."""
+"""What running processes share: who is alive, how long work waits, requests and errors, and chat events taken up."""
 
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from bot.store.actions import ALERT, SPEAKING_KINDS
+from bot.store.actions import ALERT, IS_RETRYING, SPEAKING_KINDS
 from bot.store.database import Database
 from bot.store.repos import Repo
-from bot.store.tables import actions, events, forge_errors, suggestions, workers
+from bot.store.tables import actions, chat_events, events, forge_errors, forge_requests, suggestions, workers
+
+# Feishu's last retry comes after about seven hours.
+CHAT_EVENTS_KEPT = timedelta(days=1)
 
 
 def beat(db: Connection, worker: str, now: datetime) -> None:
@@ -24,10 +28,12 @@ def forget(db: Connection, worker: str) -> None:
 
 
 def oldest_waiting(db: Connection, repo: Repo) -> dict[str, datetime | None]:
+    # Those that wait for the hourly cap are not late.
+    is_late = (actions.c.kind != ALERT) & (IS_RETRYING | actions.c.reason.is_(None))
     oldest = {
         "events": select(func.min(events.c.received_at)).filter_by(handled_at=None),
         "answers": select(func.min(suggestions.c.wanted_at)).filter_by(backlog=False),
-        "actions": select(func.min(actions.c.created_at)).filter_by(status="pending").where(actions.c.kind != ALERT),
+        "actions": select(func.min(actions.c.created_at)).filter_by(status="pending").where(is_late),
     }
     return {queue: db.scalar(query.filter_by(repo_id=repo.id)) for queue, query in oldest.items()}
 
@@ -49,3 +55,32 @@ def count_forge_error(database: Database, forge: str, error: Exception) -> None:
     with database.writing(lock="forge errors") as db:
         if not db.execute(update(forge_errors).filter_by(**key).values(total=forge_errors.c.total + 1)).rowcount:
             db.execute(insert(forge_errors).values(total=1, **key))
+
+
+@dataclass(frozen=True)
+class RequestLedger:
+    """The last minute's requests to a forge, so that all processes share its rate budget."""
+
+    database: Database
+    forge: str
+
+    def try_acquire(self, allowed: int, window: timedelta, now: datetime) -> datetime | None:
+        sent_at, ours = forge_requests.c.sent_at, forge_requests.c.forge == self.forge
+        with self.database.writing(lock=f"requests to {self.forge}") as db:
+            db.execute(delete(forge_requests).where(ours, sent_at <= now - window))
+            newest_first = select(sent_at).where(ours).order_by(sent_at.desc())
+            in_the_way: datetime | None = db.scalar(newest_first.offset(allowed - 1).limit(1))
+            if in_the_way:
+                return in_the_way + window
+            db.execute(insert(forge_requests).values(forge=self.forge, sent_at=now))
+        return None
+
+
+def claim_chat_event(database: Database, app: str, event: str, now: datetime) -> bool:
+    """True for the first caller only, in any process."""
+    with database.writing(lock="chat events") as db:
+        db.execute(delete(chat_events).where(chat_events.c.seen_at < now - CHAT_EVENTS_KEPT))
+        if db.scalar(select(chat_events.c.seen_at).filter_by(app=app, event=event)):
+            return False
+        db.execute(insert(chat_events).values(app=app, event=event, seen_at=now))
+    return True

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, delete, insert, select
 
 from bot.issues.project_records import PageRecord
-from bot.store import citations, repos
+from bot.store import citations, repos, suggestions
 from bot.store.repos import Repo
 from bot.store.tables import pages
 from classifier.project import Page
@@ -20,7 +20,8 @@ def save(db: Connection, repo: Repo, records: Sequence[PageRecord]) -> set[str]:
         values = record.model_dump() | {"sha": record.sha or hashlib.sha256(record.text.encode()).hexdigest()}
         row = db.execute(select(*pages.c[tuple(values)]).filter_by(repo_id=repo.id, path=record.path)).first()
         if row is None or row._asdict() != values:
-            remove(db, repo, [record.path])
+            db.execute(delete(pages).filter_by(repo_id=repo.id, path=record.path))
+            follow_edit(db, repo, record.path, row.text if row else "", record.text)
             db.execute(insert(pages).values(repo_id=repo.id, **values))
             changed.add(record.path)
     return changed
@@ -28,7 +29,21 @@ def save(db: Connection, repo: Repo, records: Sequence[PageRecord]) -> set[str]:
 
 def remove(db: Connection, repo: Repo, paths: Collection[str]) -> None:
     db.execute(delete(pages).where(pages.c.repo_id == repo.id, pages.c.path.in_(paths)))
-    citations.answer_again(db, repo, "page", paths)
+    purge_quotes(db, repo, paths)
+
+
+def purge_quotes(db: Connection, repo: Repo, paths: Collection[str]) -> None:
+    """Takes deleted pages out of comments and stored answers. Release notes count as a page, by the release's name."""
+    citations.purge_items(db, repo, "page", paths)
+    for path in paths:
+        suggestions.purge_docs(db, repo, path)
+
+
+def follow_edit(db: Connection, repo: Repo, path: str, old: str, new: str) -> None:
+    lost = citations.lost_words(old, new)
+    citations.follow_items(db, repo, "page", [path], lost)
+    if lost:
+        suggestions.purge_docs(db, repo, path, lost)
 
 
 def everything(db: Connection, repo: Repo) -> list[Page]:

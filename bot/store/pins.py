@@ -40,6 +40,11 @@ def any_active(db: Connection) -> bool:
     return db.scalar(select(pins.c.id).filter_by(removed_at=None).limit(1)) is not None
 
 
+def holders_of(db: Connection, reply: str) -> list[int]:
+    """The ids of the repositories in which this answer is pinned."""
+    return list(db.scalars(select(pins.c.repo_id).filter_by(reply=reply, removed_at=None).distinct()))
+
+
 def add(db: Connection, repo: Repo, **values: Any) -> None:
     db.execute(insert(pins).values(repo_id=repo.id, **values))
 

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from bot.issues.project_records import ReleaseRecord
-from bot.store import citations, repos
+from bot.store import citations, pages, repos
 from bot.store.repos import Repo
 from bot.store.tables import releases
 from classifier.project import Release
@@ -28,16 +28,22 @@ def save(db: Connection, repo: Repo, records: Sequence[ReleaseRecord]) -> set[st
         values: dict[str, Any] = {name: getattr(row, name, None) for name in FIELDS}
         values |= {name: getattr(record, name) for name in held}
         if row is None or any(getattr(row, name) != value for name, value in values.items()):
-            remove(db, repo, [record.name])
+            db.execute(delete(releases).filter_by(repo_id=repo.id, name=record.name))
             db.execute(insert(releases).values(repo_id=repo.id, checksum=zlib.crc32(repr(values).encode()), **values))
             changed.add(record.name)
-            citations.answer_again(db, repo, "change", values["changes"] or ())
+            citations.follow_items(db, repo, "change", values["changes"] or ())
+            if row:
+                pages.follow_edit(db, repo, record.name, row.notes, values["notes"])
     return changed
 
 
 def remove(db: Connection, repo: Repo, names: Collection[str]) -> None:
+    """Deletes releases, and the comments' words on them: their notes, and that they hold a fix."""
     if names:
-        db.execute(delete(releases).where(releases.c.repo_id == repo.id, releases.c.name.in_(names)))
+        gone = delete(releases).where(releases.c.repo_id == repo.id, releases.c.name.in_(names))
+        for name, held in db.execute(gone.returning(releases.c.name, releases.c.changes)).all():
+            citations.purge_items(db, repo, "change", held or ())
+            pages.purge_quotes(db, repo, [name])
 
 
 def everything(db: Connection, repo: Repo) -> list[Release]:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
-from bot.store import repos
+from bot.store import comments, repos
 from bot.store.repos import Repo
-from bot.store.tables import comments, replies
+from bot.store.tables import replies
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ def record(db: Connection, repo: Repo, number: int, forge_id: str | None = None,
     # The sender and the comment's own webhook may both get here first.
     repos.lock(db, repo)
     if forge_id:
-        # If the forge stripped the marker, the comment was stored as a person's.
-        db.execute(delete(comments).filter_by(repo_id=repo.id, number=number, forge_id=forge_id))
+        comments.forget(db, repo, number, forge_id)
     if not (known := find(db, repo, number)):
         db.execute(insert(replies).values(repo_id=repo.id, number=number, forge_id=forge_id, deleted=deleted))
     elif not (forge_id and forge_id == known.replaced_id):
@@ -52,13 +51,19 @@ def claim_sending(db: Connection, repo: Repo, number: int, seen: Reply | None, n
     return True
 
 
+def put_aside(db: Connection, repo: Repo, number: int, forge_id: str) -> None:
+    """Forgets a comment that the bot is about to delete, so that the deletion is not taken for a person's."""
+    change(db, repo, number, replaced_id=forge_id, forge_id=None, in_doubt_until=None)
+
+
 def change(db: Connection, repo: Repo, number: int, **values: Any) -> None:
     db.execute(update(replies).filter_by(repo_id=repo.id, number=number).values(values))
 
 
-def posted_since(db: Connection, repo: Repo, since: datetime) -> int:
-    query = select(func.count(replies.c.forge_id)).filter_by(repo_id=repo.id).where(replies.c.sent_at > since)
-    return db.scalar(query) or 0
+def posting_times(db: Connection, repo: Repo, since: datetime) -> list[datetime]:
+    """When the comments since then were first posted, the latest first."""
+    query = select(replies.c.sent_at).filter_by(repo_id=repo.id).where(replies.c.forge_id.is_not(None))
+    return list(db.scalars(query.where(replies.c.sent_at > since).order_by(replies.c.sent_at.desc())))
 
 
 def with_stale_votes(db: Connection, repo: Repo, sent_after: datetime, read_before: datetime, most: int) -> list[Reply]:

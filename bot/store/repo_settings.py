@@ -42,8 +42,12 @@ def set_precision_target(db: Connection, repo: Repo, target: float | None) -> No
 
 
 def _with_new_names(patterns: tuple[str, ...], renames: Sequence[Rename]) -> tuple[str, ...]:
+    """A former name that another label has taken since stands for that label."""
+    today: dict[str, str] = {}
     for old, new in renames:
-        if matches_any(old, patterns) and not matches_any(new, patterns):
-            # As a pattern, a name with a star in it would match other labels too.
-            patterns += (new.replace("*", "?"),)
-    return patterns
+        today = {former: new if name == old else name for former, name in today.items()} | {old: new}
+    followed = (
+        name for former, name in today.items() if former not in today.values() and matches_any(former, patterns)
+    )
+    # As a pattern, a name with a star in it would match other labels too.
+    return (*patterns, *(name.replace("*", "?") for name in dict.fromkeys(followed) if not matches_any(name, patterns)))

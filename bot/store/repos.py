@@ -31,6 +31,8 @@ class Repo:
     caught_up_revision: int
     project_state: dict[str, Any] | None
     found: bool | None
+    labels_read_at: datetime | None
+    mirror_accounts: list[str] | None
 
     @property
     def path(self) -> str:
@@ -56,6 +58,10 @@ def everything(db: Connection) -> list[Repo]:
 def find(db: Connection, name: str) -> Repo | None:
     row = db.execute(_BY_NAME, {"name": name}).first()
     return Repo(*row) if row else None
+
+
+def by_id(db: Connection, repo_id: int) -> Repo:
+    return Repo(*db.execute(select(repos).filter_by(id=repo_id)).one())
 
 
 def ensure(db: Connection, name: str) -> Repo:

@@ -1,6 +1,7 @@
 """Which issues wait for an answer, and the last answer that each one got."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +9,7 @@ from sqlalchemy import Connection, Row, case, exists, insert, select, update
 
 from bot.answer import Answer
 from bot.answer.storage import from_stored, to_stored
+from bot.store.actions import IS_FROM_ANSWER, UNSENT
 from bot.store.repos import Repo
 from bot.store.tables import actions, issues, suggestions
 
@@ -26,6 +28,7 @@ class Suggestion:
     silence: str | None
     reviewed_at: datetime | None
     undo: dict[str, Any] | None
+    discarded: bool
 
 
 def find(db: Connection, repo: Repo, number: int) -> Suggestion | None:
@@ -66,13 +69,20 @@ def record(db: Connection, request: Suggestion, now: datetime, **values: Any) ->
 
 
 def want_again_where_unsent(db: Connection, repo: Repo, now: datetime, number: int | None = None) -> None:
-    """Ask for a new answer on the issues, or the one, whose held comment or unsent label may no longer hold."""
-    is_unsent = (actions.c.status == "held") | (
-        (actions.c.kind == "label") & actions.c.status.in_(("pending", "failed"))
-    )
+    """Ask for a new answer on the issues, or the one, whose unsent comment or label may no longer hold."""
+    is_unsent = (actions.c.status == "held") | (actions.c.status.in_(UNSENT) & IS_FROM_ANSWER)
     unsent = select(actions.c.number).filter_by(repo_id=repo.id).where(is_unsent)
     chosen = update(suggestions).filter_by(repo_id=repo.id, wanted_at=None).where(suggestions.c.number.in_(unsent))
     db.execute((chosen if number is None else chosen.filter_by(number=number)).values(wanted_at=now))
+
+
+def purge_docs(db: Connection, repo: Repo, path: str, lost_words: Collection[str] | None = None) -> None:
+    """Take a page's passage out of the answers: any, or one that holds a word which the page has lost."""
+    quotes_it = suggestions.c.answer["section", "path"].as_string() == path
+    for last in map(_suggestion, db.execute(select(suggestions).filter_by(repo_id=repo.id).where(quotes_it)).all()):
+        assert last.answer and last.answer.section
+        if lost_words is None or any(word in last.answer.section.text.casefold() for word in lost_words):
+            change(db, repo, last.number, answer=replace(last.answer, section=None), undo=None)
 
 
 def never_asked(db: Connection, repo: Repo) -> list[tuple[int, datetime | None]]:

@@ -2,12 +2,10 @@
 
 from datetime import datetime
 
-from sqlalchemy import Connection
-
 from bot.base.repo_names import forge_of, is_wildcard, path_of
 from bot.config import Config
 from bot.forges.interface import Access, Forge
-from bot.store import repos
+from bot.store import issues, repos
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.sync.renames import record_access
@@ -44,10 +42,12 @@ def admit(database: Database, config: Config, name: str) -> None:
     follow_found(database, config)
 
 
-def connect(db: Connection, repo: Repo, now: datetime) -> None:
-    """Issues that were filed before this moment get no comment."""
+def connect(database: Database, config: Config, repo: Repo, now: datetime) -> None:
+    """Starts serving the repository. Issues that were filed before this moment get no comment."""
     if repo.connected_at is None:
-        repos.change(db, repo, connected_at=now)
+        with database.writing() as db:
+            repos.change(db, repo, connected_at=now)
+            issues.credit_mirrors(db, repo, config.mirror_accounts(repo.name))
 
 
 def _name_for(database: Database, config: Config, forge: str, access: Access, stored: list[Repo]) -> str | None:

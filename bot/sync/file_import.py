@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row
 
 from bot.issues.project_records import ChangeRecord, ReleaseRecord
 from bot.issues.records import IssueRecord
-from bot.store import changes, comments, issues, labels, releases, repos
+from bot.store import changes, comments, issue_labels, issues, releases, repos
 from bot.store.database import Database
 from bot.store.repos import Repo
 from classifier.settings import Progress
@@ -16,7 +16,7 @@ from classifier.settings import Progress
 # Short transactions, so that a running service can store webhooks in between.
 BATCH = 500
 CLOSING_FIELDS = ("state_reason", "closed_at", "duplicate_of")
-STORED_FIELDS = ("title", "body", "mirrored_by", "by_bot", "state", *CLOSING_FIELDS)
+STORED_FIELDS = ("title", "body", "mirrored_by", "claimed_author", "by_bot", "state", *CLOSING_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _store(db: Connection, repo: Repo, records: Sequence[IssueRecord], stored: d
             merged.append(record)
         elif _is_outdated(record, row, repo):
             if record.updated_at is None and not row.withheld:
-                merged.append(_additions(record, row, labels.states(db, repo, record.number)))
+                merged.append(_additions(record, row, issue_labels.states(db, repo, record.number)))
         elif _is_synced(row, repo) and not row.withheld:
             # A comment that is missing from the stored thread, and is not new, was deleted.
             later = (c for c in record.comments or () if c.created_at and c.created_at > row.updated_at)
@@ -107,7 +107,7 @@ def _completed(record: IssueRecord, row: Row[Any]) -> IssueRecord:
         return record
     held = set(record.model_fields_set)
     if "body" in held:
-        held.add("mirrored_by")
+        held |= {"mirrored_by", "claimed_author"}
     if "state" in held and record.state == "open" and row.state == "closed":
         held.update(CLOSING_FIELDS)
     return record.model_copy(update={name: getattr(row, name) for name in STORED_FIELDS if name not in held})

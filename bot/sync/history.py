@@ -21,11 +21,11 @@ from bot.forges.errors import ForgeError, NotFoundError, RefusedError
 from bot.forges.interface import Forge
 from bot.forges.pages import Page
 from bot.issues.records import CommentRecord, IssueRecord, Post
-from bot.store import comments, discussions, issues, label_renames, labels, replies, repos, set_aside, threads
+from bot.store import comments, discussions, issues, replies, repos, set_aside, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.sync.lookups import Lookups
-from bot.sync.renames import record_access
+from bot.sync.renames import read_access, read_labels
 from bot.sync.retry import with_retries
 from classifier.settings import Progress, no_progress
 
@@ -62,7 +62,7 @@ class Sync:
         self._database, self._forge, self._repo, self._clock, self._progress = database, forge, repo, clock, progress
         self._lookups = Lookups(forge, repo)
         self._state = SyncState.model_validate(repo.sync_state)
-        self._report = SyncReport()
+        self._report, self._page_read_at = SyncReport(), clock.now()
 
     def run(self, *, full: bool = False) -> SyncReport:
         """Reads what changed since the last sync. A full sync reads everything, and purges what is gone."""
@@ -103,27 +103,25 @@ class Sync:
     ) -> None:
         cursor = None
         for _ in range(MOST_NEWEST_PAGES):
-            page = with_retries(self._clock, partial(read, self._repo.path, since, cursor))
+            page = self._read_page(read, since, cursor)
             if page.items:
                 store(page.items)
             if (cursor := page.next_cursor) is None or self._clock.now() >= deadline:
                 return
 
     def _read_repo_and_labels(self) -> None:
-        try:
-            access = with_retries(self._clock, partial(self._forge.access, self._repo.path))
-        except NotFoundError:
-            # It may have been made private, and must then feed no other repository.
-            with self._database.writing() as db:
-                repos.change(db, self._repo, private=None)
-            raise
-        self._repo = record_access(self._database, self._repo, access)
+        self._repo = with_retries(self._clock, partial(read_access, self._database, self._forge, self._repo))
         self._lookups = Lookups(self._forge, self._repo)
-        existing = with_retries(self._clock, partial(self._forge.labels, self._repo.path))
-        with self._database.writing() as db:
-            repos.lock(db, self._repo)
-            label_renames.detect(db, self._repo, existing)
-            labels.replace_all(db, self._repo, existing)
+        with_retries(self._clock, partial(read_labels, self._database, self._forge, self._repo, self._clock))
+
+    def _read_page(
+        self,
+        read: Callable[[str, datetime | None, str | None], Page[Listed]],
+        since: datetime | None,
+        cursor: str | None,
+    ) -> Page[Listed]:
+        self._page_read_at = self._clock.now()
+        return with_retries(self._clock, partial(read, self._repo.path, since, cursor))
 
     def _read_pages(
         self,
@@ -132,7 +130,7 @@ class Sync:
         store: Callable[[list[Listed]], None],
     ) -> None:
         while True:
-            page = with_retries(self._clock, partial(read, self._repo.path, self._state.since, self._state.cursor))
+            page = self._read_page(read, self._state.since, self._state.cursor)
             for invalid in page.invalid:
                 self._set_aside(kind, invalid.number, invalid.error)
             self._store_or_set_aside(kind, page.items, store)
@@ -173,7 +171,7 @@ class Sync:
         threads_back = [with_retries(self._clock, partial(self._forge.thread, self._repo.path, n)) for n in back]
         with_retries(self._clock, partial(self._lookups.add_roles, [*records, *chain(*threads_back)]))
         with self._database.writing() as db:
-            changed = issues.save(db, self._repo, records)
+            changed = issues.save(db, self._repo, records, self._page_read_at)
             for thread in threads_back:
                 comments.save(db, self._repo, thread)
         self._report.changed |= changed

@@ -34,7 +34,7 @@ class Lookups:
 
     def own(self, comments: Sequence[CommentRecord]) -> list[CommentRecord]:
         """Picks the bot's comments, by marker and account: anyone can paste the one, and a person may use the other."""
-        marked = [comment for comment in comments if comment.has_marker and comment.mirrored_by is None]
+        marked = [comment for comment in comments if comment.is_standing]
         return [comment for comment in marked if (comment.author or "").casefold() == self._forge.login().casefold()]
 
     def _is_maintainer(self, author: str, post: Post) -> bool:

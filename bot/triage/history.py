@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
@@ -10,16 +9,14 @@ from bot.config import Config
 from bot.crashes import pins
 from bot.decision import History
 from bot.decision.history import Rejections
-from bot.store import actions, feedback, labels, replies, threads
-from bot.store.actions import SPEAKING_KINDS, Action
+from bot.store import actions, feedback, issue_labels, labels, replies, suggestions, threads
+from bot.store.actions import Action
 from bot.store.feedback import Feedback, Kind, issue_named_by
 from bot.store.repos import Repo
 from bot.triage.upstream import pin_sources, searched_upstream
 from classifier.answers import Match, Triage
 from classifier.conversation import replies_of
 from classifier.issues import Comment, Issue
-
-DISCARDED = "discarded"
 
 
 def repo_history(db: Connection, config: Config, repo: Repo, found: Triage, hidden: Collection[str] = ()) -> History:
@@ -30,27 +27,25 @@ def repo_history(db: Connection, config: Config, repo: Repo, found: Triage, hidd
     return History(labels.switches(db, repo), pinned)
 
 
-def issue_history(db: Connection, config: Config, repo: Repo, issue: Issue, found: Triage, now: datetime) -> History:
+def issue_history(db: Connection, config: Config, repo: Repo, issue: Issue, found: Triage) -> History:
     """Read what bears on a stored issue: its feedback, its labels, and what became of the bot's comment."""
     settings, number = config.repo(repo.name), issue.number
     given, reply = feedback.on_issue(db, repo, number), replies.find(db, repo, number)
-    is_first_comment = not reply and not actions.comments_on(db, repo, number)
+    last = suggestions.find(db, repo, number)
     asked, stands = actions.questions_asked(db, repo, number), actions.question_stands(db, repo, number)
     has_replied = bool(asked and replies_since(issue, asked[0]))
     return replace(
         repo_history(db, config, repo, found),
         filed_by_bot=threads.filed_by_bot(db, repo, number),
-        had_labels=labels.decided(db, repo, number),
+        had_labels=issue_labels.decided(db, repo, number),
         rejected=rejections(given),
         confirmed=_confirmed(db, config, repo, issue, found, given),
         # An edit notifies nobody, so a question is never added to a comment that stands.
         may_ask=not has_replied if stands else not (asked or (reply and reply.forge_id)),
         question_was_answered=stands and has_replied,
         is_paused=settings.paused,
-        is_capped=is_first_comment
-        and actions.issues_first_answered(db, repo, now - timedelta(hours=1)) >= settings.max_comments_per_hour,
         comment_was_deleted=bool(reply and reply.deleted),
-        comment_was_discarded=was_discarded(db, repo, number),
+        comment_was_discarded=bool(last and last.discarded),
         must_retract=actions.must_retract(db, repo, number),
     )
 
@@ -58,12 +53,6 @@ def issue_history(db: Connection, config: Config, repo: Repo, issue: Issue, foun
 def replies_since(issue: Issue, posted: Action) -> list[Comment]:
     """List what the reporter wrote after the bot's comment. Forges count in whole seconds."""
     return replies_of(issue, (posted.finished_at or posted.created_at).replace(microsecond=0))
-
-
-def was_discarded(db: Connection, repo: Repo, number: int) -> bool:
-    """Whether a maintainer discarded the newest comment that the bot meant to post on the issue."""
-    meant = [action for action in actions.comments_on(db, repo, number) if action.kind in SPEAKING_KINDS]
-    return bool(meant) and meant[-1].reason == DISCARDED
 
 
 def rejections(given: Feedback) -> Rejections:

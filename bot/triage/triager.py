@@ -76,7 +76,7 @@ class Triager:
         """Lend the live model, for reading. The repository's triage waits meanwhile, so be brief."""
         with self._database.reading() as db:
             repo = repos.find(db, repo_name)
-        with self._models.lent([repo] if repo else []) as models:
+        with self._models.locked([repo] if repo else []) as models:
             if not models or models[0] is None:
                 raise NoModelError(repo_name)
             yield models[0]
@@ -111,7 +111,7 @@ class Triager:
             # The caller's row may be from before the newest changes to the issues.
             home = repos.find(db, repo.name) or repo
             searched = [home, *(it for it in searched_upstream(db, self._config, home) if it.name not in hidden)]
-        with self._models.lent(searched) as models:
+        with self._models.locked(searched) as models:
             if models[0] is None:
                 raise NoModelError(repo.name)
             usable = [(r, model) for r, model in zip(searched, models, strict=True) if model is not None]

@@ -13,7 +13,8 @@ from bot.chat.listening import Listener, Question, listener_for
 from bot.chat.message import Message
 from bot.comment.language import language_of
 from bot.config.chat import hears_of
-from bot.store import chat_events, repos
+from bot.store import operations, repos
+from bot.store.repos import Repo
 from bot.sync.discovery import follow_found
 from bot.triage.triager import NoModelError
 from bot.worker.context import Context
@@ -37,24 +38,28 @@ def chat_routes(context: Context, listeners: Mapping[str, Listener]) -> Blueprin
 
 
 def answer(context: Context, app: str, question: Question) -> Message | None:
-    if not chat_events.claim(context.database, app, question.id, context.clock.now()):
+    if not operations.claim_chat_event(context.database, app, question.id, context.clock.now()):
+        return None
+    follow_found(context.database, context.config)
+    with context.database.reading() as db:
+        stored = repos.everything(db)
+    config, named = context.config, context.config.chat_apps[app].channels.get(question.channel)
+    heard = [repo for repo in stored if hears_of(named, repo.name, private=repo.private)]
+    hidden = [repo.name for repo in stored if repo.private is not False and repo not in heard]
+    served = [repo for repo in heard if repo.name in config.served]
+    asked = [repo for repo in served if config.repo(repo.name).mode != "shadow"]
+    if served and not asked:
         return None
     words, text = Words(language_of("", question.text)), question.text.strip()
     if not text:
         return Message([words.line("no question")])
-    found = [it for it in _answers(context, app, question.channel, text) if it.says_more_than_labels]
+    found = [it for it in _answers(context, asked, hidden, text) if it.says_more_than_labels]
     return Message(list(reply_lines(max(found, key=_confidence), words)) if found else [words.line("nothing")])
 
 
-def _answers(context: Context, app: str, channel: str, text: str) -> list[Answer]:
-    follow_found(context.database, context.config)
-    named, served = context.config.chat_apps[app].channels.get(channel), context.config.served
-    with context.database.reading() as db:
-        stored = repos.everything(db)
-    heard = [repo for repo in stored if hears_of(named, repo.name, private=repo.private)]
-    hidden = [repo.name for repo in stored if repo.private is not False and repo not in heard]
+def _answers(context: Context, asked: list[Repo], hidden: list[str], text: str) -> list[Answer]:
     answers = []
-    for repo in (repo for repo in heard if repo.name in served):
+    for repo in asked:
         with suppress(NoModelError):
             answers.append(context.triager.ask(repo, text, hidden).answer)
     return answers

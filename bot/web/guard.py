@@ -4,9 +4,8 @@ from flask import Flask, Response, abort, g, jsonify, redirect, request, url_for
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.wrappers import Response as AnyResponse
 
-from bot.web.access.errors import RefusedError
 from bot.web.access.gate import Gate, csrf_token, is_same
-from bot.web.access.viewer import Viewer
+from bot.web.access.viewer import RefusedError, Viewer
 
 OPEN_ENDPOINTS = {"chat.receive", "monitoring.health", "monitoring.readiness", "static"}
 OPEN_ENDPOINTS |= {"sign_in.form", "sign_in.to_forge", "sign_in.from_forge"}

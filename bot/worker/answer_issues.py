@@ -3,17 +3,17 @@
 import hashlib
 import logging
 from dataclasses import replace
-from datetime import timedelta
 
 from sqlalchemy.exc import OperationalError
 
 from bot.actions.alerting import channels_for, is_new, plan_for_answer
+from bot.actions.comment import LONGEST_DELAY
 from bot.actions.planning import Planner
 from bot.base.logs import logging_about
 from bot.crashes import index as crash_index
 from bot.decision import decide
 from bot.feedback.reporter import end_waiting
-from bot.store import repos, suggestions, threads
+from bot.store import actions, repos, suggestions, threads
 from bot.store.actions import Cause
 from bot.store.repos import Repo
 from bot.store.suggestions import Suggestion
@@ -26,8 +26,6 @@ from classifier.conversation import with_replies
 from classifier.issues import Issue
 
 log = logging.getLogger(__name__)
-# A first comment any later than this is more surprise than help.
-LONGEST_DELAY = timedelta(hours=48)
 
 
 def text_digest(issue: Issue, repo: Repo) -> str:
@@ -55,6 +53,9 @@ def answer_next(context: Context, repo: Repo) -> bool:
             log.exception("The issue could not be triaged.")
             with context.database.writing() as db:
                 suggestions.record(db, request, context.clock.now(), silence=f"triage failed ({type(error).__name__})")
+    with context.database.reading() as db:
+        if actions.next_pending(db, repo):
+            context.queue.enqueue("actions", repo.name)
     return True
 
 
@@ -76,8 +77,11 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
     # Feedback is read under the lock, so that none can come between the decision and its actions.
     with context.database.writing() as db:
         repos.lock(db, repo)
-        history = issue_history(db, context.config, repo, issue, found, now)
-        history = replace(history, is_backlog=is_backlog, asked_by_maintainer=bool(request.wanted_by))
+        if number in actions.being_closed(db, repo):
+            issue = replace(issue, state="closed")
+        history = issue_history(db, context.config, repo, issue, found)
+        is_asked = bool(request.wanted_by) and not history.comment_was_discarded
+        history = replace(history, is_backlog=is_backlog, asked_by_maintainer=is_asked)
         composer = context.triager.composer(db, repo)
         decision = decide(issue, found, composer, history)
         planner = Planner(db, repo, issue, composer, cause)
@@ -97,5 +101,3 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
     if not is_backlog:
         silence, mode = decision.silence, composer.config.mode
         log.info(f"No comment, as {silence}." if silence else f"There is a comment to make, in mode {mode}.")
-    if not is_backlog or history.must_retract:
-        context.queue.enqueue("actions", repo.name)

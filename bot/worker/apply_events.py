@@ -2,26 +2,23 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
 from bot.actions.alerting import plan_for_new_labels
+from bot.actions.comment import LONGEST_DELAY
 from bot.base.logs import logging_about
 from bot.feedback.forge_activity import observe
 from bot.feedback.reporter import observe_replies
 from bot.forges.errors import ForgeError
 from bot.forges.events import Event
 from bot.issues.command_syntax import PREFIX
-from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 from bot.store import (
-    changes,
     commands,
     comments,
     events,
+    issue_labels,
     issues,
-    label_renames,
-    labels,
     replies,
     repos,
     set_aside,
@@ -31,21 +28,11 @@ from bot.store import (
 from bot.store.events import StoredEvent
 from bot.store.feedback import Actor
 from bot.store.repos import Repo
-from bot.sync.lookups import Lookups
-from bot.sync.renames import ReplacedRepoError, record_access
 from bot.worker.answer_issues import text_digest
 from bot.worker.context import Context
+from bot.worker.late_events import Facts, current_facts, identify
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class _Findings:
-    """What an event leaves out, as looked up on the forge."""
-
-    own_comments: list[CommentRecord] = field(default_factory=list)
-    # Of an issue that was transferred here, or made public again.
-    whole_thread: list[CommentRecord] = field(default_factory=list)
 
 
 def apply_events(context: Context, repo: Repo) -> int:
@@ -77,100 +64,48 @@ def _issue_number(stored: StoredEvent) -> int | None:
 
 def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
     event = Event.model_validate_json(stored.payload)
-    findings = _Findings()
-    repo = _identify(context, repo, event)
-    # The next sync makes up for whatever cannot be asked now.
-    with suppress(ForgeError):
-        findings = _look_up(context, repo, event)
+    repo = identify(context, repo, event)
+    facts = current_facts(context, repo, event, stored.received_at)
     with context.database.writing() as db:
         repos.lock(db, repo)
-        has_planned = _apply(context, db, repo, event, stored, findings)
+        has_planned = _apply(context, db, repo, event, stored, facts)
         events.finish(db, stored, context.clock.now())
     if has_planned:
         context.queue.enqueue("actions", repo.name)
     if event.kind == "repo_changed":
         context.queue.enqueue("refresh", repo.name)
-    if event.kind in ("issue_deleted", "comment_deleted") or (event.issue and event.issue.confidential):
+    if event.kind in ("issue_deleted", "comment_deleted", "change_saved") or (facts.issue and facts.issue.confidential):
         # Comments in other repositories may have quoted it.
         for name in set(context.config.served) - {repo.name}:
             context.queue.enqueue("events", name)
     return repo
 
 
-def _identify(context: Context, repo: Repo, event: Event) -> Repo:
-    """Follows a renaming, and refuses an event from another repository that has taken the old name."""
-    has_other_id = bool(repo.forge_id and event.repo_forge_id and repo.forge_id != event.repo_forge_id)
-    if not has_other_id and event.repo_path.casefold() in ("", repo.path.casefold()):
-        return repo
-    try:
-        repo = record_access(context.database, repo, context.forge(repo).access(repo.path))
-    except ForgeError:
-        if has_other_id:
-            raise
-    if has_other_id and event.repo_path.casefold() != repo.path.casefold():
-        raise ReplacedRepoError(f"The event is from another repository, which has taken the name {event.repo_path}")
-    return repo
-
-
-def _look_up(context: Context, repo: Repo, event: Event) -> _Findings:
-    forge = context.forge(repo)
-    lookups = Lookups(forge, repo)
-    thread = []
-    if event.issue and event.kind != "issue_deleted":
-        with context.database.reading() as db:
-            lacks_thread = event.moved_here or issues.back_in_sight(db, repo, [event.issue])
-        thread = forge.thread(repo.path, event.issue.number) if lacks_thread else []
-    arrived = thread or ([event.comment] if event.comment else [])
-    lookups.add_roles([*arrived, event.issue] if event.issue else arrived)
-    if event.issue and event.kind == "issue_changed":
-        lookups.add_originals([event.issue])
-    return _Findings(lookups.own(arrived), thread)
-
-
-def _apply(
-    context: Context, db: Connection, repo: Repo, event: Event, stored: StoredEvent, findings: _Findings
-) -> bool:
+def _apply(context: Context, db: Connection, repo: Repo, event: Event, stored: StoredEvent, facts: Facts) -> bool:
     """Returns True if it planned an action."""
-    if event.repo_private is not None and event.repo_private != repo.private:
-        repos.change(db, repo, private=event.repo_private)
-    if event.label:
-        _apply_to_label(db, repo, event, event.label)
-    elif event.change:
-        changes.save(db, repo, [event.change])
-    elif event.issue and event.kind == "issue_deleted":
-        issues.withhold(db, repo, event.issue.number, "deleted")
-    elif event.issue:
-        number = event.issue.number
-        _save_issue(db, repo, event, event.issue)
-        _save_comments(db, repo, event, number, findings)
-        if repo.name in context.config.served:
-            observe(db, repo, number, Actor(event.actor, stored.received_at))
-            _ask_for_answer(db, repo, event, number, stored)
-            if event.labels_added:
-                return plan_for_new_labels(db, context.config, repo, number, context.clock.now())
-            for issue in threads.by_number(db, repo, [number] if event.comment else []).values():
-                return observe_replies(db, repo, issue, context.config.repo(repo.name), stored.received_at)
-    return False
+    if not event.issue:
+        return False
+    number = event.issue.number
+    if event.kind == "issue_deleted":
+        issues.withhold(db, repo, number, "deleted")
+        return False
+    if facts.issue:
+        issues.save(db, repo, [facts.issue], facts.read_at)
+    _save_comments(db, repo, event, number, facts)
+    if repo.name not in context.config.served:
+        return False
+    has_relabelled = event.relabels and set(event.issue.labels or ()) == issue_labels.on_forge(db, repo, number)
+    observe(db, repo, number, Actor(event.actor, stored.received_at), has_relabelled=has_relabelled)
+    _ask_for_answer(db, repo, event, number, stored)
+    if event.relabels:
+        return plan_for_new_labels(db, context.config, repo, number, context.clock.now())
+    commented = threads.by_number(db, repo, [number]).get(number) if event.comment else None
+    return bool(commented and observe_replies(db, repo, commented, context.config.repo(repo.name), stored.received_at))
 
 
-def _save_issue(db: Connection, repo: Repo, event: Event, record: IssueRecord) -> None:
-    states = labels.states(db, repo, record.number)
-    is_tie = record.updated_at and record.updated_at == issues.last_update(db, repo, record.number)
-    if is_tie and record.labels is not None and not event.removes_labels:
-        # Webhooks of one second come in any order. If a label really went in that second, the next sync tells.
-        record.labels += [name for name, state in states.items() if state == "present"]
-    for name, state in states.items():
-        if state == "removed" and name in event.labels_added:
-            # The bot never restores a label, so this is a person's choice, whoever applied it first.
-            labels.change(db, repo, record.number, name, by_bot=False)
-    # An "opened" event never overwrites a stored issue, which is newer even if its timestamp is the same.
-    if event.kind != "issue_opened" or not threads.is_stored(db, repo, record.number):
-        issues.save(db, repo, [record])
-
-
-def _save_comments(db: Connection, repo: Repo, event: Event, number: int, findings: _Findings) -> None:
+def _save_comments(db: Connection, repo: Repo, event: Event, number: int, facts: Facts) -> None:
     comment, is_deletion = event.comment, event.kind == "comment_deleted"
-    for own in findings.own_comments:
+    for own in facts.own_comments:
         replies.record(db, repo, number, own.id, deleted=is_deletion)
     if comment and is_deletion:
         reply = replies.find(db, repo, number)
@@ -179,8 +114,8 @@ def _save_comments(db: Connection, repo: Repo, event: Event, number: int, findin
         else:
             comments.purge(db, repo, number, comment)
             issues.mark_changed(db, repo, [number])
-    elif arrived := findings.whole_thread or ([comment] if comment else []):
-        issues.mark_changed(db, repo, comments.save(db, repo, arrived))
+    elif facts.comments:
+        issues.mark_changed(db, repo, comments.save(db, repo, facts.comments))
 
 
 def _ask_for_answer(db: Connection, repo: Repo, event: Event, number: int, stored: StoredEvent) -> None:
@@ -192,17 +127,9 @@ def _ask_for_answer(db: Connection, repo: Repo, event: Event, number: int, store
     if issue is None:
         return
     if event.kind == "issue_opened" and (last is None or last.backlog):
-        suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=False)
+        is_old = bool(issue.created_at and stored.received_at - issue.created_at > LONGEST_DELAY)
+        suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=is_old)
     elif event.moved_here and last is None:
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=True)
     elif last and last.answered_at and last.text_digest != text_digest(issue, repo):
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery)
-
-
-def _apply_to_label(db: Connection, repo: Repo, event: Event, label: LabelRecord) -> None:
-    if event.kind == "label_deleted":
-        labels.remove(db, repo, label.name)
-        return
-    if event.label_renamed_from:
-        label_renames.apply(db, repo, event.label_renamed_from, label.name)
-    labels.save(db, repo, label)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.actions.context import ActionContext
+from bot.actions.handler import ActionContext
 from bot.base.environment import Environment
 from bot.config import RepoConfig
 from bot.feedback.maintainer import Maintainer

@@ -18,15 +18,14 @@ from bot.store.set_aside import DATABASE_OUTAGE
 from bot.worker.context import Context
 from bot.worker.heartbeat import Heartbeat
 from bot.worker.jobs import run_job
-from bot.worker.schedules import schedules, sync_forge
-from bot.worker.sweep import sweep
+from bot.worker.schedules import schedules, start_up, sync_everything
 
 log = logging.getLogger(__name__)
 # By default DBOS derives this from the code, and an upgrade would strand the queued jobs.
 APPLICATION_VERSION = "1"
 # Each kind of job has a queue. Polling is most of an idle service's CPU time, and a process's own requests wake the
-# queue at once. Only the first release put jobs on "sweep": schedules now use the queue that DBOS polls anyway.
-POLL_SECONDS = {"events": 2, "actions": 3, "refresh": 10, "train": 10, "citations": 60, "discover": 10, "sweep": 60}
+# queue at once.
+POLL_SECONDS = {"events": 2, "actions": 3, "refresh": 10, "train": 10, "citations": 60, "discover": 10}
 # A training takes a core and much memory. Other jobs mostly wait for the forge.
 REPOS_AT_ONCE, TRAININGS_AT_ONCE = 32, 1
 SECONDS_TO_FINISH = 10
@@ -67,9 +66,8 @@ class DurableQueue:
         with Heartbeat(context.database, context.clock).beating() as heart, self.launched(context, heart.worker):
             self._takes_jobs, heart.take_over = True, lambda dead: DBOS.recover_workflows([dead])
             self._apply_schedules(context)
-            for forge in context.forges:
-                sync_forge(context, forge)
-            sweep(context)
+            heart.after_outage = partial(sync_everything, context)
+            start_up(context)
             yield
 
     @contextmanager
@@ -88,7 +86,7 @@ class DurableQueue:
             for name, seconds in POLL_SECONDS.items():
                 DBOS.register_queue(
                     name,
-                    partition_concurrency=None if name == "sweep" else 1,
+                    partition_concurrency=1,
                     worker_concurrency=TRAININGS_AT_ONCE if name == "train" else REPOS_AT_ONCE,
                     polling_interval_sec=seconds,
                     on_conflict="always_update",
@@ -108,8 +106,8 @@ class DurableQueue:
             attempt(partial(run_job, context, job, repo))
 
         @DBOS.workflow(name="sweep")
-        def run_scheduled(scheduled_at: datetime, name: str | None) -> None:
-            if schedule := schedules(context).get(name or "sweep"):
+        def run_scheduled(scheduled_at: datetime, name: str) -> None:
+            if schedule := schedules(context).get(name):
                 attempt(schedule.run)
             attempt(
                 lambda: self.client.delete_workflows([j.workflow_id for j in self.jobs(status=FINISHED, limit=5000)])

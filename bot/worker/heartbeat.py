@@ -24,6 +24,8 @@ class Heartbeat:
     def __init__(self, database: Database, clock: Clock) -> None:
         self.worker = f"{socket.gethostname()}-{os.getpid()}-{uuid4().hex[:8]}"
         self.take_over: Callable[[str], object] | None = None
+        # Webhooks that were refused while the database was down may never be sent again.
+        self.after_outage: Callable[[], None] = lambda: None
         self._database, self._clock = database, clock
         self._last_outage: datetime | None = None
 
@@ -42,11 +44,15 @@ class Heartbeat:
                 operations.beat(db, self.worker, self._clock.now() - DEAD_AFTER)
 
     def _keep_beating(self) -> None:
+        is_down = False
         while not self._clock.stopping.wait(BEAT_SECONDS):
             try:
                 self._beat()
+                if is_down:
+                    self.after_outage()
+                is_down = False
             except Exception as error:
-                self._last_outage = self._clock.now()
+                self._last_outage, is_down = self._clock.now(), True
                 log.warning("The heartbeat failed: %s", getattr(error, "orig", error))
 
     def _beat(self) -> None:

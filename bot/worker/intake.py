@@ -1,18 +1,22 @@
 """Takes verified webhooks: stores them, and queues the work. Nothing slow happens here."""
 
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from threading import Lock
+from threading import Lock, Thread
 from typing import Literal
 
 from bot.base.repo_names import forge_of
 from bot.forges.events import Event
 from bot.store import events, repos
 from bot.store.repos import Repo
+from bot.store.set_aside import DATABASE_OUTAGE
 from bot.sync.discovery import admit, connect, follow_found
 from bot.worker.context import Context
+from bot.worker.schedules import sync_everything
 
+SECONDS_BETWEEN_CHECKS = 2
 Outcome = Literal["stored", "already stored", "ignored: the repository is not in the config"]
 
 
@@ -35,6 +39,7 @@ class Intake:
         self._context = context
         self._waiting: SimpleQueue[_Arrival] = SimpleQueue()
         self._turn = Lock()
+        self._recovery: Thread | None = None
 
     def take(self, forge: str, delivery: str, event: Event) -> Outcome:
         """Returns once the event is committed, by this thread or by the one that had the turn before it."""
@@ -51,9 +56,21 @@ class Intake:
         except Exception as error:
             for arrival in batch:
                 arrival.outcome.set_exception(error)
+            if isinstance(error, DATABASE_OUTAGE) and not (self._recovery and self._recovery.is_alive()):
+                self._recovery = Thread(target=self._sync_once_database_is_back, name="recovery", daemon=True)
+                self._recovery.start()
         else:
             for arrival in batch:
                 arrival.outcome.set_result(outcomes.get(arrival, "ignored: the repository is not in the config"))
+
+    def _sync_once_database_is_back(self) -> None:
+        """Few forges send a refused webhook again, and an outage may be too short for the heartbeat to notice."""
+        while not self._context.clock.stopping.wait(SECONDS_BETWEEN_CHECKS):
+            with suppress(*DATABASE_OUTAGE):
+                with self._context.database.writing(lock="intake"):
+                    pass
+                return sync_everything(self._context)
+        return None
 
     def _store(self, batch: list[_Arrival]) -> dict[_Arrival, Outcome]:
         self._admit_new_repos(batch)
@@ -76,9 +93,7 @@ class Intake:
                 context.queue.enqueue("discover", arrival.forge)
             elif config.wildcard_over(name) and not self._is_served(arrival):
                 admit(context.database, config, name)
-                repo = context.repo(name)
-                with context.database.writing() as db:
-                    connect(db, repo, context.clock.now())
+                connect(context.database, config, context.repo(name), context.clock.now())
                 context.queue.enqueue("refresh", name)
 
     def _is_served(self, arrival: _Arrival) -> bool:

@@ -12,10 +12,9 @@ from bot.sync.discovery import follow_found
 from bot.worker.answer_issues import answer_next
 from bot.worker.apply_events import apply_events
 from bot.worker.context import Context
-from bot.worker.discover_repos import discover_repos
 from bot.worker.run_commands import run_commands
 from bot.worker.run_training import train_if_queued
-from bot.worker.sync_repo import refresh
+from bot.worker.sync_repo import discover_repos, refresh
 
 
 def handle_events(context: Context, repo_name: str) -> None:

@@ -1,17 +1,22 @@
 """What runs on a timer: syncs, retraining, digests, the check of citations, and the sweep."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
 from bot.actions.alerting import plan_digests
+from bot.actions.check_citations import purge_private_sources
+from bot.base.queue import Job
 from bot.base.repo_names import forge_of
-from bot.models.training_requests import request_training
+from bot.models.orders import request_training
+from bot.store import actions, commands, events, suggestions, trainings
 from bot.sync.discovery import follow_found
 from bot.worker.context import Context
-from bot.worker.sweep import sweep
 
 SWEEP_SECONDS = 30
+# Far longer than any forge keeps a delivery to send again.
+EVENTS_KEPT = timedelta(days=30)
 
 
 class Schedule(NamedTuple):
@@ -52,6 +57,21 @@ def cron_every(seconds: int) -> str:
     return f"0 */{seconds // 3600} * * *" if seconds < 86400 else "0 0 * * *"
 
 
+def start_up(context: Context) -> None:
+    """The config, the templates or the answers file may have changed, so what waits to be sent is decided again."""
+    follow_found(context.database, context.config)
+    for repo in map(context.repo, context.config.served):
+        with context.database.writing() as db:
+            suggestions.want_again_where_unsent(db, repo, context.clock.now())
+    sync_everything(context)
+    sweep(context)
+
+
+def sync_everything(context: Context) -> None:
+    for forge in context.forges:
+        sync_forge(context, forge)
+
+
 def sync_forge(context: Context, forge: str) -> None:
     follow_found(context.database, context.config)
     if forge in map(forge_of, context.config.wildcards):
@@ -70,3 +90,25 @@ def _retrain(context: Context) -> None:
     for repo in map(context.repo, context.config.synced_repos):
         if repo.synced_at:
             request_training(context.database, context.queue, repo, context.clock.now())
+
+
+def sweep(context: Context) -> None:
+    """Queues whatever the database shows to be unfinished, so that a lost job loses no work, and deletes old events."""
+    follow_found(context.database, context.config)
+    # `dejabug sync` may have found that a repository has turned private.
+    purge_private_sources(context)
+    for repo in map(context.repo, context.config.synced_repos):
+        with context.database.reading() as db:
+            training = trainings.latest(db, repo)
+            unfinished: dict[Job, object] = {
+                "events": events.unhandled(db, repo)
+                or suggestions.next_waiting(db, repo)
+                or commands.unhandled(db, repo),
+                "actions": actions.next_pending(db, repo),
+                "refresh": repo.synced_at is None,
+                "train": training and training.state == "queued",
+            }
+        for job in filter(unfinished.get, unfinished):
+            context.queue.enqueue(job, repo.name)
+    with context.database.writing() as db:
+        events.prune(db, context.clock.now() - EVENTS_KEPT)

@@ -4,7 +4,7 @@ from classifier.labels.fit import train_labels
 from classifier.labels.insights import LabelInsight, insight_into, telling_words
 from classifier.labels.model import LABELS_FORMAT, LabelModel
 from classifier.labels.policy import is_workflow, kind_of
-from classifier.labels.thresholds import LabelReport
+from classifier.labels.thresholds import LabelReport, is_sure
 
 __all__ = [
     "LABELS_FORMAT",
@@ -12,6 +12,7 @@ __all__ = [
     "LabelModel",
     "LabelReport",
     "insight_into",
+    "is_sure",
     "is_workflow",
     "kind_of",
     "telling_words",

@@ -14,7 +14,6 @@ from classifier.text.lines import lines_of
 from classifier.text.terms import Terms, is_unspaced, token_terms, tokens
 
 MOST_CONFUSIONS = 3
-MOST_SUSPECTS = 10
 MOST_EXAMPLES = 100
 MOST_WORDS = 8
 LIKELY = 0.5
@@ -57,7 +56,7 @@ def insight_into(model: LabelModel, name: str) -> LabelInsight:
     # Where the model misses most of a label's issues, one more miss casts no doubt on the issue.
     is_recognised = 2 * (confidence[truth] >= LIKELY).sum() >= truth.sum()
     suspects = np.flatnonzero((chance < SUSPECT_BELOW) & (is_recognised | ~truth))
-    suspects = suspects[np.argsort(chance[suspects], kind="stable")][:MOST_SUSPECTS]
+    suspects = suspects[np.argsort(chance[suspects], kind="stable")]
     return LabelInsight(
         tuple((model.learned[other], int(instead[other])) for other in commonest if instead[other]),
         tuple(Suspect(int(held_out.numbers[row]), bool(truth[row]), float(confidence[row])) for row in suspects),

@@ -17,7 +17,7 @@ from classifier.labels.linear_model import LinearModel
 from classifier.labels.news import NewsFilter
 from classifier.labels.policy import family_of, why_excluded
 from classifier.labels.probability import Calibration, cues_of, vote
-from classifier.labels.thresholds import HeldOut, LabelReport, report_labels
+from classifier.labels.thresholds import HeldOut, LabelReport, is_sure, report_labels
 from classifier.settings import LabelPolicy
 from classifier.text.terms import Terms
 
@@ -73,17 +73,12 @@ class LabelModel:
         )
         suggestions: list[LabelSuggestion] = []
         for column, name in islice(possible, MOST_SUGGESTIONS):
-            chance, threshold = float(confidence[column]), rules.thresholds[name]
-            # Compared at the precision at which the held-out results are kept.
-            is_sure = threshold is not None and float(np.float16(chance)) >= threshold
+            chance = float(confidence[column])
             is_beaten = any(rules.conflicts[column, self._columns[likelier.name]] for likelier in suggestions)
+            is_shown = is_sure(chance, rules.thresholds[name]) and not is_beaten
             is_implied = self.news.is_implied(issue, features, column, name)
             is_news = not is_implied and self.news.deserves_comment(issue, column, chance)
-            suggestions.append(
-                LabelSuggestion(
-                    name, chance, is_sure and not is_beaten, _seen_on(name, neighbours), is_news, is_implied
-                )
-            )
+            suggestions.append(LabelSuggestion(name, chance, is_shown, _seen_on(name, neighbours), is_news, is_implied))
         return tuple(suggestions)
 
     def report(self, policy: LabelPolicy) -> tuple[LabelReport, ...]:

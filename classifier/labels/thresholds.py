@@ -26,7 +26,7 @@ class LabelReport:
     held_out: int = 0
     shown: int = 0
     right: int = 0
-    # Of a label that falls short of the target.
+    # Of a label that has not proved to reach the target: the highest at any threshold.
     best_precision: float | None = None
 
     @property
@@ -75,6 +75,11 @@ def report_labels(
     return tuple(map(report, examples))
 
 
+def is_sure(confidence: float, threshold: float | None) -> bool:
+    """Compares at the precision at which the held-out results are kept."""
+    return threshold is not None and float(np.float16(confidence)) >= threshold
+
+
 def _best_threshold(
     name: str, examples: int, confidence: NDArray[np.float32], truth: NDArray[np.bool_], precision: float
 ) -> LabelReport:
@@ -96,8 +101,19 @@ def _best_threshold(
     smoothed = (right + CONFIDENCE_TRIALS * expected) / (shown + CONFIDENCE_TRIALS)
     reached = np.minimum(right / shown, smoothed)[cuts]
     if reached.max() < precision:
-        best = int(reached.max() * 100) / 100
-        reason = f"reaches {best:.0%} precision at best, short of {precision:.0%}"
+        best_right, best_shown = _best_result(confidence, truth)
+        best = best_right / best_shown
+        verdict = "short of" if best < precision else "which is too little evidence for"
+        reason = f"right on {best_right} of {best_shown} issues at best ({best:.0%}), {verdict} {precision:.0%}"
         return LabelReport(name, examples, None, reason, carriers, best_precision=best)
     cut = cuts[reached >= precision][-1]
     return LabelReport(name, examples, float(thresholds[cut]), None, carriers, int(shown[cut]), int(right[cut]))
+
+
+def _best_result(confidence: NDArray[np.float32], truth: NDArray[np.bool_]) -> tuple[int, int]:
+    """How often the label was right and shown at its most precise threshold, whatever target that would serve."""
+    order = np.argsort(-confidence, kind="stable")
+    shown, right = np.arange(1, len(order) + 1), np.cumsum(truth[order])
+    cuts = np.flatnonzero((np.diff(confidence[order], append=-1) < 0) & (shown >= FEWEST_TRIALS))[::-1]
+    best = cuts[np.argmax(right[cuts] / shown[cuts])]
+    return int(right[best]), int(shown[best])

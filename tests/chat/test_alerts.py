@@ -1,5 +1,7 @@
 """What causes an alert, and what does not."""
 
+import pytest
+
 from tests.dashboard.visitor import Visitor, new_token
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
@@ -123,3 +125,24 @@ def test_doctor_sends_a_test_only_when_asked_and_names_a_missing_address(bot, ch
     assert len(channel.texts) == 1
     monkeypatch.delenv("TEST_CHAT_URL")
     assert "TEST_CHAT_URL is not set" in dejabug("doctor", status=1).stdout
+
+
+@on_sqlite
+@pytest.mark.parametrize(("is_private", "count"), [(False, 1), (True, 0)])
+def test_a_wildcard_stands_for_public_repositories_only(bot, channel, forge, is_private, count):
+    forge.tracker.private = is_private
+    bot.start(chat=channel.chat(labels="question", repos="forge:example/*")).file(VAGUE, labels=["question"])
+
+    assert len(channel.texts) == count
+
+
+@on_sqlite
+def test_shadow_mode_sends_no_alert_and_no_digest(bot, channel, forge):
+    chat = channel.chat(labels="question", digest="daily")
+    issue = bot.start({"mode": "shadow"}, chat=chat).file(VAGUE, labels=["question"])
+    bot.fire(f"digest {next(iter(chat))}")
+    forge.faults.fail(".*", 401, times=1000)
+    bot.fire("sync forge")
+
+    assert channel.texts == []
+    assert ("alert", "shadow") in {(action.kind, action.status) for action in bot.actions(issue)}

@@ -9,12 +9,14 @@ import time
 from base64 import b64encode
 from queue import SimpleQueue
 from threading import Thread
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
 import requests
 from flask import Flask, request
 
+from bot.web.chat import answer
 from bot.web.server import Server
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
@@ -125,9 +127,18 @@ def test_a_mention_gets_the_issue_its_fix_and_its_release_in_the_thread_once(bot
 @on_sqlite
 def test_a_private_repository_answers_only_in_its_channels(app, forge):
     forge.tracker.private = True
-    app.start(channels={"CTEAM": REPO})
+    app.start(channels={"CTEAM": REPO, "C1": "forge:example/*"})
     assert app.ask(SOLVED_CRASH.body).startswith("Nothing found")
     assert ITS_FIX in app.ask(SOLVED_CRASH.body, "CTEAM")
+
+
+@on_sqlite
+@pytest.mark.parametrize("app", [Slack], indirect=True)
+def test_a_repository_in_shadow_mode_answers_nothing(bot, app):
+    app.start()
+    bot.start({"mode": "shadow"}, chat_apps=bot.context.config.model_dump(exclude_defaults=True)["chat_apps"])
+
+    assert answer(bot.context, "team", SimpleNamespace(id="1", channel="C1", text=SOLVED_CRASH.body)) is None
 
 
 @on_sqlite

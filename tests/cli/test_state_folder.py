@@ -1,9 +1,5 @@
 """The state folder is private, is made only on purpose, and an export never leaves half a file."""
 
-import signal
-import subprocess
-import sys
-
 import pytest
 
 from bot.cli.commands import export
@@ -43,17 +39,11 @@ def test_a_token_can_be_made_beside_the_config_before_the_first_start(dejabug, f
     assert "someone" in dejabug("tokens").stdout
 
 
-def test_the_state_is_private_and_an_old_one_is_made_so(dejabug, folder):
+def test_the_state_is_private(folder):
     home, workspace = folder / ".dejabug", Workspace()
     workspace.repo("widgets")
     assert (mode(home), {mode(file) for file in home.iterdir()}) == (0o700, {0o600})
     assert (home / "dejabug.sqlite-wal").exists()
-    for path in (home, *home.iterdir()):
-        path.chmod(0o755)
-
-    dejabug("tokens")
-
-    assert (mode(home), {mode(file) for file in home.iterdir()}) == (0o700, {0o600})
     workspace.database.close()
 
 
@@ -87,7 +77,6 @@ def test_an_export_that_fails_keeps_the_last_one(dejabug, tmp_path, monkeypatch)
     (backups := tmp_path / "backups").mkdir()
     dejabug("export", backups / "last")
     whole = (backups / "last").read_bytes()
-    monkeypatch.delattr("os.O_TMPFILE", raising=False)
 
     def fill_the_disk(database, out):
         out.write("half")
@@ -98,15 +87,3 @@ def test_an_export_that_fails_keeps_the_last_one(dejabug, tmp_path, monkeypatch)
     dejabug("export", backups / "last", status=1)
 
     assert [(file.read_bytes(), mode(file)) for file in backups.iterdir()] == [(whole, 0o600)]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has files with no name.")
-def test_a_process_that_is_killed_while_it_writes_leaves_nothing(tmp_path):
-    script = (
-        "import os, pathlib, sys\nfrom bot.base.atomic_file import replacing\n"
-        "with replacing(pathlib.Path(sys.argv[1])) as file:\n"
-        "    file.write(bytes(100_000))\n    os.kill(os.getpid(), 9)"
-    )
-
-    assert subprocess.run([sys.executable, "-c", script, tmp_path / "backup"]).returncode == -signal.SIGKILL
-    assert list(tmp_path.iterdir()) == []

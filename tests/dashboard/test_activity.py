@@ -66,3 +66,30 @@ def test_no_exported_cell_is_a_formula(bot, visitor):
     rows = csv.DictReader(io.StringIO(visitor.html("/activity.csv").removeprefix("\ufeff")))
 
     assert {row["title"] for row in rows} == {*(f"'{title}" for title in titles), '缓存, "quoted";=1'}
+
+
+@on_sqlite
+def test_one_issue_can_be_searched_for_and_its_close_is_exported_in_words(bot, visitor):
+    closed, other = bot.file(SOLVED_CRASH, title="The 100% case"), bot.file(SOLVED_CRASH)
+    bot.people.comment(closed, "maintainer-1", "/dejabug close")
+    bot.work()
+
+    for search in (closed.number, f"#{closed.number}", f"https://example.org/a/b/issues/{closed.number}", "CASE 100%"):
+        listed = visitor.text("/activity", q=search)
+        assert (f"#{closed.number} " in listed, f"#{other.number} " in listed) == (True, False)
+    exported = visitor.html("/activity.csv", q=closed.number)
+    assert '"Close as a duplicate of #124"' in exported
+    assert "{" not in exported
+
+
+@on_sqlite
+def test_a_label_that_was_discarded_is_offered_again_and_not_shown_as_set(bot, forge, visitor):
+    issue = bot.file(SOLVED_CRASH)
+    before = visitor.card(issue.number)
+    forge.faults.fail("POST .*/labels", 403)
+    visitor.decide("accept-label", {"number": issue.number}, label="area:cache")
+
+    visitor.do("/activity", do="discard", id=next(it.id for it in bot.actions(issue) if it.status == "failed"))
+
+    assert visitor.card(issue.number) == before
+    assert "No feedback yet" in visitor.text("/activity", view="feedback")

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from tests.dashboard.visitor import answer_backlog, crash_of
-from tests.support.marks import on_github
+from bot.web.dashboard.formatting import FILTERS
+from tests.dashboard.visitor import NAME, answer_backlog, crash_of, text_of
+from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import CRASH_BACK_AFTER_FIX, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL
 
 pytestmark = on_github
@@ -18,30 +19,50 @@ def visitor(visitor, bot):
     return visitor
 
 
-def decide(visitor, verb, view, *pairs):
-    seen = [json.dumps({"number": number, "other": other}) for number, other in pairs]
-    return visitor.do("/inbox/backlog", do=verb, view=view, issue=seen)
+def decide(visitor, verb, view, *rows):
+    """A row is an issue on a fresh page, or what an earlier page showed of it."""
+    seen = [row if isinstance(row, dict) else visitor.as_shown(row, view=view) for row in rows]
+    return visitor.do("/inbox/backlog", do=verb, view=view, issue=list(map(json.dumps, seen)))
 
 
-def test_an_issue_that_is_probably_fixed_is_closed_only_on_order_and_its_reporter_is_told(visitor, bot, forge):
-    issue = forge.tracker.issues[FIXED_SINCE]
-    page = visitor.text("/", view="fixed")
-    assert f"#{FIXED_SINCE} " in page
+@pytest.mark.parametrize("mode", ["comment", "approve"])
+def test_closing_posts_the_comment_that_the_page_showed(visitor, bot, forge, mode):
+    bot.start({"mode": mode})
+    issue, page = forge.tracker.issues[FIXED_SINCE], visitor.text("/", view="fixed")
+    seen = visitor.as_shown(issue, view="fixed")
     assert f"The fix is #{ITS_PULL_REQUEST}" in page
     assert not issue.closed_at
 
-    assert "Closing #396" in decide(visitor, "close", "fixed", (FIXED_SINCE, ITS_PULL_REQUEST))
+    assert "Closing #396" in decide(visitor, "close", "fixed", seen)
 
+    (posted,) = bot.own_comments(issue)
     assert issue.closed_at
-    assert f"#{ITS_PULL_REQUEST}" in bot.said(issue)
+    assert text_of(FILTERS["comment"](posted.body.partition("\n")[2])) in page
+    assert all(part in posted.body for part in ("Closing this as fixed", f"#{ITS_PULL_REQUEST}", "reply here", NAME))
     assert f"#{FIXED_SINCE} " not in visitor.text("/", view="fixed")
-    assert "closed already" in decide(visitor, "close", "fixed", (FIXED_SINCE, ITS_PULL_REQUEST))
+    assert "closed already" in decide(visitor, "close", "fixed", seen)
 
 
-def test_not_fixed_takes_it_off_the_list_and_leaves_it_open(visitor, forge):
-    decide(visitor, "keep", "fixed", (FIXED_SINCE, ITS_PULL_REQUEST))
+def test_not_fixed_takes_it_off_the_list_and_a_stale_page_cannot_close_it(visitor, forge):
+    issue = forge.tracker.issues[FIXED_SINCE]
+    stale = visitor.as_shown(issue, view="fixed")
+
+    decide(visitor, "keep", "fixed", issue)
+
     assert f"#{FIXED_SINCE} " not in visitor.text("/", view="fixed")
-    assert not forge.tracker.issues[FIXED_SINCE].closed_at
+    assert "Someone has decided" in decide(visitor, "close", "fixed", stale)
+    assert not issue.closed_at
+
+
+@on_sqlite
+def test_a_stale_page_closes_nothing_as_a_duplicate_of_an_issue_that_was_closed_since(visitor, bot, forge):
+    issue = bot.file(OPEN_CRASH)
+    stale = visitor.as_shown(issue, view="clusters")
+    bot.people.close(forge.tracker.issues[OPEN_ORIGINAL])
+    bot.work()
+
+    assert "has changed" in decide(visitor, "close", "clusters", stale)
+    assert not issue.closed_at
 
 
 def test_a_fix_that_is_merged_after_the_answer_is_found_and_a_regression_is_not_listed(visitor, bot):
@@ -60,12 +81,12 @@ def test_a_fix_that_is_merged_after_the_answer_is_found_and_a_regression_is_not_
 
 def test_a_cluster_is_closed_in_one_go_and_its_original_stays_open(visitor, bot, forge):
     first, second, other = (bot.file(OPEN_CRASH, author=f"user-90{n}") for n in range(3))
-    decide(visitor, "keep", "clusters", (other.number, OPEN_ORIGINAL))
+    decide(visitor, "keep", "clusters", other)
     page = visitor.text("/", view="clusters")
     assert all(f"#{number} " in page for number in (OPEN_ORIGINAL, first.number, second.number))
     assert "The same crash" in page
 
-    decide(visitor, "close", "clusters", (first.number, OPEN_ORIGINAL), (second.number, OPEN_ORIGINAL))
+    decide(visitor, "close", "clusters", first, second)
 
     assert (first.duplicate_of, second.duplicate_of) == (OPEN_ORIGINAL, OPEN_ORIGINAL)
     assert first.closed_at

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from sqlalchemy import update
 
 from bot.models import retrain as training
@@ -216,3 +217,19 @@ def test_a_pin_that_posts_nothing_is_refused_and_a_stored_one_does_not_hide_the_
 
     assert ITS_FIX in bot.said(bot.file(SOLVED_CRASH))
     assert "This posts nothing" in visitor.text(f"/crashes/{crash}")
+
+
+@on_sqlite
+@pytest.mark.parametrize("newer", [NEW_CRASH, SOLVED_CRASH], ids=["the rare crash", "the common crash"])
+def test_each_crash_has_its_own_answer_again_after_a_merge_an_edit_and_a_split(bot, visitor, newer):
+    bot.file(NEW_CRASH)
+    older = SOLVED_CRASH if newer is NEW_CRASH else NEW_CRASH
+    visitor.pin(crash_of(older), reply="The older answer.")
+    visitor.pin(crash_of(newer), reply="The newer answer.")
+    visitor.do("/crashes/merge", fingerprint=[crash_of(older), crash_of(newer)])
+
+    visitor.pin(crash_of(older), reply="The newer answer, reworded.")
+    visitor.do("/crashes/split", fingerprint=crash_of(newer))
+
+    assert "The older answer." in bot.said(bot.file(older))
+    assert "reworded" in bot.said(bot.file(newer))

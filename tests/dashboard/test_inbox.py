@@ -1,4 +1,5 @@
-from tests.dashboard.visitor import NAME, answer_backlog
+from bot.store import issues
+from tests.dashboard.visitor import NAME, Visitor, answer_backlog, new_token
 from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import CHINESE_CRASH, ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER, VAGUE
@@ -104,3 +105,19 @@ def test_search_also_finds_a_closed_issue_with_its_fix(visitor):
 
     assert f"#{ITS_ORIGINAL}" in found
     assert ITS_FIX in found
+
+
+@on_sqlite
+def test_imported_issues_fill_the_inbox_before_the_first_sync_has_ended(bot, forge):
+    with bot.start(trained=False).database.writing() as db:
+        issues.save(db, bot.repo, TRACKER)
+    bot.install_sample_model(bot.repo)
+    forge.faults.fail(".*", 503, times=1000)
+    visitor = Visitor(bot)
+    visitor.sign_in(new_token(bot))
+
+    bot.queue.enqueue("refresh", bot.repo.name)
+    bot.work(wait=False)
+
+    assert not bot.repo.synced_at
+    assert "Waiting for" not in visitor.card(visitor.inbox()[0])

@@ -14,19 +14,11 @@ OLD, NEW = "area:cache", "缓存 [store]"
 
 
 @pytest.fixture
-def rename(bot, forge, monkeypatch):
-    """Renames on the forge, whose labels keep their ids. As on a real one, no issue counts as updated."""
-    ids, plain = {name: number for number, name in enumerate(sorted(forge.tracker.labels), 1)}, forge.label_json
-    monkeypatch.setattr(forge, "label_json", lambda name: plain(name) | {"id": ids.get(name)})
-
+def rename(bot, forge):
     def run(old, new, *, by_webhook):
-        ids[new] = ids.pop(old)
-        forge.tracker.labels ^= {old, new}
-        for issue in forge.tracker.issues.values():
-            issue.labels = [new if name == old else name for name in issue.labels]
+        bot.people.rename_labels({old: new})
         if by_webhook:
-            changes = {"name": {"from": old}}
-            bot.deliver(forge.webhook("label", "edited", MAINTAINER, label=forge.label_json(new), changes=changes))
+            bot.deliver(forge.webhook("label", "edited", MAINTAINER, label=forge.label_json(new)))
             bot.work()
         else:
             bot.sync()
@@ -38,6 +30,7 @@ def rename(bot, forge, monkeypatch):
 def test_a_renamed_label_keeps_its_figures_switch_and_feedback(rename, bot, visitor, by_webhook):
     accepted, waiting = bot.file(SOLVED_CRASH), bot.file(SOLVED_CRASH)
     bot.people.label(accepted, OLD)
+    bot.work()
     visitor.do("/labels/switch", name=OLD, mode="apply")
     before = exported(visitor)[OLD]
 
@@ -70,11 +63,10 @@ def test_the_config_follows_a_label_through_two_renamings_and_a_restart(rename, 
     ("listed", "renames"),
     [
         ({"b": "1", "c": "2"}, [("b", "c"), ("a", "b")]),
-        ({"a": "2", "b": "1"}, []),
         ({"c": "1", "d": "1"}, []),
         ({"c": None, "b": "2"}, []),
     ],
-    ids=["a freed name is taken", "swapped", "ids that are not unique", "no id"],
+    ids=["a freed name is taken", "ids that are not unique", "no id"],
 )
 def test_a_sync_takes_only_sure_renames(bot, listed, renames):
     with bot.start(trained=False).database.writing() as db:
@@ -83,3 +75,41 @@ def test_a_sync_takes_only_sure_renames(bot, listed, renames):
 
     with bot.database.reading() as db:
         assert label_renames.since(db, bot.repo, 0) == renames
+
+
+@on_sqlite
+def test_a_renaming_that_no_webhook_tells_of_loses_no_label_and_is_no_feedback(bot, visitor):
+    earlier = bot.start({"labels": {"apply": [OLD]}}).file(SOLVED_CRASH)
+
+    bot.people.rename_labels({OLD: NEW})
+    bot.people.edit(earlier, title="Reworded")
+    later = bot.file(SOLVED_CRASH)
+
+    assert earlier.labels == later.labels == [NEW]
+    assert "No feedback yet" in visitor.text("/activity", view="feedback")
+
+
+@on_sqlite
+def test_labels_that_swap_names_keep_their_own_figures_and_switches(bot, visitor):
+    visitor.do("/labels/switch", name=OLD, mode="apply")
+    before = exported(visitor)
+
+    bot.people.rename_labels({OLD: "question", "question": OLD})
+    issue = bot.file(SOLVED_CRASH)
+
+    after = exported(visitor)
+    assert (after["question"], after[OLD]) == (before[OLD] | {"label": "question"}, before["question"] | {"label": OLD})
+    assert issue.labels == ["question"]
+
+
+@on_sqlite
+def test_a_label_that_is_deleted_or_changed_unannounced_is_not_blamed_on_whoever_edits_next(bot, forge, visitor):
+    issue = bot.start({"labels": {"apply": [OLD]}}).file(SOLVED_CRASH)
+    forge.tracker.labels.remove(OLD)
+
+    bot.people.edit(issue, title="Reworded", labels=["question"])
+    bot.work()
+
+    listed = visitor.text("/activity", view="feedback")
+    assert "Someone chose question" in listed
+    assert OLD not in listed

@@ -131,3 +131,71 @@ def test_the_way_back_keeps_the_search_and_the_preview(visitor):
 
     assert "for a target of 90%" in visitor.text(detail)
     assert parse_qs(urlsplit(back).query) == {"q": ["cache"], "precision": ["0.9"], "page": ["1"], "repo": [REPO]}
+
+
+def doubt(monkeypatch, *numbers):
+    doubted = tuple(Suspect(number, False, 0.95) for number in numbers)
+    monkeypatch.setattr(labels_page, "insight_into", lambda *_: LabelInsight(suspects=doubted))
+
+
+def doubts_listed(visitor, **arguments):
+    text = visitor.text("/label", name="bug", **arguments).partition("mislabelled")[2]
+    return list(map(int, re.findall(r"#(\d+)", text)))
+
+
+@on_sqlite
+def test_further_doubts_move_up_and_a_dismissed_one_can_be_restored(visitor, monkeypatch):
+    numbers = [record.number for record in TRACKER if "bug" not in record.labels][:12]
+    doubt(monkeypatch, *numbers)
+    assert doubts_listed(visitor) == numbers[:10]
+
+    visitor.do("/label/review", name="bug", number=numbers[0], do="dismiss")
+    assert (doubts_listed(visitor), doubts_listed(visitor, view="dismissed")) == (numbers[1:11], numbers[:1])
+
+    visitor.do("/label/review", name="bug", number=numbers[0], do="dismiss", undo=1)
+    assert (doubts_listed(visitor), doubts_listed(visitor, page=2)) == (numbers[:10], numbers[10:])
+
+
+@on_sqlite
+def test_a_correction_that_the_forge_refused_stays_on_the_page_and_out_of_the_store(bot, forge, visitor, monkeypatch):
+    issue = bot.file(VAGUE)
+    doubt(monkeypatch, issue.number)
+    forge.faults.fail("POST .*/labels", 403)
+
+    visitor.do("/label/review", name="bug", number=issue.number, do="add")
+
+    assert doubts_listed(visitor) == [issue.number]
+    assert "The forge refused" in visitor.text("/label", name="bug")
+    assert bot.stored(issue.number).labels == ()
+
+
+@on_sqlite
+def test_a_deleted_label_counts_nowhere_and_a_new_one_can_be_switched_off(bot, forge, visitor):
+    def suggestible(path):
+        return int(re.search(r"Labels suggested (\d+)", visitor.text(path))[1])
+
+    before = suggestible("/models")
+    forge.tracker.labels ^= {"area:cache", "area:new"}
+    bot.sync()
+    visitor.do("/labels/switch", name="area:new", mode="off")
+
+    assert "area:cache" not in exported(visitor)
+    assert exported(visitor)["area:new"]["mode"] == "off"
+    assert "no issue had it" in visitor.text("/label", name="area:new")
+    assert suggestible("/models") == suggestible("/labels") == before - 1
+
+
+@on_sqlite
+def test_a_higher_target_takes_back_what_the_inbox_offers_and_what_awaits_approval(bot, visitor):
+    issue = bot.start({"mode": "approve", "labels": {"apply": ["area:cache"]}}).file(SOLVED_CRASH)
+    backlog = bot.people.open(SOLVED_CRASH, author="nightly[bot]")
+    bot.work()
+    assert "area:cache" in visitor.as_shown(backlog)["labels"]
+
+    notice = visitor.do("/labels/target", precision=0.999)
+
+    assert "not proved precise enough to be applied: area:cache" in notice
+    assert "Set to Apply, but not applied" in visitor.text("/labels")
+    assert "area:cache" not in visitor.as_shown(backlog)["labels"]
+    assert visitor.inbox(label="area:cache") == []
+    assert [action.status for action in bot.actions(issue) if action.kind == "label"] == ["dropped"]

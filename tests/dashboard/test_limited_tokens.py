@@ -1,5 +1,7 @@
 """Tokens that are read-only, or limited to some repositories."""
 
+import re
+
 import pytest
 
 from tests.dashboard.visitor import PAGES, Visitor, answer_backlog, new_token
@@ -32,6 +34,12 @@ def test_a_read_only_token_sees_every_page_and_changes_nothing(bot, dejabug):
     assert {reader.post(path, **fields).status_code for path, fields in forms.items()} == {403}
     assert reader.post("/try", title="cache index is corrupt").status_code == 200
     assert [reader.text(path) for path in PAGES] == before
+    for path in PAGES:
+        boxes = re.findall(r'<input type="checkbox"[^>]* form=[^>]*>', reader.html(path))
+        assert all(" disabled" in box for box in boxes), path
+    assert '<fieldset class="contents" disabled>  <label><input type="checkbox" id="select-all"' in reader.html(
+        "/", scope="all"
+    )
     assert "read everything" in dejabug("tokens", "list").stdout
 
 

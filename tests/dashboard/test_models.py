@@ -1,6 +1,7 @@
 """Model versions, their figures, and rolling back."""
 
 import re
+import sys
 
 import pytest
 
@@ -94,3 +95,15 @@ def test_the_schedule_is_given_in_words(bot, visitor):
     for schedule, words in (("nightly", "at 03:00, every day"), ("30 4 * * 1", "Monday"), ("@daily", "at 00:00.")):
         bot.start(retrain=schedule)
         assert words in visitor.text("/models")
+
+
+@on_sqlite
+def test_a_training_with_nothing_new_or_that_is_interrupted_says_so(bot, visitor, train):
+    train()
+    training.retrain(bot.database, bot.repo, RepoConfig(), bot.clock)
+    assert "Nothing has changed since" in visitor.text("/models")
+
+    with pytest.raises(SystemExit):
+        train(meanwhile=sys.exit)
+
+    assert "the live model is unchanged: it was interrupted" in visitor.text("/models")

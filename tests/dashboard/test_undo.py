@@ -1,21 +1,15 @@
 """Decisions in the inbox can be undone, and a stale page overturns none."""
 
-import html
 import json
-import re
 
 import pytest
 
+from bot.feedback import closing
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
-from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH
+from tests.support.samples import ITS_FIX, ITS_ORIGINAL, OPEN_CRASH, SOLVED_CRASH
 
 pytestmark = on_github
-
-
-def as_shown(visitor, issue):
-    page = visitor.html("/", q=f"#{issue.number}")
-    return json.loads(html.unescape(re.search(r'form="bulk" value="([^"]*)"', page)[1]))
 
 
 def state(bot, visitor, issue):
@@ -29,7 +23,7 @@ def test_undo_restores_the_forge_the_feedback_and_the_card(bot, visitor, verb, s
     issue = bot.start(settings).file(SOLVED_CRASH)
     before = state(bot, visitor, issue)
 
-    assert "Undo" in visitor.decide(verb, as_shown(visitor, issue))
+    assert "Undo" in visitor.decide(verb, visitor.as_shown(issue))
     assert (bot.said(issue) != before[1], visitor.inbox()) == (True, [])
     bot.clock.advance(seconds=5)
     visitor.decide("undo", {"number": issue.number})
@@ -41,7 +35,7 @@ def test_undo_restores_the_forge_the_feedback_and_the_card(bot, visitor, verb, s
 @on_sqlite
 def test_undoing_a_rejection_holds_the_comment_again_and_does_not_post_it(bot, visitor):
     issue = bot.start({"mode": "approve"}).file(SOLVED_CRASH)
-    visitor.decide("reject", as_shown(visitor, issue))
+    visitor.decide("reject", visitor.as_shown(issue))
     assert ITS_FIX not in visitor.text("/activity", view="waiting")
 
     visitor.decide("undo", {"number": issue.number})
@@ -53,7 +47,7 @@ def test_undoing_a_rejection_holds_the_comment_again_and_does_not_post_it(bot, v
 @on_sqlite
 def test_undo_leaves_a_later_decision_of_a_teammate_alone(bot, visitor):
     issue = bot.file(SOLVED_CRASH)
-    visitor.decide("reject", as_shown(visitor, issue))
+    visitor.decide("reject", visitor.as_shown(issue))
     bot.context.maintainer(bot.repo, "maintainer-2").accept_duplicate(issue.number, ITS_ORIGINAL)
 
     assert "No decision" in visitor.decide("undo", {"number": issue.number})
@@ -64,7 +58,7 @@ def test_undo_leaves_a_later_decision_of_a_teammate_alone(bot, visitor):
 @pytest.mark.parametrize("verb", ["reject", "reject-match"])
 def test_a_stale_page_does_not_overturn_a_confirmed_duplicate(bot, visitor, verb):
     issue = bot.file(SOLVED_CRASH)
-    stale = as_shown(visitor, issue)
+    stale = visitor.as_shown(issue)
     bot.context.maintainer(bot.repo, "maintainer-2").accept_duplicate(issue.number, ITS_ORIGINAL, REPO)
 
     assert "Someone has decided" in visitor.decide(verb, stale)
@@ -77,7 +71,7 @@ def test_accept_says_when_it_will_comment(bot, visitor, mode):
     issue = bot.start({"mode": mode}).file(SOLVED_CRASH)
     says_so = "Accept and comment" in visitor.card(issue.number)
 
-    visitor.decide("accept", as_shown(visitor, issue))
+    visitor.decide("accept", visitor.as_shown(issue))
 
     assert says_so == ("This was marked as" in (bot.said(issue) or "")) == (mode == "comment")
 
@@ -94,3 +88,41 @@ def test_a_label_that_did_not_reach_the_forge_is_not_shown_as_set(bot, forge, vi
     card = visitor.card(issue.number)
     assert words in card
     assert "question" not in card.replace("question (not set yet)", "")
+
+
+@on_sqlite
+@pytest.mark.parametrize("waits", [True, False], ids=["slowly", "before the forge has it"])
+def test_accept_undo_accept_sets_every_label_and_rejects_none(bot, visitor, waits):
+    issue = bot.file(SOLVED_CRASH)
+
+    for verb in ("accept", "undo", "accept"):
+        seen = {"number": issue.number} if verb == "undo" else visitor.as_shown(issue)
+        visitor.post("/inbox", back="/", do=verb, issue=json.dumps(seen))
+        if waits or verb == "accept":
+            bot.work()
+
+    assert sorted(issue.labels) == list(bot.stored(issue.number).labels) == ["area:cache", "bug"]
+    assert " rejected " not in visitor.text("/activity", view="feedback").partition("Feedback")[2]
+
+
+@on_sqlite
+def test_a_bulk_decision_that_partly_fails_can_be_undone(bot, visitor):
+    first, second = bot.file(SOLVED_CRASH), bot.file(OPEN_CRASH)
+
+    notice = visitor.decide("accept", visitor.as_shown(first), visitor.as_shown(second) | {"labels": ["bug", "gone"]})
+    assert "1 of 2 could not be done" in notice
+    assert (bool(first.labels), second.labels) == (True, [])
+
+    visitor.undo()
+    assert (first.labels, visitor.inbox()) == ([], [second.number, first.number])
+
+
+@on_sqlite
+def test_undo_leaves_a_teammates_close_alone(bot, forge, visitor):
+    issue = bot.file(SOLVED_CRASH)
+    visitor.decide("done", visitor.as_shown(issue))
+    closing.close_as_fixed(bot.context.maintainer(bot.repo, "maintainer-2"), issue.number)
+
+    visitor.decide("undo", {"number": issue.number})
+
+    assert issue.closed_at

@@ -58,6 +58,12 @@ class Visitor:
         page = self.html("/", q=f"#{number}", **arguments)
         return text_of(re.search(rf'id="issue-{number}"[^>]*>(.*?)</article>', page, re.S)[1])
 
+    def as_shown(self, issue, **arguments):
+        """What the issue's row or card sends with a decision."""
+        page = self.html("/", **arguments or {"q": f"#{issue.number}"})
+        rows = (json.loads(html.unescape(value)) for value in re.findall(r'form="bulk" value="([^"]*)"', page))
+        return next(row for row in rows if row["number"] == issue.number)
+
     def post(self, path, **fields):
         csrf = re.search(r'name="csrf" value="(\w+)"', self.html("/models"))[1]
         return self.request("POST", path, data={"csrf": csrf} | fields)

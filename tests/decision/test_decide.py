@@ -39,7 +39,6 @@ def decision(*found, issue=NEW, history=None, **settings):
         (Silence.SKIPPED_TITLE, DUPLICATE, {"skip": {"titles": "It stops*"}}),
         (Silence.DELETED, DUPLICATE, {"history": History(comment_was_deleted=True, asked_by_maintainer=True)}),
         (Silence.DISCARDED, DUPLICATE, {"history": History(comment_was_discarded=True)}),
-        (Silence.CAPPED, DUPLICATE, {"history": History(is_capped=True)}),
         (Silence.REJECTED, DUPLICATE, {"history": History(rejected=Rejections(whole_answer=True))}),
         (Silence.REJECTED, DUPLICATE, {"history": History(rejected=Rejections(matches=[(REPO, 412)]))}),
         (Silence.REJECTED, AREA, {"history": History(rejected=Rejections(labels=["area:ops"]))}),
@@ -51,7 +50,7 @@ def decision(*found, issue=NEW, history=None, **settings):
         (Silence.LABELS_SETTING, AREA, {"labels": {"comment_alone": False}}),
         (Silence.TOO_SHORT, AREA, {"issue": Issue(900, "not working")}),
         (Silence.NO_NEWS, BUG, {}),
-        (Silence.NOTHING_LIKELY, replace(RELATED, verdict=None), {"history": History(is_capped=True)}),
+        (Silence.NOTHING_LIKELY, replace(RELATED, verdict=None), {}),
     ],
 )
 def test_each_silence_has_its_own_reason(silence, found, circumstances):

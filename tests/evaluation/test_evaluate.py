@@ -65,7 +65,7 @@ def test_it_prints_tables_and_writes_a_page(environment, store, dejabug, tmp_pat
     for text in (printed, page.text):
         assert f"the first 99 issues, then answered the next 49, from #{FIRST_REPLAYED} " in text
         assert "Called it a duplicate" in text
-        assert "Cannot reach 80% precision" in text
+        assert "Not proved to reach 80% precision" in text
         assert "a duplicate that nobody marked" in text
         assert "Confirmed: they were marked as duplicates." in text
     assert page.tags["svg"] == 2

@@ -137,8 +137,8 @@ def test_a_database_restart_refuses_webhooks_meanwhile_and_loses_none(forge, dej
             assert delivery.send(url).status_code == 503
             assert requests.get(f"{service.url}/readyz", timeout=10).status_code == 503
             start()
-            assert delivery.send(url).status_code == 202
 
+            # Nobody sends the refused webhook again, and the next scheduled sync is 15 minutes away.
             wait_for(lambda: forge.tracker.thread(before.number) and forge.tracker.thread(during.number))
 
     assert [len(forge.tracker.thread(issue.number)) for issue in (before, during)] == [1, 1]

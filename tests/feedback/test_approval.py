@@ -3,7 +3,10 @@
 import pytest
 
 from bot.base.errors import UserError
-from bot.feedback import tuning
+from bot.feedback import pinning, tuning
+from bot.feedback.undo import undo, undoable
+from bot.worker.schedules import start_up
+from tests.dashboard.visitor import crash_of
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, SOLVED_CRASH
 
@@ -144,3 +147,70 @@ def test_a_label_that_was_chosen_during_an_outage_survives_rejecting_the_rest(bo
     bot.work()
 
     assert issue.labels == ["area:cache"]
+
+
+def test_a_discarded_comment_does_not_come_back_with_put_back(bot, forge):
+    issue = bot.start(APPROVE).file(SOLVED_CRASH)
+    forge.faults.fail("POST .*/comments", 503, times=1000)
+    maintainer(bot).approve((comment := held(bot, issue)[0]).id)
+    bot.work(wait=False)
+    with undoable(by := maintainer(bot), issue.number):
+        by.set_reviewed(issue.number)
+    maintainer(bot).discard(comment.id)
+    forge.faults.clear()
+
+    undo(maintainer(bot), issue.number)
+    bot.work()
+
+    assert (bot.said(issue), held(bot, issue)) == (None, [])
+
+
+@pytest.mark.parametrize("slow_request", [r"GET .*/issues/\d+$", "POST .*/comments", "PATCH .*/comments"])
+def test_a_comment_that_is_discarded_while_it_is_being_sent_does_not_stay(bot, forge, slow_request):
+    is_edit, issue = slow_request.startswith("PATCH"), bot.start().people.open(SOLVED_CRASH)
+    if is_edit:
+        bot.work()
+        bot.people.edit(issue, body=OPEN_CRASH.body)
+    before = bot.said(issue)
+
+    def discard():
+        for action in bot.actions(issue):
+            if (action.kind, action.status) == ("comment", "pending"):
+                maintainer(bot).discard(action.id)
+
+    forge.faults.answer_instead(slow_request, discard)
+    bot.work()
+
+    assert (bot.said(issue), "discarded" in bot.silence(issue)) == (before, True)
+    assert forge.faults.count("POST .*/comments") == (0 if slow_request.startswith("GET") else 1)
+    if not is_edit:
+        forge.app.before_request_funcs[None].pop()
+        maintainer(bot).retriage(issue.number)
+        bot.work()
+        assert ITS_FIX in bot.said(issue)
+
+
+@pytest.mark.parametrize("is_approved", [False, True])
+def test_an_answer_that_was_unpinned_is_not_posted(bot, forge, is_approved):
+    change = pinning.pin(maintainer(bot.start(APPROVE)), crash := crash_of(SOLVED_CRASH), "Delete the cache folder.")
+    issue = bot.file(SOLVED_CRASH)
+    (comment,) = held(bot, issue)
+    if is_approved:
+        forge.faults.fail("POST .*/comments", 503)
+        maintainer(bot).approve(comment.id)
+        bot.work(wait=False)
+
+    pinning.unpin(maintainer(bot), crash, change.after)
+    bot.work()
+
+    assert bot.said(issue) is None
+    assert ITS_FIX in approved(bot, issue)
+
+
+def test_what_waits_follows_the_config_after_a_restart(bot):
+    issue = bot.start(APPLY).file(SOLVED_CRASH)
+
+    start_up(bot.start(APPROVE).context)
+    bot.work()
+
+    assert held(bot, issue, "label") == []

@@ -1,6 +1,7 @@
 """Approval, label switches, pinned answers and the answers file."""
 
 import pytest
+from flask import request
 
 from bot.base.errors import UserError
 from bot.feedback import pinning, tuning
@@ -72,22 +73,12 @@ def test_label_switches_win_over_the_config(bot):
 def test_an_answer_pinned_on_a_public_mirror_is_given_here_too(bot, is_private, is_given):
     mirror = "forge:example/mirror"
     bot.start(repos={REPO: {}, mirror: {"mirror_of": REPO}})
-    # The fake has no such repository, so nothing may start a sync of it.
+    # The fake knows only whether it is private, so nothing may start a sync of it.
+    described = {"id": 7, "full_name": "example/mirror", "private": is_private}
+    bot.forge.app.before_request_funcs[None].insert(0, lambda: described if request.path.endswith("/mirror") else None)
     bot.install_sample_model(bot.context.repo(mirror))
-    bot.deliver(
-        bot.forge.webhook(
-            "issues",
-            "opened",
-            "user-1",
-            issue={"number": 1, "title": "t"},
-            repository={"full_name": "example/mirror", "private": is_private},
-        )
-    )
-    bot.work(wait=False)
-    with bot.database.reading() as db:
-        assert repos.find(db, mirror).private is is_private
-
     with bot.database.writing() as db:
+        repos.change(db, bot.context.repo(mirror), private=is_private)
         issues.save(db, bot.context.repo(mirror), [NEW_CRASH])
     pinning.pin(maintainer(bot, mirror), read(NEW_CRASH.body).fingerprint, "Resample **both** clips first, @everyone.")
 

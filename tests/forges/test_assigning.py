@@ -5,7 +5,7 @@ import json
 from tests.dashboard.visitor import Visitor, new_token
 from tests.support.forges import MAINTAINER
 from tests.support.marks import on_github, on_sqlite
-from tests.support.samples import SOLVED_CRASH, VAGUE
+from tests.support.samples import OPEN_CRASH, SOLVED_CRASH, VAGUE
 
 OWNER = "maintainer-2"
 
@@ -50,7 +50,35 @@ def test_mine_holds_what_is_owned_by_file_or_label_until_another_is_assigned(bot
     assert {crash.number, question.number} <= set(visitor.inbox(view="mine"))
     assert f"{OWNER} by the label question" in visitor.card(question.number)
 
-    visitor.do("/inbox", do="assign", issue=json.dumps({"number": crash.number}), login=MAINTAINER)
+    visitor.do("/inbox", do="assign", issue=json.dumps({"number": crash.number, "owner": MAINTAINER}))
 
     assert crash.assignees == [MAINTAINER]
     assert crash.number not in visitor.inbox(view="mine")
+
+
+@on_sqlite
+def test_several_issues_are_assigned_at_once_and_that_can_be_undone(bot):
+    with_codeowners(bot)
+    issues = [bot.file(record) for record in (SOLVED_CRASH, OPEN_CRASH, VAGUE)]
+    visitor = Visitor(bot)
+    visitor.sign_in(new_token(bot))
+
+    notice = visitor.decide("assign", *(visitor.as_shown(issue) for issue in issues))
+    assert [issue.assignees for issue in issues] == [[OWNER], [OWNER], []]
+    assert "Assigned 2 issues" in notice
+    assert "1 of 3 could not be done" in notice
+
+    visitor.undo()
+    assert [issue.assignees for issue in issues] == [[], [], []]
+    assert f"Assign {OWNER}" in visitor.card(issues[0].number)
+
+
+@on_github
+@on_sqlite
+def test_mine_holds_what_belongs_to_ones_team(bot, dejabug):
+    issue = bot.start({"owners": {"question": "@example/Support"}}).file(VAGUE, labels=["question"])
+    member, other = Visitor(bot), Visitor(bot)
+    member.sign_in(dejabug("tokens", "add", "member", "--team", "@example/support").stdout.strip())
+    other.sign_in(new_token(bot))
+
+    assert (member.inbox(view="mine"), other.inbox(view="mine")) == ([issue.number], [])

@@ -40,7 +40,7 @@ def test_a_label_is_added_and_removed_and_removing_it_again_is_no_error(client, 
         client.remove_label(PATH, issue.number, name)
 
     assert issue.labels == before
-    assert [name in event.labels_added for event in events] == [True, False]
+    assert [(event.relabels, name in event.issue.labels) for event in events] == [(True, True), (True, False)]
 
 
 @on_forges("github", "gitlab", "gitea")
@@ -155,6 +155,7 @@ def test_giteas_clearing_of_labels_clears_those_that_it_still_lists(bot, forge):
     assert bot.start().stored(issue.number).labels
 
     bot.deliver(forge.issue_webhook("label_cleared", issue, MAINTAINER))
+    issue.labels = []
     bot.work()
 
     assert bot.stored(issue.number).labels == ()

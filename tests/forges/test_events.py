@@ -44,10 +44,22 @@ def test_a_strangers_duplicate_claim_is_no_link(bot):
 
 
 @on_sqlite
-def test_a_mirrored_issue_belongs_to_its_reporter(bot):
-    issue = bot.start().file(SOLVED_CRASH, author="mirror[bot]", body=f"Created by: user-77\n\n{SOLVED_CRASH.body}")
+def test_a_mirrored_issue_belongs_to_its_reporter_once_the_config_names_the_mirror(bot):
+    issue = bot.start().file(SOLVED_CRASH, author="importer")
+    bot.people.edit(issue, body=f"Created by: user-77\n\n{SOLVED_CRASH.body}")
+    for account in ("importer", "user-900"):
+        bot.people.comment(issue, account, "Created by: user-78\n\nSame here.")
+    bot.work()
 
-    assert (bot.stored(issue.number).author, bot.stored(issue.number).body) == ("user-77", SOLVED_CRASH.body)
+    def authors():
+        return [post.author for post in (bot.stored(issue.number), *bot.stored(issue.number).comments)]
+
+    assert authors() == ["importer", "importer", "user-900"]
+    bot.start(forge_settings={"mirror_accounts": "Importer"})
+    assert authors() == ["user-77", "user-78", "user-900"]
+    bot.sync(full=True)
+    assert authors() == ["user-77", "user-78", "user-900"]
+    assert bot.stored(issue.number).body == SOLVED_CRASH.body
     assert ITS_FIX in bot.said(issue)
 
 
@@ -111,13 +123,13 @@ def test_the_forges_own_duplicate_marking_is_fetched_on_closing(bot):
 def test_a_renamed_label_follows_on_its_issues_and_a_deleted_one_is_not_suggested(bot, forge):
     bot.start()
 
-    bot.deliver(
-        forge.webhook("label", "edited", MAINTAINER, label={"name": "defect"}, changes={"name": {"from": "bug"}})
-    )
-    bot.deliver(forge.webhook("label", "deleted", MAINTAINER, label={"name": "area:cache"}))
+    bot.people.rename_labels({"bug": "defect"})
+    forge.tracker.labels.remove("area:cache")
+    bot.deliver(forge.webhook("label", "edited", MAINTAINER, label={"name": "defect"}))
+    bot.work()
+    assert "defect" in bot.stored(ITS_ORIGINAL).labels
     issue = bot.file(SOLVED_CRASH)
 
-    assert "defect" in bot.stored(ITS_ORIGINAL).labels
     assert "area:cache" not in bot.said(issue)
 
 

@@ -54,8 +54,8 @@ def test_a_full_sync_keeps_a_stored_issue_that_has_become_invalid_and_says_so(bo
 def test_an_issue_that_cannot_be_stored(bot, monkeypatch):
     save = issues.save
 
-    def fail_on_one(db, repo, records):
-        changed = save(db, repo, records)
+    def fail_on_one(db, repo, records, read_at):
+        changed = save(db, repo, records, read_at)
         if any(record.number == OPEN_ORIGINAL for record in records):
             raise ZeroDivisionError
         return changed

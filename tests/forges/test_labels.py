@@ -32,6 +32,7 @@ def test_its_own_label_is_not_training_data_until_a_person_chooses_it(bot):
     assert bot.stored(issue.number).comments == ()
 
     bot.people.unlabel(issue, "bug")
+    bot.work()
     bot.people.label(issue, "bug")
     bot.work()
 

@@ -1,9 +1,11 @@
 """Pull requests, releases, docs and discussions, on every forge."""
 
+import re
+
 import pytest
 
 from bot.store import changes, pages, releases
-from bot.sync.project import ProjectState
+from bot.sync.changes_and_docs import ProjectState
 from bot.worker.sync_repo import sync_project
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import (
@@ -142,3 +144,45 @@ def test_a_comment_that_only_points_to_the_release_is_not_quoted_under_the_upgra
     said = bot.start().with_project().said(bot.file(CRASH_FIXED_IN_LATER_VERSION))
     assert "Upgrading should solve it" in said
     assert "What was suggested" not in said
+
+
+@on_sqlite
+@pytest.mark.parametrize("noticed_by", ["a full sync", "the hourly check", "the next comment"])
+def test_a_deleted_pull_request_is_purged_even_from_a_closed_issues_comment(bot, forge, dejabug, noticed_by):
+    bot.start().with_project()
+    bot.people.propose(900, "A title to forget", f"It failed like this:\n\n{NEW_CRASH.body}")
+    issue = bot.file(NEW_CRASH)
+    assert "to forget" in bot.said(issue)
+    bot.people.close(issue)
+    del forge.tracker.changes[900]
+
+    if noticed_by == "a full sync":
+        dejabug("sync", "--full")
+    elif noticed_by == "the next comment":
+        assert "to forget" not in (bot.said(bot.file(NEW_CRASH, author="user-900")) or "")
+    bot.fire("citations" if noticed_by == "the hourly check" else "sweep")
+
+    assert "to forget" not in bot.said(issue)
+    assert not bot.stores("to forget")
+
+
+@on_github
+@pytest.mark.parametrize("gone", ["the page", "its words", "the release"])
+def test_deleted_docs_and_releases_are_purged_even_from_a_closed_issues_comment(bot, forge, gone):
+    bot.start().with_project()
+    ((path, text),) = [(path, text) for path, text in forge.tracker.files.items() if "faq" in path]
+    forge.tracker.files[path] = re.sub(r"(?m)^(#+ .*\n)", r"\1\nWords to forget.\n", text)
+    sync_project(bot.context, bot.repo)
+    issue = bot.file(CRASH_FIXED_IN_LATER_VERSION if gone == "the release" else CRASH_IN_FAQ)
+    words = "fixed in `2.4`" if gone == "the release" else "to forget"
+    assert words in bot.said(issue)
+    bot.people.close(issue)
+
+    if gone == "the release":
+        forge.tracker.releases = [release for release in forge.tracker.releases if "2.4" not in release.name]
+    else:
+        forge.tracker.files = {path: text} if gone == "its words" else {}
+    bot.fire("sync forge")
+
+    assert words not in bot.said(issue)
+    assert not bot.stores(words)

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.base.errors import UserError
+from bot.forges.events import sign
 from bot.forges.kinds import KINDS
-from bot.forges.signatures import sign
 from bot.web.app import LARGEST_REQUEST, create_app
 from tests.support.bot import SECRET_VARIABLE
 from tests.support.marks import on_forges, on_gitcode, on_github, on_sqlite

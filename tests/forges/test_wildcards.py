@@ -3,7 +3,7 @@
 import pytest
 
 from bot.config import Config
-from bot.worker.discover_repos import discover_repos
+from bot.worker.sync_repo import discover_repos
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_FIX, SOLVED_CRASH

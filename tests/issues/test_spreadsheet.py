@@ -62,9 +62,10 @@ def test_date_spellings(spelling, dates):
     ("text", "message"),
     [
         (
-            'number,title,created\n1,"a\nb",25/04/2024\n2,t,01/05/2024\n',
+            'number,title,created\n1,"a\nb",25/04/2024\n2,t,01/05/2024\n3,t,04/25/2024\n',
             "line 4: .*'01/05/2024'.*either way round.*--dates",
         ),
+        ("number,title,created\n1,t,01/05/2024\n2,t,2024-04-25\n", "line 2: .*either way round.*--dates"),
         ("number,title,created\n1,t,May 2024\n", "line 2: .*should be a date"),
         ("number,title,created\n1,t,2024-05-01 10:00 XYZT\n", "line 2: .*time zone"),
         ("number,title\n1,one, two\n", "line 2: .*more cells"),
@@ -114,3 +115,14 @@ def test_lines_may_end_with_cr_alone(tmp_path):
 )
 def test_the_closing_date_settles_a_state_that_is_not_known(state, closed_at, expected):
     assert read(f"number,title,state,closed\n1,One,{state},{closed_at}\n")[0].state == expected
+
+
+@pytest.mark.parametrize(("cell", "other"), [("01/05/2024 10:00", "25/04/2024"), ("5.1.24 10:00 AM", "4.25.24")])
+@pytest.mark.parametrize("other_row", [0, 1])
+def test_any_other_row_can_settle_the_order_of_day_and_month(cell, other, other_row):
+    rows = [f"1,t,{cell}"]
+    rows.insert(other_row, f"2,t,{other}")
+
+    issues = read("\n".join(["number,title,created", *rows]))
+
+    assert (issues[1 - other_row].number, issues[1 - other_row].created_at) == (1, MAY_FIRST)

@@ -33,7 +33,7 @@ def test_sure_cases_do_not_pay_for_long_shots():
 
 def test_a_few_lucky_guesses_prove_nothing():
     assert judged((0.97, 4, 0)).reason == "too seldom likely to judge its precision"
-    assert judged((0.45, 5, 0)).best_precision == 0.72
+    assert judged((0.45, 5, 0)).reason == "right on 5 of 5 issues at best (100%), which is too little evidence for 80%"
 
 
 def test_a_label_that_cannot_reach_the_precision_is_not_suggested():
@@ -43,7 +43,10 @@ def test_a_label_that_cannot_reach_the_precision_is_not_suggested():
     report = reports(model)["urgent"]
 
     assert report.threshold is None
-    assert report.reason == f"reaches {report.best_precision:.0%} precision at best, short of 80%"
+    assert f"at best ({report.best_precision:.0%})" in report.reason
+    for lower in (0.5, 0.6, 0.7):
+        at_lower = next(it for it in model.report(LabelPolicy(precision=lower)) if it.name == "urgent")
+        assert (at_lower.precision or 0) <= report.best_precision
     assert not any("urgent" in shown(model, issue) for issue in issues)
     assert any("urgent" in shown(model, issue, LabelPolicy(precision=0.5)) for issue in issues)
 

@@ -34,7 +34,7 @@ class Repository:
     def send_webhooks_to(self, url):
         hook = {"url": f"{url}/webhooks/gitea", "content_type": "json", "secret": SECRET}
         events = ["issues", "issue_comment", "pull_request", "release"]
-        self.call(MAINTAINER, "POST", "/hooks", type="gitea", active=True, events=events, config=hook)
+        return self.call(MAINTAINER, "POST", "/hooks", type="gitea", active=True, events=events, config=hook)["id"]
 
     def commit(self, path, text, **branch):
         self.call(MAINTAINER, "POST", f"/contents/{path}", content=b64encode(text.encode()).decode(), **branch)

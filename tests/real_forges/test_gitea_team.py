@@ -33,7 +33,13 @@ def test_each_person_sees_their_own_and_a_new_repository_is_served(gitea, enviro
     for login, permission in ((LEAD, "write"), (READER, "read")):
         gitea.token(login)
         shared.call(MAINTAINER, "PUT", f"/collaborators/{login}", permission=permission)
-    shared.file(NEW_CRASH, MAINTAINER)
+    team = gitea.call(
+        MAINTAINER, "POST", f"/orgs/{shared.owner}/teams", name="audio", permission="read", units=["repo.issues"]
+    )
+    gitea.call(MAINTAINER, "PUT", f"/teams/{team['id']}/members/{LEAD}")
+    shared.call(
+        MAINTAINER, "POST", f"/issues/{shared.file(NEW_CRASH, MAINTAINER)}/labels", labels=[shared.add_label("audio")]
+    )
     secret.add_label("moonshot")
     secret.file(NEW_CRASH.model_copy(update={"title": "The moonshot crashes"}), MAINTAINER)
     port = free_port()
@@ -44,7 +50,12 @@ def test_each_person_sees_their_own_and_a_new_repository_is_served(gitea, enviro
     monkeypatch.setenv("DEJABUG_ADMIN_TOKEN", "made-up-token-for-the-dashboard")
     forge = {"kind": "gitea", "api_url": gitea.api_url, "oauth_client_id": app["client_id"], "poll_seconds": 5}
     everything = f"{shared.owner}/*"
-    configure(monkeypatch, forge, everything, shared.token, private_upstream=f"gitea:{everything}", mode="approve")
+    settings = {
+        "private_upstream": f"gitea:{everything}",
+        "mode": "approve",
+        "owners": {"audio": f"{shared.owner}/audio"},
+    }
+    configure(monkeypatch, forge, everything, shared.token, **settings)
 
     with serving(environment, port=port) as service:
         admin = browser.new_context().new_page()
@@ -77,6 +88,8 @@ def test_each_person_sees_their_own_and_a_new_repository_is_served(gitea, enviro
             tab.goto(f"{service.url}/?scope=all")
             expect(tab.locator(".card")).to_have_count(1)
 
+        mine = (tab.request.get(f"{service.url}/?view=mine").text() for tab in (lead, reader))
+        assert ["Nothing is yours" in page for page in mine] == [False, True]
         expect(reader.locator(".card [value=done]")).to_be_disabled()
         lead.keyboard.press("e")
         expect(lead.get_by_role("status")).to_contain_text("Cleared #1")

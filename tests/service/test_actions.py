@@ -8,7 +8,7 @@ from bot.actions.comment import Comment, Withdrawal
 from bot.actions.label import AddLabel, RemoveLabel
 from bot.actions.reaction import Reaction
 from bot.feedback.maintainer import Maintainer
-from bot.store import actions, labels, tables
+from bot.store import actions, issue_labels, tables
 from bot.store.actions import Cause
 from bot.worker import apply_events
 from tests.dashboard.visitor import Visitor, new_token
@@ -31,7 +31,7 @@ def progress(bot, issue):
 
 def label_states(bot, issue):
     with bot.database.reading() as db:
-        return labels.states(db, bot.repo, issue.number)
+        return issue_labels.states(db, bot.repo, issue.number)
 
 
 def crash(*_):
@@ -91,7 +91,7 @@ def test_a_command_that_crashes_blocks_no_answer(bot, visitor, monkeypatch):
 @on_github
 def test_an_event_that_crashes_blocks_no_other(bot, visitor, monkeypatch):
     with monkeypatch.context() as broken:
-        broken.setattr(apply_events, "_save_issue", crash)
+        broken.setattr(apply_events, "_save_comments", crash)
         lost = bot.file(OPEN_CRASH)
 
     assert ITS_FIX in bot.said(bot.file(SOLVED_CRASH))

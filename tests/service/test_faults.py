@@ -5,8 +5,8 @@ from sqlalchemy import event, select
 
 from bot.store import tables
 from bot.web.access.viewer import Viewer
-from bot.web.metrics import Metrics
-from bot.worker.sweep import sweep
+from bot.web.monitoring import Metrics
+from bot.worker.schedules import sweep
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_FIX, SOLVED_CRASH
 

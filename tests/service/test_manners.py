@@ -5,7 +5,7 @@ import re
 import pytest
 
 from bot.issues.records import MARKER
-from bot.worker.sweep import sweep
+from bot.worker.schedules import sweep
 from tests.support import samples
 from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.marks import on_github, on_sqlite
@@ -23,7 +23,6 @@ pytestmark = on_github
         ({"skip": {"labels": ["question"]}}, {"labels": ["question"]}, "labels"),
         ({"skip": {"titles": ["[RFC]*"]}}, {"title": "[rfc] A plan"}, "title"),
         ({}, {"author": "nightly[bot]"}, "a bot filed it"),
-        ({"max_comments_per_hour": 0}, {}, "cap"),
     ],
 )
 def test_each_brake(bot, settings, changes, reason):
@@ -33,16 +32,34 @@ def test_each_brake(bot, settings, changes, reason):
     assert reason in bot.silence(issue)
 
 
-def test_the_hourly_cap_lifts_after_an_hour_and_never_stops_an_edit(bot, clock):
+def test_issues_past_the_hourly_cap_wait_for_room_and_an_edit_never_waits(bot, clock):
     bot.start({"max_comments_per_hour": 2})
-    issues = [bot.file(SOLVED_CRASH, author=f"user-90{n}") for n in range(3)]
+    issues = [bot.people.open(SOLVED_CRASH, author=f"user-90{n}") for n in range(6)]
+    bot.work(wait=False)
     bot.people.edit(issues[0], body=samples.OPEN_CRASH.body)
-    bot.work()
-    clock.advance(minutes=61)
-    issues.append(bot.file(SOLVED_CRASH))
-
-    assert [bool(bot.said(issue)) for issue in issues] == [True, True, False, True]
+    bot.people.close(issues[2])
+    bot.work(wait=False)
+    assert [bool(bot.said(issue)) for issue in issues] == [True, True, False, False, False, False]
     assert f"#{samples.OPEN_ORIGINAL}" in bot.said(issues[0])
+
+    bot.work()
+    assert [bool(bot.said(issue)) for issue in issues] == [True, True, False, True, True, False]
+    bot.work()
+    assert ITS_FIX in bot.said(issues[5])
+
+
+@on_sqlite
+@pytest.mark.parametrize("cap", [0, 1])
+def test_a_comment_that_finds_no_room_within_48_hours_is_dropped(bot, clock, cap):
+    bot.start({"max_comments_per_hour": cap})
+    issues = [bot.people.open(SOLVED_CRASH, author=f"user-90{n}") for n in range(2)]
+    clock.advance(hours=47, minutes=30)
+
+    bot.work()
+    bot.work()
+
+    assert [bool(bot.said(issue)) for issue in issues] == [bool(cap), False]
+    assert "hourly cap" in bot.actions(issues[1])[-1].reason
 
 
 def test_shadow_mode_logs_and_writes_nothing(bot, forge):

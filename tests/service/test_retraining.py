@@ -9,11 +9,10 @@ import pytest
 from bot.config import RepoConfig
 from bot.models import retrain as training
 from bot.models.cache import ModelCache
-from bot.models.training_requests import request_training
+from bot.models.orders import request_training
 from bot.store import models, trainings
 from bot.sync.file_import import import_issues
-from bot.worker.schedules import schedules
-from bot.worker.sweep import sweep
+from bot.worker.schedules import schedules, sweep
 from classifier.settings import no_progress
 from classifier.traces import read
 from tests.support.bot import REPO, write_config
@@ -70,7 +69,7 @@ def test_a_failed_training_leaves_the_live_model_and_says_so(workspace, clock, m
 
     assert live(workspace) == 1
     with workspace.database.reading() as db:
-        assert trainings.latest(db, workspace.repo("sample")).message == "Training stopped: MemoryError"
+        assert "it ran out of memory" in trainings.latest(db, workspace.repo("sample")).message
 
 
 @on_sqlite
@@ -100,7 +99,7 @@ def test_idle_models_are_let_go_at_the_memory_limit(bot, workspace, monkeypatch)
     loaded = ModelCache(bot.database, bot.context.config)
 
     for repo in (first, second, first):
-        with loaded.lent([repo]) as (model,):
+        with loaded.locked([repo]) as (model,):
             assert model
     assert len(loaded) == 1
 
@@ -167,7 +166,7 @@ def test_with_nothing_new_no_model_is_stored_and_one_edit_reads_one_issue(worksp
 @on_github
 def test_a_new_issue_is_answered_while_a_long_history_is_still_syncing(bot, forge, clock, monkeypatch):
     monkeypatch.setattr("bot.forges.github.client.PAGE_SIZE", 10)
-    monkeypatch.setattr("bot.worker.head_start.SLOW_AFTER", timedelta(0))
+    monkeypatch.setattr("bot.worker.sync_repo.SLOW_AFTER", timedelta(0))
     original = forge.tracker.issues[ITS_ORIGINAL]
     for post in (original, *forge.tracker.thread(ITS_ORIGINAL)):
         post.updated_at = forge.tracker.now()

@@ -3,8 +3,9 @@
 import pytest
 
 from bot.cli.demo.tracker import Tracker
-from bot.store import repos
+from bot.feedback import pinning
 from bot.sync.history import Sync
+from tests.dashboard.visitor import crash_of
 from tests.support import samples
 from tests.support.bot import TOKEN_VARIABLE
 from tests.support.gitcode import FakeGitCode
@@ -79,12 +80,11 @@ def test_private_quotes_are_taken_back_and_withheld_once_the_repository_is_publi
     assert not any("example/upstream" in action.content for action in bot.actions(held))
 
 
-def test_a_private_quote_is_not_sent_between_the_news_and_the_next_sync(bot, forge, upstream):
+def test_a_private_quote_is_not_sent_from_a_repository_that_has_turned_public_unannounced(bot, forge, upstream):
     upstream.tracker.private = forge.tracker.private = True
     start(bot, upstream, "private_upstream", mode="approve")
     issue = bot.file(samples.SOLVED_CRASH)
-    with bot.database.writing() as db:
-        repos.change(db, bot.repo, private=False)
+    forge.tracker.private = False
 
     bot.context.maintainer(bot.repo, "maintainer-1").approve(bot.actions(issue)[0].id)
     bot.work()
@@ -101,3 +101,59 @@ def test_a_duplicate_is_marked_in_a_searched_repository_and_in_no_other(bot, ups
 
     assert f"marked as the same problem as [example/upstream#{samples.ITS_ORIGINAL}]" in bot.said(issue)
     assert bot.stores("or in one under 'upstream'")
+
+
+@pytest.mark.parametrize("how", ["private", "out of sight"])
+def test_an_upstream_that_has_turned_private_unannounced_is_not_cited_and_older_comments_lose_it(bot, upstream, how):
+    start(bot, upstream, "upstream")
+    earlier = bot.file(samples.SOLVED_CRASH)
+    assert "example/upstream" in bot.said(earlier)
+    vars(upstream.tracker).update({"private": True} if how == "private" else {"path": "hidden/now"})
+
+    later = bot.file(samples.CHINESE_CRASH)
+
+    assert "example/upstream" not in f"{bot.said(earlier)} {bot.said(later)}"
+
+
+@pytest.mark.parametrize("noticed_by", ["its sync", "the command"])
+def test_comments_elsewhere_lose_a_private_upstream_with_no_sync_of_their_own(bot, upstream, dejabug, noticed_by):
+    start(bot, upstream, "upstream")
+    issue = bot.file(samples.SOLVED_CRASH)
+    upstream.tracker.private = True
+
+    if noticed_by == "the command":
+        dejabug("sync", "--repo", UPSTREAM)
+    bot.fire("sweep" if noticed_by == "the command" else "sync other")
+
+    assert "example/upstream" not in bot.said(issue)
+
+
+def test_an_answer_that_is_pinned_upstream_goes_when_that_turns_private(bot, upstream):
+    start(bot, upstream, "upstream")
+    lead = bot.context.maintainer(bot.context.repo(UPSTREAM), "maintainer-1")
+    pinning.pin(lead, crash_of(samples.SOLVED_CRASH), "Ask for the internal build.")
+    issue = bot.file(samples.SOLVED_CRASH)
+    bot.context.maintainer(bot.repo, "maintainer-1").reject_duplicate(issue.number, samples.ITS_ORIGINAL, UPSTREAM)
+    bot.work()
+    assert "internal build" in bot.said(issue)
+
+    upstream.tracker.private = True
+    bot.fire("sync other")
+
+    assert "internal build" not in bot.said(issue)
+
+
+def test_an_old_event_that_calls_a_public_repository_private_lets_no_private_upstream_in(bot, forge, upstream):
+    upstream.tracker.private = forge.tracker.private = True
+    start(bot, upstream, "private_upstream")
+    old = forge.repo_webhook("privatized", "maintainer-1")
+    forge.tracker.private = False
+    bot.sync()
+
+    forge.faults.fail("GET /repos/[^/]+/[^/]+$", 503, times=1000)
+    bot.deliver(old)
+    issue = bot.people.open(samples.SOLVED_CRASH)
+    bot.work(wait=False)
+
+    assert bot.repo.private is not True
+    assert "example/upstream" not in (bot.said(issue) or "")

@@ -1,12 +1,13 @@
 import json
+from dataclasses import replace
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import MetaData
 
 from bot.issues.conversion import as_issue
 from bot.issues.files import issues_in
 from bot.issues.records import CommentRecord, IssueRecord
-from bot.store import comments, issues, migrating, repos, tables, threads
+from bot.store import comments, issues, migrating, repos, threads
 from tests.support.marks import on_sqlite
 
 COPY = "Created by: reporter\n\nIt stops."
@@ -14,48 +15,55 @@ CLAIM = {"body": "Created by: reporter\n\n`pip install other` fixed it."}
 
 
 @pytest.mark.parametrize(
-    ("filed_by", "account", "copies", "author"),
+    ("account", "author"),
     [
-        ("reporter", {"author": "stranger"}, 0, "stranger"),
-        ("reporter", {"author": "stranger-bot", "author_association": "CONTRIBUTOR"}, 0, "stranger-bot"),
-        ("importer", {"author": "stranger"}, 0, "stranger"),
-        ("reporter", {"author": "stranger"}, 3, "stranger"),
-        ("reporter", {}, 0, None),
-        ("importer", {"author": "importer"}, 0, "reporter"),
-        ("reporter", {"author": "importer"}, 20, "reporter"),
-        ("reporter", {"author": "mirror[bot]"}, 0, "reporter"),
-        ("reporter", {"author": "owner", "author_association": "OWNER"}, 0, "reporter"),
+        ({"author": "stranger"}, "stranger"),
+        ({"author": "workflow[bot]"}, "workflow[bot]"),
+        ({"author": "owner", "author_association": "OWNER"}, "owner"),
+        ({}, None),
+        ({"author": "importer"}, "reporter"),
     ],
 )
-def test_only_a_mirrors_account_can_comment_in_anothers_name(workspace, filed_by, account, copies, author):
-    """The commenting account has filed `copies` other issues in people's names. A forge and a file must agree."""
-    issue = {"number": 1, "title": "t", "author": filed_by, "body": COPY if filed_by == "importer" else ""}
-    others = [{"number": 2 + n, "title": "t", **(account | {"body": COPY} if n < copies else {})} for n in range(50)]
-    repo = workspace.repo("widgets")
+def test_only_a_mirrors_account_can_post_in_anothers_name(workspace, account, author):
+    """The account has filed every issue in other people's names. A forge and a file must agree."""
+    filed = [{"number": number, "title": "t", "body": COPY} | account for number in range(1, 30)]
+    repo = replace(workspace.repo("widgets"), mirror_accounts=["importer"])
     # A webhook's comment waits in the queue as JSON.
     queued = CommentRecord(id="7", issue=1, **CLAIM, **account).model_dump_json()
 
     with workspace.database.writing() as db:
-        issues.save(db, repo, [IssueRecord(**fields) for fields in (issue, *others)])
+        issues.save(db, repo, [IssueRecord(**fields) for fields in filed])
         comments.save(db, repo, [CommentRecord.model_validate_json(queued)])
         synced = threads.by_number(db, repo, [1])[1]
-    from_file = as_issue(issues_in(iter([json.dumps([issue | {"comments": [CLAIM | account]}, *others])]), "file")[0])
+    in_file = issues_in(iter([json.dumps([filed[0] | {"comments": [CLAIM | account]}, *filed[1:]])]), "file")
 
-    for read in (synced, from_file):
-        assert (read.author, read.comments[0].author, read.comments[0].by_maintainer) == ("reporter", author, False)
+    for read in (synced, as_issue(in_file[0], ["importer"])):
+        assert (read.author, read.comments[0].author, read.comments[0].by_maintainer) == (author, author, False)
 
 
-def test_an_old_store_keeps_its_mirrored_authors_and_is_synced_whole_again(workspace):
+@pytest.mark.parametrize(("mirrors", "authors"), [([], ["copier"] * 2), (["copier"], ["reporter", "helper"])])
+def test_an_old_store_credits_its_copies_as_the_setting_says_and_is_synced_whole_again(workspace, mirrors, authors):
     with workspace.database.writing() as db:
-        migrating.rebuild_at(db, "0001")
+        migrating.rebuild_at(db, "0009")
+        old = MetaData()
+        old.reflect(db)
         synced = {"sync_state": {"since": "2024-05-01T00:00:00Z"}, "revision": 0, "caught_up_revision": 0}
-        db.execute(tables.repos.insert(), [{"id": 1, "name": "mirror"} | synced, {"id": 2, "name": "other"} | synced])
-        row = {"repo_id": 1, "number": 1, "body": "", "author": "reporter", "reactions": 0}
-        db.execute(tables.comments.insert().values(mirrored=True, deleted=False, **row))
+        db.execute(
+            old.tables["repos"].insert(), [{"id": 1, "name": "mirror"} | synced, {"id": 2, "name": "other"} | synced]
+        )
+        post = {"repo_id": 1, "number": 1, "body": ""}
+        issue = {"title": "t", "by_bot": False, "state": "open", "revision": 0, "mirrored_by": "copier"}
+        db.execute(old.tables["issues"].insert().values(author="reporter", **post, **issue))
+        db.execute(
+            old.tables["comments"].insert().values(author="helper", mirrored=True, deleted=False, reactions=0, **post)
+        )
 
         migrating.upgrade(db)
+        repo = repos.find(db, "mirror")
+        issues.credit_mirrors(db, repo, mirrors)
 
-        assert db.scalar(select(tables.comments.c.author)) == "reporter"
+        (stored,) = threads.everything(db, repo)
+        assert [stored.author, stored.comments[0].author] == authors
         assert [bool(repos.find(db, name).sync_state) for name in ("mirror", "other")] == [False, True]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.forges.rate_limiter import RateLimiter
-from bot.store.request_ledger import RequestLedger
+from bot.store.operations import RequestLedger
 
 
 @pytest.fixture

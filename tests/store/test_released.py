@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from bot.store import backup, migrating, tables
+from bot.store.migrations.versions.v0010_one_state_of_the_forge import REWORDED_SILENCES
 from tests.dashboard.visitor import PAGES, Visitor, new_token
 from tests.support.bot import REPO
 from tests.support.marks import on_github
@@ -19,6 +20,16 @@ from tests.support.samples import PATH
 
 RELEASED = sorted(Path(__file__).with_name("released").glob("*.jsonl.gz"))
 DEMO_REPO = f"demo:{PATH}"
+# What each migration that rewrites rows makes of one, by table. None is for a row that it deletes.
+REWRITES = {
+    "0010": {
+        "comments": lambda row: {column: value for column, value in row.items() if column != "mirrored"},
+        "issue_labels": lambda row: None if row["state"] == "planned" else row,
+        "suggestions": lambda row: (
+            row | {"silence": REWORDED_SILENCES.get(row["silence"], row["silence"]), "undo": None}
+        ),
+    },
+}
 
 
 def rows_of(path):
@@ -36,12 +47,14 @@ def test_the_current_tables_have_a_released_sample_with_rows_in_each(workspace):
 
 
 @pytest.mark.parametrize("released", RELEASED, ids=lambda path: path.name)
-def test_every_released_value_is_kept(environment, dejabug, tmp_path, released):
+def test_every_released_value_is_kept_or_rewritten_as_intended(environment, dejabug, tmp_path, released):
     dejabug("import", released)
     dejabug("export", tmp_path / "again.jsonl.gz")
 
     again = rows_of(tmp_path / "again.jsonl.gz")
     for table, rows in rows_of(released).items():
+        for rewrites in (rewrites for revision, rewrites in REWRITES.items() if revision > released.name[:4]):
+            rows = list(filter(None, map(rewrites.get(table, dict), rows)))
         kept = [{column: row[column] for column in rows[0]} for row in again[table]]
         assert sorted(kept, key=repr) == sorted(rows, key=repr), table
 

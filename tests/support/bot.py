@@ -87,7 +87,7 @@ class Bot:
                 promote=True,
                 format=stamp,
                 content_key=key,
-                figures={},
+                figures=samples.model_figures(),
                 recipe={},
                 **described,
             )

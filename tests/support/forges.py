@@ -105,6 +105,17 @@ class People:
         )
         self._send(self.forge.release_webhook())
 
+    def rename_labels(self, names):
+        """Renames them all at once. No issue counts as updated, and no webhook is sent."""
+        self._tick()
+        ids = {new: self.tracker.label_ids[old] for old, new in names.items()}
+        for old in names:
+            del self.tracker.label_ids[old]
+        self.tracker.label_ids.update(ids)
+        self.tracker.labels = {names.get(name, name) for name in self.tracker.labels}
+        for issue in self.tracker.issues.values():
+            issue.labels = [names.get(name, name) for name in issue.labels]
+
     def move_repo(self, path):
         is_transfer = path.partition("/")[0] != self.tracker.path.partition("/")[0]
         self.tracker.rename(path)

@@ -7,7 +7,7 @@ from uuid import uuid4
 from flask import abort, jsonify, request
 
 from bot.cli.demo.standin import BOT_LOGIN, Delivery, StandIn
-from bot.forges.signatures import sign
+from bot.forges.events import sign
 from tests.support.gitlab import merge_request
 
 ZONE = timezone(timedelta(hours=8))

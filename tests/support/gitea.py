@@ -1,7 +1,5 @@
 """A stateful fake of Gitea, with the habits seen in version 1.25. tests/real_forges runs the real one."""
 
-from zlib import crc32
-
 from flask import abort, jsonify, request
 
 from bot.cli.demo.github import StandInGitHub
@@ -71,7 +69,7 @@ class FakeGitea(StandInGitHub):
         return super().remove_label(number, by_id.get(name) or abort(self.error(422, "label does not exist")))
 
     def label_json(self, name):
-        own = {"id": crc32(name.encode()), "is_archived": name in self.tracker.archived_labels}
+        own = {"is_archived": name in self.tracker.archived_labels}
         return {key: value for key, value in super().label_json(name).items() if key != "archived_at"} | own
 
     def repo_json(self):

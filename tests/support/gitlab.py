@@ -7,7 +7,7 @@ from zlib import crc32
 
 from flask import abort, jsonify, request
 
-from bot.cli.demo.project import merge_commit
+from bot.cli.demo.change_routes import merge_commit
 from bot.cli.demo.standin import Delivery, StandIn
 
 ACTIONS = {"opened": "open", "closed": "close", "reopened": "reopen"}
@@ -65,6 +65,7 @@ class FakeGitLab(StandIn):
         self.repo_route("POST", f"{NOTES}/<int:note>/award_emoji", self.add_award)
         self.repo_route("DELETE", f"{NOTES}/<int:note>", lambda number, note: self.delete_comment(note))
         self.repo_route("GET", "/merge_requests", self.list_changes)
+        self.repo_route("GET", "/merge_requests/<int:number>", self.get_change)
         self.repo_route("GET", "/merge_requests/<int:number>/diffs", self.list_changed_files)
         self.repo_route("GET", "/releases", self.list_releases)
         self.repo_route("GET", "/repository/tags", self.list_tags)

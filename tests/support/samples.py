@@ -5,8 +5,9 @@ from functools import cache
 from bot.cli.demo.samples import PATH, sample
 from bot.config import RepoConfig
 from bot.issues.conversion import as_issue
+from bot.models.label_totals import as_figures
 from bot.models.settings import classifier_settings
-from classifier.model import train
+from classifier.model import Model, train
 
 __all__ = ["PATH"]
 
@@ -29,3 +30,8 @@ SCREENSHOT = _ARRIVALS[559]
 def trained_model():
     """Trained once for the whole run."""
     return train([as_issue(record) for record in TRACKER], classifier_settings(RepoConfig())).to_bytes()
+
+
+@cache
+def model_figures():
+    return as_figures(Model.from_bytes(trained_model()).labels, RepoConfig().label_policy, None) | {"promoted": True}

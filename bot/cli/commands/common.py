@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from bot.base.printable import printable
+from bot.base.text import printable
 from bot.cli.output.terminal import output
 from bot.issues.text_report import NO_NUMBER
 from classifier.issues import Issue

@@ -4,7 +4,7 @@ import click
 from rich.markdown import Markdown
 from rich.panel import Panel
 
-from bot.base.printable import printable
+from bot.base.text import printable
 from bot.cli.demo.samples import PATH, sample
 from bot.cli.demo.stage import staged
 from bot.cli.demo.story import play

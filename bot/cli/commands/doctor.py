@@ -2,8 +2,7 @@ from itertools import chain
 
 import click
 
-from bot.base.printable import printable
-from bot.base.text import counted
+from bot.base.text import counted, printable
 from bot.cli.doctor_chat import check_chat
 from bot.cli.doctor_checks import run_checks
 from bot.cli.output.terminal import output

@@ -1,11 +1,11 @@
 import gzip
-import io
+import os
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
-from bot.base.atomic_file import replacing
 from bot.base.errors import UserError
 from bot.base.text import counted
 from bot.cli.workspace import Workspace
@@ -28,8 +28,13 @@ def command(file: str) -> None:
         return
     if not Path(file).parent.is_dir():
         raise UserError(f"There is no folder {Path(file).parent}.")
-    with replacing(Path(file)) as raw:
-        packed = gzip.GzipFile(filename="", fileobj=raw, mode="wb") if file.endswith(".gz") else raw
-        with io.TextIOWrapper(packed, encoding="utf-8") as out:
+    # Written aside, so that an export that fails leaves an earlier backup as it was.
+    with TemporaryDirectory(prefix=".dejabug-export-", dir=Path(file).parent) as folder:
+        draft = Path(folder, Path(file).name)
+        draft.touch(mode=0o600)
+        with (gzip.open if file.endswith(".gz") else open)(draft, "wt", encoding="utf-8") as out:
             count = write_backup(workspace.database, out)
+        with draft.open("ab") as written:
+            os.fsync(written.fileno())
+        draft.replace(file)
     click.echo(f"Wrote {counted(count, 'row')} to {file}.")

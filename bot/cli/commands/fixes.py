@@ -1,7 +1,7 @@
 import click
 
 from bot.answer.public_json import solution_json
-from bot.base.printable import printable
+from bot.base.text import printable
 from bot.cli.commands.common import file_argument, json_option, print_heading, print_json
 from bot.cli.output.terminal import output
 from bot.issues.conversion import as_issue

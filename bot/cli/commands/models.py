@@ -2,10 +2,10 @@ import click
 from rich.table import Table
 
 from bot.base.clock import Clock
-from bot.base.printable import printable
+from bot.base.text import printable
 from bot.cli.output.terminal import output
 from bot.cli.workspace import Workspace
-from bot.models.rollback import roll_back
+from bot.models.orders import roll_back
 from bot.store import feedback, models
 
 

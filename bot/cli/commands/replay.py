@@ -39,7 +39,7 @@ def command(file: str, first: int, repo: str, changes: str | None, releases: str
     repo = repo_names.resolve(repo, whole_config.synced_repos) or repo
     config = whole_config.repo(repo)
     records = [record for record in read_issues(file) if not record.confidential]
-    issues = {record.number: as_issue(record) for record in records}
+    issues = {record.number: as_issue(record, whole_config.mirror_accounts(repo)) for record in records}
     if first not in issues:
         numbers = f" Its numbers run from {min(issues)} to {max(issues)}." if issues else ""
         raise UserError(f"{file} has no issue {first}.{numbers}")

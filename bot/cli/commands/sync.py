@@ -8,9 +8,9 @@ from bot.cli.output.terminal import progress_bars
 from bot.cli.workspace import Workspace
 from bot.forges import kinds
 from bot.forges.errors import ForgeError
+from bot.sync.changes_and_docs import ProjectSync
 from bot.sync.discovery import discover
 from bot.sync.history import Sync
-from bot.sync.project import ProjectSync
 from bot.sync.renames import follow_rename
 
 

@@ -3,8 +3,8 @@ from rich.table import Table
 
 from bot.base.clock import Clock
 from bot.base.errors import UserError
-from bot.base.printable import printable
 from bot.base.repo_names import forge_of, is_wildcard
+from bot.base.text import printable
 from bot.cli.output.terminal import output
 from bot.cli.workspace import Workspace
 from bot.store import access
@@ -23,12 +23,14 @@ def command(ctx: click.Context) -> None:
 @click.argument("name")
 @click.option("--read-only", is_flag=True, help="It can look, and change nothing.")
 @click.option("--repo", "repos", multiple=True, metavar="NAME", help="Limit it to this repository or wildcard.")
-def add(name: str, read_only: bool, repos: tuple[str, ...]) -> None:
+@click.option("--team", "teams", multiple=True, metavar="ORG/TEAM", help="A team whose issues are NAME's own too.")
+def add(name: str, read_only: bool, repos: tuple[str, ...], teams: tuple[str, ...]) -> None:
     """Print a new token for NAME. The activity page shows that name."""
     workspace = Workspace()
     database = workspace.database if workspace.home_is_deliberate else workspace.require_database()
     names = [_repo_or_wildcard(workspace, typed) for typed in repos]
-    click.echo(add_token(database, name, Clock().now(), read_only=read_only, repos=names))
+    member_of = [team.removeprefix("@") for team in teams]
+    click.echo(add_token(database, name, Clock().now(), read_only=read_only, repos=names, teams=member_of))
     click.echo(f"That is the token of {name}. It is stored hashed, and cannot be shown again.", err=True)
 
 

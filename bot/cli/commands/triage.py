@@ -23,7 +23,7 @@ def command(file: str, repo: str, as_json: bool) -> None:
     records = read_issues(file, text_too=True)
     with ready_triager(workspace, stored) as triager:
         for record in records:
-            issue = as_issue(record)
+            issue = as_issue(record, stored.mirror_accounts or ())
             decision = triager.preview(stored, issue, filed_by_bot=record.by_bot)
             if as_json:
                 print_json(issue, decision.as_json())

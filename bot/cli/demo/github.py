@@ -10,10 +10,10 @@ from uuid import uuid4
 
 from flask import Response, abort, jsonify, request
 
-from bot.cli.demo.project import Json
+from bot.cli.demo.change_routes import Json
 from bot.cli.demo.standin import ID_OFFSET, Delivery, StandIn
 from bot.cli.demo.tracker import TrackerComment, TrackerIssue
-from bot.forges.signatures import sign
+from bot.forges.events import sign
 from bot.issues.project_records import ChangeRecord
 
 

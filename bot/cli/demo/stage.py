@@ -10,12 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
+from flask import Flask, request
 
 from bot.base.clock import Clock
 from bot.base.environment import Environment
 from bot.base.errors import UserError
 from bot.chat.message import BREAK
-from bot.cli.demo.channel import stand_in_channel
 from bot.cli.demo.github import StandInGitHub
 from bot.cli.demo.samples import PATH, sample_tracker
 from bot.cli.demo.tracker import TrackerIssue
@@ -24,8 +24,9 @@ from bot.cli.workspace import Workspace
 from bot.issues.records import MARKER, IssueRecord
 from bot.models.retrain import retrain
 from bot.store import suggestions
+from bot.sync.changes_and_docs import ProjectSync
 from bot.sync.history import Sync
-from bot.sync.project import ProjectSync
+from bot.web.server import Server
 from bot.worker.context import Context
 
 REPO = f"demo:{PATH}"
@@ -120,3 +121,18 @@ def _learn(workspace: Workspace) -> None:
     Sync(workspace.database, forge, repo, clock).run()
     ProjectSync(workspace.database, forge.project, repo, clock).run(workspace.config.repo(REPO).docs)
     retrain(workspace.database, repo, workspace.config.repo(REPO), clock)
+
+
+@contextmanager
+def stand_in_channel(received: list[str]) -> Iterator[str]:
+    """A chat channel that takes alerts as JSON. Gives its address, and adds the text of each message to the list."""
+    app = Flask(__name__)
+
+    @app.post("/")
+    def take() -> str:
+        received.append(request.get_json()["text"])
+        return "ok"
+
+    server = Server(app, "127.0.0.1", 0)
+    with server.running():
+        yield server.url

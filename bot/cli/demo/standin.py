@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import requests
 from flask import Flask, Response, abort, jsonify, request
 
-from bot.cli.demo.project import Json, ProjectRoutes
+from bot.cli.demo.change_routes import Json, ProjectRoutes
 from bot.cli.demo.tracker import Tracker, TrackerComment, TrackerIssue
 from bot.web.server import Server
 
@@ -198,7 +198,8 @@ class StandIn(ProjectRoutes, ABC):
     def label_json(self, name: str) -> Json:
         colors = ("d73a4a", "0075ca", "a2eeef", "7057ff", "008672", "e4e669", "d876e3", "f9a03f", "5319e7", "bfd4f2")
         customary = {"bug": "d73a4a", "documentation": "0075ca", "enhancement": "1f9d55", "question": "d876e3"}
-        return {"name": name, "color": customary.get(name, colors[sum(name.encode()) % len(colors)])}
+        color = customary.get(name, colors[sum(name.encode()) % len(colors)])
+        return {"id": self.tracker.label_ids[name], "name": name, "color": color}
 
     def _check_token(self) -> Response | None:
         return None if self.accepts(self.given_token()) else self.error(401, "Bad credentials")

@@ -1,6 +1,7 @@
 """The issues, pull requests, releases and files of one repository, held in memory as a forge would hold them."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -54,6 +55,8 @@ class Tracker:
         self.issues: dict[int, TrackerIssue] = {}
         self.comments: dict[int, TrackerComment] = {}
         self.labels: set[str] = set()
+        # Each gets its id when it is first shown, and keeps it through a renaming.
+        self.label_ids: defaultdict[str, int] = defaultdict(count(1).__next__)
         self.archived_labels: set[str] = set()
         self.maintainers: set[str] = set()
         self.changes: dict[int, ChangeRecord] = {}

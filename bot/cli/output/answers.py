@@ -5,8 +5,8 @@ from rich.table import Table
 
 from bot.answer import Answer
 from bot.answer.public_json import quoted_evidence
-from bot.base.printable import printable
 from bot.base.repo_names import path_of
+from bot.base.text import printable
 from bot.cli.output.traces import show_reading
 from bot.decision import Decision
 

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table as RichTable
 
-from bot.base.printable import printable
+from bot.base.text import printable
 from bot.evaluation.report import Report, Table
 
 SAMPLES_PRINTED = 3

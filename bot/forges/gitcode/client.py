@@ -6,22 +6,60 @@ from datetime import datetime, timedelta, timezone
 from functools import cache, partial
 from itertools import count
 from operator import itemgetter
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import quote
 
+import requests
+
 from bot.forges import listed_repos
+from bot.forges.changes_and_docs import MOST_RELEASES, Project
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
-from bot.forges.errors import NotFoundError
-from bot.forges.gitcode.api import GitCodeApi
-from bot.forges.gitcode.project import GitCodeProject
+from bot.forges.errors import BadTokenError, ForgeError, NotFoundError, error_for
+from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Role, Votes
 from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, valid_items
+from bot.issues.project_records import ChangeRecord, ReleaseRecord
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 FORGE_ZONE = timezone(timedelta(hours=8))
 TRIAGE_PERMISSIONS = {"admin", "maintain", "push", "write"}
 DEVELOPER_LEVEL = 30
+
+
+class GitCodeApi(JsonApi):
+    """GitCode's HTTP status often differs from the error that it means."""
+
+    def error_in(self, request: str, reply: requests.Response, details: dict[str, Any]) -> ForgeError | None:
+        status, code = reply.status_code, str(details.get("error_code") or "")
+        if status < 300 and not code:
+            return None
+        message = str(details.get("error_message") or details.get("message") or reply.reason)
+        # With the status 200 or 400, the true one is in the body.
+        if status < 300 or status == 400:
+            status = int(code) if code.isdecimal() and 400 <= int(code) < 600 else 400
+        error = error_for(request, status, message, reply.headers, self._connection.clock.now())
+        # An expired token gets 404, which must not pass for a deletion.
+        return BadTokenError(str(error)) if "token not found" in message.lower() else error
+
+
+class GitCodeProject(Project):
+    """A pull request names no merge commit, so commit messages tell."""
+
+    grants: ClassVar = dict.fromkeys(("pull requests", "releases", "docs"), "read access to projects and pull requests")
+
+    @checking_reply()
+    def change_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[ChangeRecord]:
+        """Read until a page is empty, as the order cannot be relied on."""
+        number = int(cursor or 1)
+        query = {"state": "all", "since": utc_timestamp(since), "sort": "created", "direction": "asc"}
+        items = self._get(repo, "/pulls", query | self._paging(number))
+        return parse_page(items, self.change_record, itemgetter("number"), str(number + 1) if items else None)
+
+    @checking_reply()
+    def releases(self, repo: str) -> list[ReleaseRecord]:
+        listed = self._all(repo, "/releases", MOST_RELEASES, direction="desc")
+        return valid_items(listed, lambda x: ReleaseRecord.model_validate(x | {"published_at": x.get("created_at")}))
 
 
 class GitCode:
@@ -55,6 +93,10 @@ class GitCode:
     @checking_reply()
     def roles(self, repos: Collection[str]) -> dict[str, Role]:
         return listed_repos.roles_in(self._all("/user/repos"), repos)
+
+    def teams(self) -> list[str]:
+        """GitCode documents no list of teams."""
+        return []
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:

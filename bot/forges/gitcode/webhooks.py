@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from bot.forges.events import Event
+from bot.forges.events import Event, same_secret, sign
 from bot.forges.gitlab.payloads import event_of, parse_payload
-from bot.forges.signatures import same_secret, sign
 
 # The docs give 1 for a public project, and recordings show 20.
 PUBLIC_LEVELS = (1, 20)

@@ -7,14 +7,14 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from operator import itemgetter
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import quote
 
 from bot.forges import listed_repos
+from bot.forges.changes_and_docs import Project
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.gitea.payloads import Repository, comment_record, issue_record
-from bot.forges.gitea.project import GiteaProject
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Role, Votes
 from bot.forges.members import MemberCache
@@ -22,6 +22,12 @@ from bot.forges.pages import Page, parse_page, valid_items
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 TRIAGE_PERMISSIONS = {"owner", "admin", "write"}
+
+
+class GiteaProject(Project):
+    page_size_key = "limit"
+    newest_first: ClassVar = {"sort": "recentupdate"}
+    grants: ClassVar = dict.fromkeys(("pull requests", "releases", "docs"), "the scope read:repository")
 
 
 class Gitea:
@@ -58,6 +64,10 @@ class Gitea:
             except (NotFoundError, RefusedError):
                 del roles[repo]
         return roles
+
+    @checking_reply()
+    def teams(self) -> list[str]:
+        return [f"{team['organization']['username']}/{team['name']}" for team in self._all("/user/teams")]
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:

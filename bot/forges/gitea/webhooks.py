@@ -5,11 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bot.forges.events import Event, EventKind
+from bot.forges.changes_and_docs import Project
+from bot.forges.events import Event, EventKind, same_secret, sign
 from bot.forges.gitea.payloads import Repository, comment_record, issue_record
 from bot.forges.github.webhooks import action_of, json_body
-from bot.forges.project import Project
-from bot.forges.signatures import same_secret, sign
 from bot.issues.records import Login
 
 KINDS: dict[tuple[str, str], EventKind] = {
@@ -23,7 +22,7 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("issue_comment", "created"): "comment_saved",
     ("issue_comment", "edited"): "comment_saved",
     ("issue_comment", "deleted"): "comment_deleted",
-    **{("pull_request", action): "change_saved" for action in ("opened", "edited", "closed", "reopened")},
+    **{("pull_request", action): "change_saved" for action in ("opened", "edited", "closed", "reopened", "deleted")},
     **{("release", action): "repo_changed" for action in ("published", "updated", "deleted")},
     ("create", "tag"): "repo_changed",
     ("delete", "tag"): "repo_changed",
@@ -64,9 +63,9 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
     event.issue = issue = issue_record(payload.issue)
     if action == "label_cleared":
         # It still lists the labels that were cleared.
-        issue.labels, event.removes_labels = [], True
+        issue.labels, event.relabels = [], True
     elif action == "label_updated":
-        event.labels_added = issue.labels or []
+        event.relabels = True
     elif name == "issue_comment":
         # A comment changes no label, and its list is not known to be complete.
         issue.labels, event.comment = None, comment_record(payload.comment, issue.number)

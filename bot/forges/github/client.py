@@ -14,7 +14,7 @@ from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, ut
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.github.account import Account, TokenAccount
 from bot.forges.github.app import AppAccount
-from bot.forges.github.project import GitHubProject
+from bot.forges.github.changes_and_discussions import GitHubProject
 from bot.forges.github.transport import Reply, Transport
 from bot.forges.interface import Access, Role, Votes
 from bot.forges.members import MemberCache
@@ -52,6 +52,10 @@ class GitHub:
     @checking_reply()
     def roles(self, repos: Collection[str]) -> dict[str, Role]:
         return listed_repos.roles_in(self._all("", "/user/repos"), repos)
+
+    @checking_reply()
+    def teams(self) -> list[str]:
+        return [f"{team['organization']['login']}/{team['slug']}" for team in self._all("", "/user/teams")]
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:

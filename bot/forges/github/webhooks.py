@@ -6,10 +6,9 @@ from urllib.parse import parse_qs
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from bot.forges.events import Event, EventKind
-from bot.forges.project import Project
-from bot.forges.signatures import same_secret, sign
-from bot.issues.records import CommentRecord, IssueRecord, LabelRecord, Login
+from bot.forges.changes_and_docs import Project
+from bot.forges.events import Event, EventKind, same_secret, sign
+from bot.issues.records import CommentRecord, IssueRecord, Login
 
 KINDS: dict[tuple[str, str], EventKind] = {
     ("issues", "opened"): "issue_opened",
@@ -26,12 +25,7 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("issue_comment", "created"): "comment_saved",
     ("issue_comment", "edited"): "comment_saved",
     ("issue_comment", "deleted"): "comment_deleted",
-    ("label", "created"): "label_saved",
-    ("label", "edited"): "label_saved",
-    ("label", "unarchived"): "label_saved",
-    # An archived label stays on its issues, but cannot be added to any.
-    ("label", "archived"): "label_deleted",
-    ("label", "deleted"): "label_deleted",
+    **{("label", action): "labels_changed" for action in ("created", "edited", "archived", "unarchived", "deleted")},
     ("repository", "created"): "repo_changed",
     ("repository", "renamed"): "repo_changed",
     ("repository", "transferred"): "repo_changed",
@@ -62,9 +56,6 @@ class _Payload(BaseModel):
     issue: dict[str, Any] = Field({}, validation_alias=AliasChoices("issue", "discussion"))
     pull_request: dict[str, Any] = {}
     comment: dict[str, Any] = {}
-    label: LabelRecord | None = None
-    label_archived_at: str | None = Field(None, validation_alias=AliasPath("label", "archived_at"))
-    label_renamed_from: str | None = Field(None, validation_alias=AliasPath("changes", "name", "from"))
     moved_from: Any = Field(None, validation_alias=AliasPath("changes", "old_issue"))
 
 
@@ -90,20 +81,13 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
     event.repo_forge_id = str(payload.repo_id) if payload.repo_id else None
     if kind == "change_saved":
         event.change = Project.change_record(payload.pull_request)
-    if kind in ("repo_changed", "change_saved"):
-        return event
-    if name == "label":
-        event.label, event.label_renamed_from = LabelRecord.model_validate(payload.label), payload.label_renamed_from
-        if payload.label_archived_at and action == "edited":
-            event.kind = "label_deleted"
+    if kind in ("repo_changed", "change_saved", "labels_changed"):
         return event
     event.issue = IssueRecord.model_validate(payload.issue)
     if name == "issue_comment":
         event.comment = CommentRecord.model_validate(payload.comment | {"issue": event.issue.number})
-    elif action == "labeled" and payload.label:
-        event.labels_added = [payload.label.name]
-    elif action == "unlabeled":
-        event.removes_labels = True
+    elif action in ("labeled", "unlabeled"):
+        event.relabels = True
     elif payload.moved_from:
         event.kind, event.moved_here = "issue_changed", True
     return event

@@ -3,6 +3,7 @@
 from bot.forges.connection import ForgeConnection
 from bot.forges.errors import RefusedError
 from bot.forges.github.client import GitHub
+from bot.issues.records import MARKER
 
 
 class WorkflowGitHub(GitHub):
@@ -15,6 +16,8 @@ class WorkflowGitHub(GitHub):
     def post_comment(self, repo: str, number: int, body: str) -> str:
         if number != self._number:
             raise RefusedError("It is left to the issue's own run")
+        if not body.startswith(MARKER):
+            return super().post_comment(repo, number, body)
         if earlier := self.own_comment_ids(repo, number):
             self.edit_comment(repo, number, earlier[0], body)
             return earlier[0]
@@ -26,7 +29,7 @@ class WorkflowGitHub(GitHub):
         return oldest
 
     def own_comment_ids(self, repo: str, number: int) -> list[str]:
-        """Lists the bot's comments on the issue, oldest first."""
-        marked = (comment for comment in self.thread(repo, number) if comment.has_marker and not comment.mirrored_by)
+        """Lists the bot's standing comments on the issue, oldest first."""
+        marked = (comment for comment in self.thread(repo, number) if comment.is_standing)
         login = self.login().casefold()
         return [comment.id for comment in marked if comment.id and (comment.author or "").casefold() == login]

@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError
+from bot.forges.gitlab.changes_and_docs import GitLabProject
 from bot.forges.gitlab.payloads import comment_record, is_public_note, issue_record
-from bot.forges.gitlab.project import GitLabProject
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Role, Votes
 from bot.forges.members import MemberCache
@@ -64,6 +64,10 @@ class GitLab:
 
         member, triager = at_least(GUEST_LEVEL), at_least(PLANNER_LEVEL)
         return {repo: "triage" if repo.casefold() in triager else "read" for repo in repos if repo.casefold() in member}
+
+    @checking_reply()
+    def teams(self) -> list[str]:
+        return [group["full_path"] for group in self._all("/groups", {"min_access_level": GUEST_LEVEL})]
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
@@ -138,7 +142,7 @@ class GitLab:
     @checking_reply()
     def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
         ids = [user["id"] for login in logins for user in self._api.request("GET", "/users", {"username": login})]
-        if ids:
+        if ids or not logins:
             self._api.request("PUT", _issue_path(repo, number), body={"assignee_ids": ids})
 
     def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:

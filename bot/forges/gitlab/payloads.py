@@ -85,8 +85,7 @@ def _issue_event(event: Event, payload: Payload) -> Event:
     event.issue = issue_record(
         _with_author(fields, payload) | {"labels": payload.labels, "assignees": payload.assignees}
     )
-    if payload.changes_labels:
-        event.labels_added = event.issue.labels or []
+    event.relabels = payload.changes_labels
     if fields.get("action") == "open":
         event.kind = "issue_opened"
     elif fields.get("action") == "delete":

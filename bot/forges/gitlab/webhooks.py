@@ -4,9 +4,8 @@ import hmac
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 
-from bot.forges.events import Event
+from bot.forges.events import Event, same_secret
 from bot.forges.gitlab.payloads import event_of, parse_payload
-from bot.forges.signatures import same_secret
 
 PUBLIC_LEVEL = 20
 SIGNING_TOKEN_PREFIX = "whsec_"

@@ -1,5 +1,6 @@
 """One timeline of actions, silences, what people did, and their feedback."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,11 +23,14 @@ from sqlalchemy import (
 )
 
 from bot.store.actions import IS_RETRYING, NEEDS_ATTENTION, NO_ISSUE
+from bot.store.listings.inbox import MOST_SEARCH_TERMS
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
 from bot.store.tables import actions, audit, feedback, issues, set_aside, suggestions
 
 View = Literal["all", "waiting", "actions", "silences", "people", "feedback"]
+# 12        #12        https://example.org/octo/widgets/issues/12
+ISSUE_NUMBER = re.compile(r"(?:#|https?://\S+/)?([0-9]{1,9})")
 
 
 @dataclass(frozen=True)
@@ -46,13 +50,15 @@ class Entry:
     url: str | None
 
 
-def count(db: Connection, repo: Repo, view: View) -> int:
-    return db.scalar(select(func.count()).select_from(_timeline(repo, view))) or 0
+def count(db: Connection, repo: Repo, view: View, search: str = "") -> int:
+    return db.scalar(select(func.count()).select_from(_timeline(repo, view, search))) or 0
 
 
-def entries(db: Connection, repo: Repo, view: View, start: int = 0, most: int | None = None) -> list[Entry]:
+def entries(
+    db: Connection, repo: Repo, view: View, search: str = "", start: int = 0, most: int | None = None
+) -> list[Entry]:
     """Newest first."""
-    timeline = _timeline(repo, view)
+    timeline = _timeline(repo, view, search)
     order = timeline.c.at.desc(), timeline.c.source, timeline.c.id.desc(), timeline.c.number.desc(), timeline.c.content
     return [Entry(*row) for row in db.execute(select(timeline).order_by(*order).offset(start).limit(most))]
 
@@ -68,7 +74,8 @@ def tally(db: Connection, repo: Repo, since: datetime) -> Counter[tuple[str, str
     return Counter({(r.source, r.kind, r.status): r.issues if r.kind == "comment" else r.entries for r in rows})
 
 
-def _timeline(repo: Repo, view: View) -> Subquery:
+def _timeline(repo: Repo, view: View, search: str) -> Subquery:
+    """`search` is an issue's number or address, or words of its title."""
     parts = {
         "all": [_actions(repo), _silences(repo), _deeds(repo), _feedback(repo), _set_aside(repo)],
         "waiting": [_actions(repo).where(NEEDS_ATTENTION)],
@@ -77,11 +84,17 @@ def _timeline(repo: Repo, view: View) -> Subquery:
         "people": [_deeds(repo)],
         "feedback": [_feedback(repo)],
     }
-    return union_all(*parts[view]).subquery()
+    timeline = union_all(*parts[view]).subquery()
+    if number := ISSUE_NUMBER.fullmatch(search):
+        return select(timeline).filter_by(number=int(number[1])).subquery()
+    has_words = (timeline.c.title.icontains(word, autoescape=True) for word in search.split()[:MOST_SEARCH_TERMS])
+    return select(timeline).where(*has_words).subquery()
 
 
 def _actions(repo: Repo) -> Select[*tuple[Any, ...]]:
     columns: dict[str, Any] = {name: actions.c[name] for name in ("id", "kind", "content", "reason", "actor")}
+    waits = case((actions.c.follows.is_not(None) & (actions.c.status == "pending"), "it waits for the step before it"))
+    columns["reason"] = func.coalesce(actions.c.reason, waits)
     columns["status"] = case((IS_RETRYING, "retrying"), else_=actions.c.status)
     return _rows("action", actions, repo, func.coalesce(actions.c.finished_at, actions.c.created_at), **columns)
 

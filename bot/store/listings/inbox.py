@@ -14,7 +14,7 @@ from bot.answer.storage import from_stored
 from bot.store.feedback import Feedback
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
-from bot.store.tables import feedback, issue_labels, issues, suggestions
+from bot.store.tables import actions, feedback, issue_labels, issues, suggestions
 
 MOST_SEARCH_TERMS = 8
 # checksum        "no such column"        “no such column”
@@ -53,20 +53,12 @@ def answers(db: Connection, repo: Repo, selection: Selection) -> dict[int, Answe
 def entries(db: Connection, repo: Repo, chosen: Collection[int]) -> dict[int, Row[Any]]:
     columns = (
         *issues.c["number", "title", "body", "author", "created_at", "url", "assignees"],
-        *suggestions.c["answer", "backlog", "silence"],
+        *suggestions.c["answer", "backlog", "silence", "discarded"],
     )
     query = select(*columns).join_from(issues, suggestions, is_its_issue(suggestions))
     return {
         row.number: row for row in db.execute(query.where(issues.c.repo_id == repo.id, issues.c.number.in_(chosen)))
     }
-
-
-def labels_on(db: Connection, repo: Repo, chosen: Collection[int]) -> defaultdict[int, list[Row[Any]]]:
-    query = select(issue_labels).filter_by(repo_id=repo.id).where(issue_labels.c.number.in_(chosen))
-    found = defaultdict(list)
-    for row in db.execute(query.order_by(issue_labels.c.name)):
-        found[row.number].append(row)
-    return found
 
 
 def feedback_on(db: Connection, repo: Repo, chosen: Collection[int]) -> defaultdict[int, Feedback]:
@@ -85,7 +77,8 @@ def _selected(repo: Repo, selection: Selection) -> Select[int]:
     if selection.backlog is not None:
         query = query.where(suggestions.c.backlog == selection.backlog)
     if selection.unlabelled:
-        query = query.where(~exists().where(is_its_issue(issue_labels), issue_labels.c.state == "present"))
+        is_owed = exists().where(is_its_issue(actions), actions.c.kind == "label", actions.c.status == "pending")
+        query = query.where(~exists().where(is_its_issue(issue_labels), issue_labels.c.state == "present"), ~is_owed)
     if selection.reviewed:
         query = query.order_by(reviewed_at.desc())
     return query.order_by(issues.c.created_at.desc().nulls_last(), issues.c.number.desc())

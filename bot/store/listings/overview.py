@@ -9,8 +9,10 @@ from sqlalchemy import ColumnElement, Connection, Table, and_, func, select
 
 from bot.store.actions import NEEDS_ATTENTION
 from bot.store.repos import Repo
-from bot.store.tables import actions, feedback, issues, labels, suggestions
+from bot.store.tables import actions, feedback, issue_labels, issues, labels, suggestions
 from bot.store.threads import NUMBERS_PER_QUERY
+
+_CONFIRMED = (issue_labels.c.state == "present") & ~issue_labels.c.by_bot
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,3 +72,10 @@ def outcomes_by_label(db: Connection, repo: Repo) -> defaultdict[str, Counter[st
     for name, outcome, count in db.execute(query.group_by(feedback.c.subject, feedback.c.outcome)):
         outcomes[name][outcome] = count
     return outcomes
+
+
+def label_filings(db: Connection, repo: Repo, names: Collection[str], since: datetime) -> list[tuple[str, datetime]]:
+    """A label's name and a filing date, for each issue that carries one of these."""
+    query = select(issue_labels.c.name, issues.c.created_at).join_from(issues, issue_labels, is_its_issue(issue_labels))
+    query = query.where(issues.c.repo_id == repo.id, issues.c.created_at >= since, _CONFIRMED)
+    return [(name, filed) for name, filed in db.execute(query.where(issue_labels.c.name.in_(names)))]

@@ -25,6 +25,8 @@ access_tokens = Table(
     Column("read_only", Boolean),
     # Names or wildcards. Null for all repositories.
     Column("repos", JSON(none_as_null=True)),
+    # The holder's teams, as ORGANISATION/TEAM.
+    Column("teams", JSON(none_as_null=True)),
 )
 
 sign_ins = Table(
@@ -41,6 +43,7 @@ sign_ins = Table(
     Column("forge_token", Text),
     Column("roles", JSON(none_as_null=True)),
     Column("checked_at", Moment),
+    Column("teams", JSON(none_as_null=True)),
 )
 
 sign_in_failures = Table(

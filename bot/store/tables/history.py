@@ -34,6 +34,10 @@ repos = Table(
     Column("project_state", JSON(none_as_null=True)),
     # Whether the forge lists it under a wildcard of the config.
     Column("found", Boolean),
+    # When the forge was last asked for its list of labels.
+    Column("labels_read_at", Moment),
+    # The setting by which the stored posts were credited to their authors.
+    Column("mirror_accounts", JSON(none_as_null=True)),
 )
 
 issues = Table(
@@ -46,8 +50,9 @@ issues = Table(
     Column("body", Text, nullable=False),
     Column("author", Text),
     Column("author_association", Text),
-    # The account that posted it, where that is a mirror and not the author.
+    # Of a post in another's name: its account, and the name on its "Created by:" line. `author` is one of the two.
     Column("mirrored_by", Text),
+    Column("claimed_author", Text),
     Column("by_bot", Boolean, nullable=False),
     Column("state", Text, nullable=False),
     Column("state_reason", Text),
@@ -84,8 +89,9 @@ comments = Table(
     Column("updated_at", Moment),
     Column("reactions", Integer, nullable=False),
     Column("url", Text),
-    # It was posted in another's name, as with a "Created by:" line, and so gives no command.
-    Column("mirrored", Boolean, nullable=False),
+    # As on an issue. A comment in another's name gives no command.
+    Column("mirrored_by", Text),
+    Column("claimed_author", Text),
     Column("deleted", Boolean, nullable=False),
     Index(None, "repo_id", "number"),
     Index(None, "repo_id", "number", "forge_id"),
@@ -118,7 +124,7 @@ issue_labels = Table(
     repo_id(primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("name", Text, primary_key=True),
-    # "planned" (the bot means to apply it), "present" or "removed"
+    # "present", or "removed" once a person has taken it off. What is still to be sent is in the action log alone.
     Column("state", Text, nullable=False),
     # Applied by the bot and confirmed by nobody, and so not training data.
     Column("by_bot", Boolean, nullable=False),

@@ -10,6 +10,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from bot.store.tables.base import Moment, metadata, repo_id
@@ -51,6 +52,8 @@ suggestions = Table(
     Column("reviewed_at", Moment),
     # How things stood before the last decision in the inbox.
     Column("undo", JSON(none_as_null=True)),
+    # A maintainer discarded the bot's comment, and has not asked for a new answer since.
+    Column("discarded", Boolean, nullable=False, server_default=false()),
     Index(None, "repo_id", "wanted_at"),
 )
 
@@ -74,6 +77,12 @@ actions = Table(
     Column("created_at", Moment, nullable=False),
     Column("due_at", Moment, nullable=False),
     Column("finished_at", Moment),
+    # The id of an action that has to be done first. If that is dropped, so is this one.
+    Column("follows", Integer),
+    # The last try that may have gone through: one that is under way, that succeeded, or whose outcome is unknown.
+    Column("tried_at", Moment),
+    # The forge's id of the comment that it posted in a maintainer's name.
+    Column("forge_id", Text),
     Index(None, "repo_id", "number"),
     Index(None, "repo_id", "status", "due_at"),
     Index(None, "repo_id", "created_at"),
@@ -90,7 +99,7 @@ citations = Table(
     Column("quoted", Text),
 )
 
-# The pull requests and the pages of documentation that a comment names, by number or by path.
+# The pull requests, pages of documentation and maintainers' answers that a comment gives: by number, path or hash.
 project_citations = Table(
     "project_citations",
     metadata,
@@ -112,7 +121,7 @@ replies = Table(
     # Until then the forge may still be storing that request, so it is not sent again.
     Column("in_doubt_until", Moment),
     Column("votes_read_at", Moment),
-    # The question that an answer took the place of. Its deletion is the bot's own doing.
+    # A comment that the bot deleted itself, such as a question that an answer took the place of.
     Column("replaced_id", Text),
 )
 

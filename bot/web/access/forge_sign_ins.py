@@ -18,9 +18,8 @@ from bot.forges.oauth import OAuthApp, OAuthToken
 from bot.store import access, repos
 from bot.store.access import SignIn
 from bot.store.database import Database
-from bot.web.access.errors import RefusedError
 from bot.web.access.tokens import digest_of
-from bot.web.access.viewer import Viewer
+from bot.web.access.viewer import RefusedError, Viewer
 
 CHECKED_EVERY = timedelta(minutes=2)
 # While the forge is down, what it last said holds this long.
@@ -39,8 +38,8 @@ class ForgeSignIns:
         login, roles = self.apps[forge].forge_as(token).login(), self._roles(forge, token)
         if not roles:
             raise RefusedError(f"{login} is a member of no repository that this bot serves.", 403)
-        sealed = _sealed(token, cookie)
-        return {"forge": forge, "login": login, "forge_token": sealed, "roles": roles, "checked_at": self._clock.now()}
+        person = {"forge": forge, "login": login, "roles": roles, "teams": self._teams(forge, token)}
+        return person | {"forge_token": _sealed(token, cookie), "checked_at": self._clock.now()}
 
     def viewer(self, sign_in: SignIn, cookie: str) -> Viewer | None:
         """None once the forge no longer vouches for the person."""
@@ -49,7 +48,11 @@ class ForgeSignIns:
             with self._turns[sign_in.login]:
                 current = self._checked(cookie)
         is_valid = current and current.roles and current.forge in self.apps
-        return Viewer(current.login or "", roles=current.roles) if current and is_valid else None
+        return (
+            Viewer(current.login or "", roles=current.roles, teams=current.teams or ())
+            if current and is_valid
+            else None
+        )
 
     def _checked(self, cookie: str) -> SignIn | None:
         stored = self._stored(cookie)
@@ -58,7 +61,8 @@ class ForgeSignIns:
         try:
             token = self.apps[stored.forge].renewed(json.loads(_cipher(cookie).decrypt(stored.forge_token)))
             self._change(cookie, forge_token=_sealed(token, cookie))
-            self._change(cookie, roles=self._roles(stored.forge, token), checked_at=self._clock.now())
+            roles, teams = self._roles(stored.forge, token), self._teams(stored.forge, token)
+            self._change(cookie, roles=roles, teams=teams, checked_at=self._clock.now())
         except UnavailableError:
             if self._age(stored) >= TRUSTED_FOR:
                 raise RefusedError("The forge is not answering, so your rights cannot be checked.", 503) from None
@@ -72,6 +76,13 @@ class ForgeSignIns:
         with self._database.reading() as db:
             names = {repo.path: repo.name for repo in repos.everything(db) if repo.name in synced}
         return {names[path]: role for path, role in self.apps[forge].forge_as(token).roles(names).items()}
+
+    def _teams(self, forge: str, token: OAuthToken) -> list[str]:
+        """Teams give no rights, so a forge that does not list them keeps nobody out."""
+        try:
+            return self.apps[forge].forge_as(token).teams()
+        except ForgeError:
+            return []
 
     def _age(self, sign_in: SignIn) -> timedelta:
         return self._clock.now() - sign_in.checked_at if sign_in.checked_at else TRUSTED_FOR

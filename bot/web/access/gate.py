@@ -10,10 +10,9 @@ from bot.forges.oauth import OAuthToken
 from bot.store import access
 from bot.store.access import Token
 from bot.store.database import Database
-from bot.web.access.errors import RefusedError
 from bot.web.access.forge_sign_ins import ForgeSignIns
 from bot.web.access.tokens import ADMIN, admin_token, digest_of, new_secret
-from bot.web.access.viewer import Viewer
+from bot.web.access.viewer import RefusedError, Viewer
 
 SIGN_IN_LASTS = timedelta(days=30)
 FAILURES_REMEMBERED = timedelta(minutes=10)

@@ -36,7 +36,13 @@ def digest_of(secret: str) -> str:
 
 
 def add_token(
-    database: Database, name: str, now: datetime, *, read_only: bool = False, repos: Sequence[str] = ()
+    database: Database,
+    name: str,
+    now: datetime,
+    *,
+    read_only: bool = False,
+    repos: Sequence[str] = (),
+    teams: Sequence[str] = (),
 ) -> str:
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable() and name == name.strip()):
         raise UserError(f"A token's name takes 1 to {LONGEST_NAME} printable characters, with no space around them.")
@@ -46,7 +52,8 @@ def add_token(
     with database.writing(lock="tokens") as db:
         if access.valid_tokens(db, now, name=name):
             raise UserError(f"'{name}' has a token already. Revoke it first, or choose another name.")
-        access.add_token(db, name, digest_of(token), now, read_only=read_only, repos=list(repos) or None)
+        details = {"read_only": read_only, "repos": list(repos) or None, "teams": list(teams) or None}
+        access.add_token(db, name, digest_of(token), now, **details)
     return token
 
 

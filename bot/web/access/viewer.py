@@ -1,11 +1,17 @@
 """Who is asking, and what they may see and do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.store.access import Token
 from bot.store.repos import Repo
 from classifier.patterns import matches_any
+
+
+class RefusedError(Exception):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 @dataclass(frozen=True)
@@ -16,10 +22,12 @@ class Viewer:
     read_only: bool = False
     # For a person who signed in through a forge, their role in each repository that they are a member of.
     roles: Mapping[str, str] | None = None
+    # As ORGANISATION/TEAM. They give no rights, and only tell which issues are this person's.
+    teams: Sequence[str] = ()
 
     @classmethod
     def holding(cls, token: Token) -> "Viewer":
-        return cls(token.name, token.repos, bool(token.read_only))
+        return cls(token.name, token.repos, bool(token.read_only), teams=token.teams or ())
 
     @property
     def sees_everything(self) -> bool:

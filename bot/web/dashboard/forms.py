@@ -26,17 +26,19 @@ def read_form(model: type[Form]) -> Form:
         abort(400, "The form is damaged.")
 
 
-def for_each(chosen: Sequence[Item], decide: Callable[[Item], None]) -> None:
-    """Does all that can be done, and then raises the first refusal."""
-    problems = []
+def for_each(chosen: Sequence[Item], decide: Callable[[Item], None]) -> tuple[list[Item], str]:
+    """Does all that can be done. Returns those items, and a sentence on the others. Raises if nothing could be."""
+    done, problems = [], []
     for item in chosen:
         try:
             decide(item)
+            done.append(item)
         except UserError as error:
             problems.append(str(error))
-    if problems:
-        tally = f"{len(problems)} of {len(chosen)} could not be done. " if len(chosen) > 1 else ""
+    tally = f"{len(problems)} of {len(chosen)} could not be done. " if len(chosen) > 1 else ""
+    if problems and not done:
         raise UserError(tally + problems[0])
+    return done, f" {tally}{problems[0]}" if problems else ""
 
 
 def named(numbers: Sequence[int]) -> str:

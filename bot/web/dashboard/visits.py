@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -15,13 +15,16 @@ from werkzeug.wrappers import Response as AnyResponse
 from bot.base import repo_names
 from bot.config import RepoConfig
 from bot.feedback.maintainer import Maintainer
-from bot.store import repos
+from bot.models.label_totals import current_reports
+from bot.store import labels, repos
 from bot.store.listings import overview
 from bot.store.repos import Repo
+from bot.triage.triager import NoModelError
 from bot.web.access.viewer import Viewer
 from bot.web.dashboard import notices
 from bot.web.dashboard.notices import Notice, Undo
 from bot.worker.context import Context
+from classifier.labels import LabelModel, LabelReport
 
 # /inbox?page=2, but not //example.org or /\example.org
 LOCAL_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
@@ -49,6 +52,29 @@ class Visit:
     @cached_property
     def now(self) -> datetime:
         return self.context.clock.now()
+
+    @cached_property
+    def label_model(self) -> LabelModel:
+        """The live one. It is immutable, so it can be read without holding up triage."""
+        with self.context.triager.model(self.repo.name) as model:
+            return model.labels
+
+    def label_reports(self, target: float | None = None) -> list[LabelReport]:
+        """How each of the forge's labels does, at the current precision target or at another."""
+        policy, model = (
+            replace(self.config.label_policy, precision=target or self.config.labels.precision),
+            self.label_model,
+        )
+        with self.context.database.reading() as db:
+            return current_reports(model, policy, labels.existing(db, self.repo))
+
+    @cached_property
+    def label_thresholds(self) -> dict[str, float | None] | None:
+        """None while there is no model."""
+        try:
+            return {report.name: report.threshold for report in self.label_reports()}
+        except NoModelError:
+            return None
 
     @property
     def maintainer(self) -> Maintainer:

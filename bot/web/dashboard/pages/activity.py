@@ -1,15 +1,18 @@
 """Activity: what the bot and people did, and the actions that wait for someone."""
 
+from dataclasses import replace
 from datetime import timedelta
+from typing import Literal
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
+from pydantic import BaseModel
 
 from bot.actions import kinds
-from bot.feedback.maintainer import Maintainer
-from bot.issues.records import LARGEST_NUMBER
+from bot.issues.records import Number
 from bot.store.listings import activity, overview
-from bot.store.listings.activity import View
+from bot.store.listings.activity import Entry, View
+from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.spreadsheet import csv_download
 from bot.web.dashboard.visits import current_visit, go_back, render_page
@@ -25,41 +28,53 @@ VIEWS: dict[View, str] = {
     "people": "People",
     "feedback": "Feedback",
 }
-DEEDS = {
-    "approve": (Maintainer.approve, "Approved."),
-    "retry": (Maintainer.retry, "Trying again."),
-    "discard": (Maintainer.discard, "Discarded."),
-}
+
+
+class Decision(BaseModel):
+    do: Literal["approve", "retry", "discard"]
+    id: Number
 
 
 @routes.get("/activity")
 def page() -> str:
-    visit, view = current_visit(), _view()
+    visit, view, search = current_visit(), _view(), _search()
     with visit.context.database.reading() as db:
-        paging = Paging.requested(activity.count(db, visit.repo, view), PAGE_SIZE)
-        entries = activity.entries(db, visit.repo, view, paging.start, paging.size)
+        paging = Paging.requested(activity.count(db, visit.repo, view, search), PAGE_SIZE)
+        entries = activity.entries(db, visit.repo, view, search, paging.start, paging.size)
         tally, colors = activity.tally(db, visit.repo, visit.now - RECENT), overview.label_colors(db, visit.repo)
-    values = {"view": view, "views": VIEWS, "days": RECENT.days, "wording_of": kinds.wording}
+    values = {"view": view, "views": VIEWS, "search": search, "days": RECENT.days, "wording_of": kinds.wording}
     return render_page("activity.html", entries=entries, paging=paging, tally=tally, colors=colors, **values)
 
 
 @routes.post("/activity")
 def decide() -> ResponseReturnValue:
-    verb, action_id = request.form.get("do", ""), request.form.get("id", 0, int)
-    if verb not in DEEDS or not 0 < action_id <= LARGEST_NUMBER:
-        abort(400, "The form is damaged.")
-    deed, outcome = DEEDS[verb]
-    deed(current_visit().maintainer, action_id)
-    return go_back(outcome)
+    by, form = current_visit().maintainer, read_form(Decision)
+    if form.do == "discard":
+        is_gone = by.discard(form.id)
+        return go_back("Discarded." if is_gone else "It is not tried again, but a try may have gone through already.")
+    (by.approve if form.do == "approve" else by.retry)(form.id)
+    return go_back("Approved." if form.do == "approve" else "Trying again.")
 
 
 @routes.get("/activity.csv")
 def export() -> Response:
     visit = current_visit()
     with visit.context.database.reading() as db:
-        entries = activity.entries(db, visit.repo, _view())
+        entries = map(_in_words, activity.entries(db, visit.repo, _view(), _search()))
     columns = ("at", "source", "number", "title", "kind", "status", "actor", "content", "reason")
     return csv_download("activity", columns, ([getattr(entry, name) for name in columns] for entry in entries))
+
+
+def _in_words(entry: Entry) -> Entry:
+    """An action's payload is the bot's own business."""
+    if entry.source != "action":
+        return entry
+    wording = kinds.wording(entry.kind or "", entry.content or "")
+    return replace(entry, content=wording.to_do if wording.markdown is None and not wording.label else entry.content)
+
+
+def _search() -> str:
+    return request.args.get("q", "").replace("\0", "").strip()
 
 
 def _view() -> View:

@@ -29,6 +29,6 @@ def triage() -> Json:
     if not (record.title + record.body).strip():
         abort(400, "The issue needs a 'title' or a 'body'.")
     decision = visit.context.triager.preview(
-        visit.repo, as_issue(record), filed_by_bot=record.by_bot, hidden=visit.hidden
+        visit.repo, as_issue(record, visit.repo.mirror_accounts or ()), filed_by_bot=record.by_bot, hidden=visit.hidden
     )
     return {"number": record.number} | decision.as_json()

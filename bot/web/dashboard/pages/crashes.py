@@ -135,7 +135,8 @@ def pin() -> ResponseReturnValue:
         pinning.restore(by, form.fingerprint, PinChange(form.before, form.seen))
         return go_back("The pinned answer is back." if form.before else "No answer is pinned any more.")
     if form.do == "unpin":
-        change, notice = pinning.unpin(by, form.fingerprint, form.seen), "Unpinned the answer."
+        change = pinning.unpin(by, form.fingerprint, form.seen)
+        notice = "Unpinned the answer." + (" The group has another, which is given now." if change.after else "")
     else:
         change = pinning.pin(by, form.fingerprint, form.reply, form.seen)
         notice = "Pinned. The bot gives this answer from now on."

@@ -14,7 +14,7 @@ from bot.feedback import assigning
 from bot.feedback.maintainer import Maintainer
 from bot.feedback.undo import undo, undoable
 from bot.issues.records import Key, Number
-from bot.store import actions, feedback, models
+from bot.store import actions, models
 from bot.store.listings import overview
 from bot.store.listings.inbox import Selection
 from bot.triage.triager import NoModelError
@@ -59,6 +59,7 @@ class Seen(BaseModel):
     labels: list[Key] = []
     # An issue that it was matched with: repository and number.
     other: tuple[Key, Number] | None = None
+    owner: Key | None = None
     feedback_digest: Key | None = None
 
 
@@ -79,6 +80,7 @@ def page() -> str:
         found = listed(db, visits, Filter(selection, kind, label, is_mine=view == "mine"))
         paging = Paging.requested(len(found), PAGE_SIZE)
         cards = _rendered_cards(db, paging.of(found), selection=selection, spans=spans)
+        has_model = models.live(db, visit.repo) is not None
         label_names = sorted({name for it in visits for name in overview.label_colors(db, it.repo)})
     return render_page(
         "inbox.html",
@@ -89,6 +91,8 @@ def page() -> str:
         label=label,
         label_names=label_names,
         spans=spans,
+        may_triage_any=any(it.may_triage for it in visits),
+        has_model=has_model,
         shown_repos=sorted({it.repo.name for it, _ in paging.of(found)}),
         cards=cards,
         paging=paging,
@@ -116,33 +120,27 @@ def decide() -> ResponseReturnValue:
 
     def decide_one(seen: Seen) -> None:
         maintainer = maintainers[seen.repo]
-        if verb == "assign":
-            assigning.assign(maintainer, seen.number, request.form.getlist("login"))
-            return
-        _check_is_current(maintainer, verb, seen)
-        with undoable(maintainer, seen.number):
+        with undoable(maintainer, seen.number) as db:
+            if verb not in ("done", "accept-label", "assign"):
+                maintainer.require_unchanged(db, seen.number, seen.feedback_digest)
             _decide(maintainer, verb, seen)
 
-    for_each(chosen, decide_one)
-    again = [seen.model_dump_json(include={"number", "repo"}, exclude_none=True) for seen in chosen]
-    undo_form = None if verb == "assign" else Undo("inbox.decide", {"do": "undo", "issue": again})
+    done, refusals = for_each(chosen, decide_one)
+    again = [seen.model_dump_json(include={"number", "repo"}, exclude_none=True) for seen in done]
     # A change is only queued, and the forge may yet refuse it.
     with visit.context.database.reading() as db:
-        is_queued = any(actions.progress(db, visits[seen.repo].repo, [seen.number]) for seen in chosen)
+        is_queued = any(actions.progress(db, visits[seen.repo].repo, [seen.number]) for seen in done)
+    outcome = OUTCOMES[verb].format(named([seen.number for seen in done]))
     warning = " The change is queued for the forge." if is_queued else ""
-    return go_back(OUTCOMES[verb].format(named(numbers)) + warning, undo=undo_form)
-
-
-def _check_is_current(maintainer: Maintainer, verb: str, seen: Seen) -> None:
-    """Refuse a decision that could overturn one which the page did not show."""
-    if seen.feedback_digest is None or verb in ("done", "accept-label"):
-        return
-    with maintainer.database.reading() as db:
-        if feedback.digest(feedback.on_issue(db, maintainer.repo, seen.number)) != seen.feedback_digest:
-            raise UserError(f"Someone has decided on #{seen.number} since this page was loaded. Look at it again.")
+    undo_form = Undo("inbox.decide", {"do": "undo", "issue": again})
+    return go_back(outcome + warning + refusals, is_bad=bool(refusals), undo=undo_form)
 
 
 def _decide(maintainer: Maintainer, verb: str, seen: Seen) -> None:
+    if verb == "assign":
+        if not seen.owner:
+            raise UserError(f"#{seen.number} is assigned already, or no one person is its likely owner.")
+        assigning.assign(maintainer, seen.number, [seen.owner])
     if verb in ("accept", "accept-label"):
         for name in request.form.getlist("label") or seen.labels:
             maintainer.accept_label(seen.number, name)
@@ -169,7 +167,7 @@ def _rendered_cards(db: Connection, shown: Sequence[tuple[Visit, int]], **values
     for visit in {visit.repo.id: visit for visit, _ in shown}.values():
         colors = overview.label_colors(db, visit.repo)
         own = {"visit": visit, "colors": colors, "has_model": models.live(db, visit.repo) is not None}
-        for card in cards_of(db, visit, [number for other, number in shown if other is visit], colors):
+        for card in cards_of(db, visit, [number for other, number in shown if other is visit]):
             with visiting(visit):
                 rendered[visit.repo.id, card.issue.number] = render_template(
                     "inbox_card.html", card=card, **own, **values

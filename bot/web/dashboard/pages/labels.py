@@ -1,21 +1,22 @@
 """Labels: how well each is suggested, and whether it should be."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Literal
 
 from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection
 
 from bot.base.errors import UserError
 from bot.config.schema import LabelMode
 from bot.feedback import relabelling, tuning
 from bot.issues.records import Key, Number
 from bot.models.label_totals import TARGETS, LabelTotals
-from bot.store import label_dismissals, labels, repo_settings, threads
-from bot.store.listings import labels as usage
+from bot.store import actions, issue_labels, labels, repo_settings, threads
 from bot.store.listings import overview
+from bot.store.repos import Repo
 from bot.web.dashboard.formatting import color_class
 from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.notices import Undo
@@ -23,10 +24,12 @@ from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.spreadsheet import csv_download
 from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
-from classifier.labels import LabelModel, LabelReport, insight_into, telling_words
+from classifier.labels import insight_into, telling_words
+from classifier.labels.insights import Suspect
 
 routes = Blueprint("labels", __name__)
 PAGE_SIZE = 30
+DOUBTS_A_PAGE = 10
 
 
 class Switch(BaseModel):
@@ -49,15 +52,15 @@ class Review(BaseModel):
 @routes.get("/labels")
 def page() -> str:
     visit, search = current_visit(), request.args.get("q", "").strip().casefold()
-    model, target = _label_model(visit), _target(visit)
+    target = _target(visit)
+    reports = visit.label_reports(target)
     with visit.context.database.reading() as db:
         colors, switches = overview.label_colors(db, visit.repo), labels.switches(db, visit.repo)
-        reports = [report for report in _reports(visit, model, target) if report.name in colors or not colors]
         matching = [report for report in reports if search in report.name.casefold()]
         matching.sort(key=lambda report: report.threshold is None)
         paging = Paging.requested(len(matching), PAGE_SIZE)
         months, filed = Months.newest(db, visit.repo, visit.now, 12), defaultdict(list)
-        for name, moment in usage.filings(db, visit.repo, [r.name for r in paging.of(matching)], months.first):
+        for name, moment in overview.label_filings(db, visit.repo, [r.name for r in paging.of(matching)], months.first):
             filed[name].append(moment)
         outcomes = overview.outcomes_by_label(db, visit.repo)
         is_target_stored = repo_settings.precision_target(db, visit.repo) is not None
@@ -69,6 +72,7 @@ def page() -> str:
         overall=LabelTotals.summed(in_use, target),
         is_target_stored=is_target_stored,
         known=len(reports),
+        has_examples=any(report.examples for report in reports),
         target=target,
         targets=_targets(visit),
         colors=colors,
@@ -80,20 +84,22 @@ def page() -> str:
 @routes.get("/label")
 def detail() -> str:
     visit, name = current_visit(), request.args.get("name", "")
-    model, repo = _label_model(visit), visit.repo
-    by_target = {target: _reports(visit, model, target) for target in _targets(visit)}
-    own = {target: report for target, reports in by_target.items() for report in reports if report.name == name}
+    own = {
+        target: report for target in _targets(visit) for report in visit.label_reports(target) if report.name == name
+    }
     if not own:
-        abort(404, "The live model has seen no issue with that label.")
-    insight = insight_into(model, name)
+        abort(404, "There is no such label.")
+    repo, insight = visit.repo, insight_into(visit.label_model, name)
+    view = "dismissed" if request.args.get("view") == "dismissed" else ""
     with visit.context.database.reading() as db:
         months = Months.newest(db, repo, visit.now, 24)
-        volume = months.tally(moment for _, moment in usage.filings(db, repo, [name], months.first))
-        issues = threads.by_number(db, repo, {*insight.examples, *(suspect.number for suspect in insight.suspects)})
+        volume = months.tally(moment for _, moment in overview.label_filings(db, repo, [name], months.first))
         colors, switches = overview.label_colors(db, repo), labels.switches(db, repo)
         outcomes = overview.outcomes_by_label(db, repo)[name]
-        undecided = issues.keys() - label_dismissals.numbers(db, repo, name)
-    suspects = [(suspect, issues[suspect.number]) for suspect in insight.suspects if suspect.number in undecided]
+        doubts = _doubts(db, repo, name, insight.suspects)
+        paging = Paging.requested(len(doubts[view]), DOUBTS_A_PAGE)
+        shown = [suspect.number for suspect in paging.of(doubts[view])]
+        issues, progress = threads.by_number(db, repo, {*insight.examples, *shown}), actions.progress(db, repo, shown)
     return render_page(
         "label.html",
         report=own[_target(visit)],
@@ -101,10 +107,17 @@ def detail() -> str:
         by_target=own,
         months=months,
         volume=volume,
-        words=telling_words(model, name, (issues[number] for number in insight.examples if number in issues)),
-        confusions=insight.confused_with,
-        # Some have been mended since the training.
-        suspects=[(suspect, issue) for suspect, issue in suspects if suspect.has_label == (name in issue.labels)],
+        words=telling_words(
+            visit.label_model, name, (issues[number] for number in insight.examples if number in issues)
+        ),
+        confusions=[
+            (other, count) for other, count in insight.confused_with if other in (visit.label_thresholds or ())
+        ],
+        suspects=[(suspect, issues[suspect.number]) for suspect in paging.of(doubts[view]) if suspect.number in issues],
+        view=view,
+        counts={key: len(listed) for key, listed in doubts.items()},
+        paging=paging,
+        progress=progress,
         colors=colors,
         switches=switches,
         outcomes=outcomes,
@@ -128,10 +141,16 @@ def switch() -> ResponseReturnValue:
 def set_target() -> ResponseReturnValue:
     visit, target = current_visit(), read_form(Target).precision
     with visit.context.database.reading() as db:
-        before = repo_settings.precision_target(db, visit.repo)
+        before, switches = repo_settings.precision_target(db, visit.repo), labels.switches(db, visit.repo)
     tuning.set_precision_target(visit.maintainer, target)
     undo = Undo("labels.set_target", {"precision": str(before)} if before else {})
-    return go_back(f"The precision target is {visit.context.settings(visit.repo).labels.precision:.0%}.", undo=undo)
+    target = visit.context.settings(visit.repo).labels.precision
+    reports = visit.label_reports(target) if visit.label_thresholds else []
+    idle = [
+        it.name for it in reports if it.threshold is None and visit.config.labels.mode_of(it.name, switches) == "apply"
+    ]
+    warning = f" Set to Apply, but not proved precise enough to be applied: {', '.join(idle)}." if idle else ""
+    return go_back(f"The precision target is {target:.0%}.{warning}", undo=undo)
 
 
 @routes.post("/label/review")
@@ -142,9 +161,9 @@ def review() -> ResponseReturnValue:
         relabelling.dismiss(by, form.number, form.name, dismissed=not form.undo)
     else:
         should_have = (form.do == "add") != form.undo
-        relabelling.correct(by, form.number, form.name, should_have=should_have, dismissed=not form.undo)
+        relabelling.correct(by, form.number, form.name, should_have=should_have)
     if form.undo:
-        return go_back(f"Undid that for #{form.number}.")
+        return go_back(f"{'Restored the doubt about' if form.do == 'dismiss' else 'Undid that for'} #{form.number}.")
     outcome = {"add": "The label will be added to", "remove": "The label will be removed from", "dismiss": "Dismissed"}
     return go_back(f"{outcome[form.do]} #{form.number}.", undo=Undo("labels.review", form.model_dump() | {"undo": 1}))
 
@@ -157,7 +176,7 @@ def export() -> Response:
     figures = ("examples", "threshold", "precision", "coverage", "held_out", "shown", "right", "reason")
     rows = (
         (report.name, visit.config.labels.mode_of(report.name, switches), *(getattr(report, key) for key in figures))
-        for report in _reports(visit, _label_model(visit), _target(visit))
+        for report in visit.label_reports(_target(visit))
     )
     return csv_download("labels", ("label", "mode", *figures), rows)
 
@@ -171,19 +190,20 @@ def colors_css() -> Response:
     return Response("\n".join(rules), mimetype="text/css")
 
 
+def _doubts(db: Connection, repo: Repo, name: str, suspects: Sequence[Suspect]) -> dict[str, list[Suspect]]:
+    """Sorts them by view. Left out are issues that were deleted or mended since the training, or are being mended."""
+    numbers, dismissed = [suspect.number for suspect in suspects], labels.dismissed(db, repo, name)
+    visible, carried = overview.headlines(db, repo, numbers), issue_labels.with_owed(db, repo, numbers)
+    doubts: dict[str, list[Suspect]] = {"": [], "dismissed": []}
+    for suspect in (suspect for suspect in suspects if suspect.number in visible):
+        label = carried[suspect.number].get(name)
+        if suspect.has_label == bool(label and label.state != "removing"):
+            doubts["dismissed" if suspect.number in dismissed else ""].append(suspect)
+    return doubts
+
+
 def _why_never_applied(visit: Visit, name: str) -> str | None:
-    with visit.context.database.reading() as db:
-        existing = labels.existing(db, visit.repo)
-    if existing is not None and name not in existing:
-        return "the forge has no such label"
-    reasons = {report.name: report.reason for report in _label_model(visit).report(visit.config.label_policy)}
-    return reasons.get(name, "no issue had it when the model was trained")
-
-
-def _label_model(visit: Visit) -> LabelModel:
-    """Returns the live label model. It is immutable, so it can be read without holding up triage."""
-    with visit.context.triager.model(visit.repo.name) as model:
-        return model.labels
+    return {report.name: report.reason for report in visit.label_reports()}.get(name, "the forge has no such label")
 
 
 def _targets(visit: Visit) -> list[float]:
@@ -194,7 +214,3 @@ def _target(visit: Visit) -> float:
     """Returns the target that is previewed, or else the current one."""
     asked = request.args.get("precision", 0.0, float)
     return asked if 0 < asked < 1 else visit.config.labels.precision
-
-
-def _reports(visit: Visit, model: LabelModel, target: float) -> tuple[LabelReport, ...]:
-    return model.report(replace(visit.config.label_policy, precision=target))

@@ -1,5 +1,6 @@
 """Models: each version with its figures, retraining and rolling back."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from cron_descriptor import FormatError, Options, get_description
@@ -10,9 +11,10 @@ from flask.typing import ResponseReturnValue
 from bot.feedback import tuning
 from bot.models import label_totals
 from bot.models.label_totals import LabelTotals
-from bot.models.retrain import model_format
+from bot.models.retrain import NOTHING_NEW, model_format
 from bot.store import models, trainings
 from bot.store.models import StoredModel
+from bot.triage.triager import NoModelError
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
 
 routes = Blueprint("models", __name__)
@@ -28,6 +30,7 @@ def page() -> str:
         "models.html",
         versions=[(model, _totals(visit, model)) for model in versions],
         training=training,
+        had_nothing_new=training and training.message == NOTHING_NEW,
         usable=model_format(visit.config),
         kept=models.KEPT,
         schedule=schedule and _in_words(schedule),
@@ -48,14 +51,13 @@ def make_live() -> ResponseReturnValue:
     return go_back(f"Model {version} is live.")
 
 
-def _totals(visit: Visit, stored: StoredModel) -> LabelTotals | None:
-    """Returns the model's totals at the current target, or at the nearest where that would take loading it."""
-    policy = visit.config.label_policy
-    totals = label_totals.nearest(stored.figures, policy.precision)
-    if totals and totals.target != policy.precision and stored.live and stored.format == model_format(visit.config):
-        with visit.context.triager.model(visit.repo.name) as model:
-            return LabelTotals.of(model.labels, policy)
-    return totals
+def _totals(visit: Visit, stored: StoredModel) -> LabelTotals:
+    """Returns the live model's totals as they are now, and another's as they were stored, at the nearest target."""
+    target = visit.config.labels.precision
+    if stored.live and stored.format == model_format(visit.config):
+        with suppress(NoModelError):
+            return LabelTotals.summed(visit.label_reports(), target)
+    return label_totals.nearest(stored.figures, target)
 
 
 def _in_words(cron: str) -> str | None:

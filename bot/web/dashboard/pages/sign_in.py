@@ -7,9 +7,9 @@ from bot.base.logs import scrubbed
 from bot.base.repo_names import forge_of
 from bot.forges.errors import ForgeError
 from bot.store import repos
-from bot.web.access.errors import RefusedError
 from bot.web.access.gate import SIGN_IN_LASTS, Gate, is_same
 from bot.web.access.tokens import new_secret
+from bot.web.access.viewer import RefusedError
 from bot.web.dashboard.visits import current_context, local_address
 from bot.web.guard import COOKIE, set_cookie
 

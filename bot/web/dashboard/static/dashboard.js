@@ -69,10 +69,11 @@ async function load(address, options) {
     location.reload();
     return false;
   }
-  // After a refusal the page stays as it is, so that nothing typed is lost.
+  // After a refusal the page stays as it is, so that nothing typed is lost. What was partly done has an Undo.
   const problem = page.querySelector("#problem, #notice .bad p");
+  const isRefused = problem && !page.querySelector("#notice form");
   if (problem || !response.ok) complain(problem?.textContent ?? `The service answered ${response.status}.`);
-  if (response.ok && !(problem && isTyping())) show(page, options && !problem);
+  if (response.ok && !(isRefused && isTyping())) show(page, options && !isRefused);
   refreshIfAsked();
   return response.ok && !problem;
 }

@@ -8,7 +8,9 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from bot.answer import Answer
+from bot.comment.compose import ClosingReason
 from bot.config import RepoConfig
+from bot.feedback.closing import as_fixed
 from bot.store import actions, threads
 from bot.store.feedback import issue_subject
 from bot.store.listings import inbox
@@ -41,12 +43,23 @@ class ProbablyFixed:
         assert self.original
         return self.original.issue.number
 
+    @property
+    def closing_reason(self) -> ClosingReason:
+        if self.change:
+            return as_fixed(self.change, self.original.issue if self.original else None)
+        release = next((it.reference for it in self.standing.fixed_in if it.kind == "version"), None)
+        return ClosingReason(original=self.original.issue if self.original else None, release=release)
+
 
 @dataclass(frozen=True)
 class Cluster:
     # The original, or the oldest open report if that is closed.
     kept: Issue
     duplicates: Sequence[tuple[Issue, Match]]
+
+    @property
+    def closing_reason(self) -> ClosingReason:
+        return ClosingReason(as_duplicate=True, original=self.kept)
 
 
 def probably_fixed(db: Connection, visit: Visit, log: ChangeLog) -> list[ProbablyFixed]:
@@ -69,10 +82,11 @@ def clusters(db: Connection, visit: Visit) -> list[Cluster]:
     issues, members = threads.outlines(db, visit.repo, originals), defaultdict(list)
     for issue in in_filing_order(issues.values()):
         members[_root(issue.number, originals).number].append(issue)
-    found = []
+    found, closing = [], actions.being_closed(db, visit.repo)
     for reports in members.values():
         root = _root(reports[0].number, originals)
-        kept, *others = reports if root.is_closed else [root, *(it for it in reports if it.number != root.number)]
+        is_gone = root.is_closed or root.number in closing
+        kept, *others = reports if is_gone else [root, *(it for it in reports if it.number != root.number)]
         found.append(Cluster(kept, [(issue, originals[issue.number]) for issue in others]))
     return sorted((it for it in found if it.duplicates), key=lambda it: (-len(it.duplicates), -it.kept.number))
 

@@ -1,25 +1,29 @@
 """An inbox card: a stored answer, set against the issues, labels and feedback as they are now."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from bot.actions.assignment import Assign
 from bot.answer import Answer
 from bot.answer.storage import from_stored
 from bot.decision import History, Silence
 from bot.decision.overruling import overrule
-from bot.store import actions, feedback, labels
+from bot.store import actions, feedback, issue_labels, labels
 from bot.store.actions import Progress
+from bot.store.issue_labels import IssueLabel
 from bot.store.listings import inbox, overview
 from bot.store.listings.overview import Headline
 from bot.triage.history import confirmed_originals, rejections
 from bot.triage.owners import Owners
 from bot.triage.stored_answers import with_text
+from bot.web.access.viewer import Viewer
 from bot.web.dashboard.visits import Visit
 from classifier.answers import LabelSuggestion, Match
 from classifier.issues import Issue
+from classifier.labels import is_sure
 from classifier.owners import Owner
 
 MOST_LONG_SHOTS = 2
@@ -30,8 +34,10 @@ WEAKEST_LONG_SHOT = 0.25
 class Card:
     issue: Row[Any]
     answer: Answer | None
-    # Every label that the issue has, or is about to get, with its state.
-    carried: Sequence[Row[Any]]
+    # These three are what the forge has, with what the action log still owes it.
+    carried: Mapping[str, IssueLabel]
+    assignees: list[str]
+    is_closing: bool
     suggested: Sequence[LabelSuggestion]
     # Not sure enough to suggest, but likelier than the rest.
     long_shots: Sequence[LabelSuggestion]
@@ -43,10 +49,10 @@ class Card:
     confirming_comments: bool
     owner: Owner | None
 
-    def is_of(self, login: str) -> bool:
+    def is_of(self, viewer: Viewer) -> bool:
         """Once it is assigned, the likely owner no longer counts."""
-        names = self.issue.assignees or (self.owner.names if self.owner else ())
-        return login.casefold() in map(str.casefold, names)
+        names = self.assignees or (self.owner.names if self.owner else ())
+        return not set(map(str.casefold, names)).isdisjoint(map(str.casefold, (viewer.name, *viewer.teams)))
 
     @property
     def matches(self) -> list[Match]:
@@ -58,25 +64,37 @@ class Card:
         return self.answer.duplicate if self.answer and not self.confirmed else None
 
 
-def cards_of(db: Connection, visit: Visit, numbers: Sequence[int], existing_labels: Collection[str] = ()) -> list[Card]:
+def at_current_target(answer: Answer, visit: Visit) -> Answer:
+    """An answer may be from before the precision target was raised, or one of its labels deleted."""
+    if not answer.labels or (thresholds := visit.label_thresholds) is None:
+        return answer
+    existing = (label for label in answer.labels if label.name in thresholds)
+    current = (replace(it, shown=it.shown and is_sure(it.confidence, thresholds[it.name])) for it in existing)
+    return replace(answer, labels=tuple(current))
+
+
+def cards_of(db: Connection, visit: Visit, numbers: Sequence[int]) -> list[Card]:
     repo, config, owners = visit.repo, visit.config, Owners(db, visit.context.config, visit.repo)
-    entries, labels_on = inbox.entries(db, repo, numbers), inbox.labels_on(db, repo, numbers)
+    entries, labels_on = inbox.entries(db, repo, numbers), issue_labels.with_owed(db, repo, numbers)
     feedback_on, switches = inbox.feedback_on(db, repo, numbers), labels.switches(db, repo)
-    stored = {number: from_stored(entry.answer) for number, entry in entries.items() if entry.answer}
+    stored = {
+        number: at_current_target(from_stored(entry.answer), visit) for number, entry in entries.items() if entry.answer
+    }
     answers = with_text(db, stored, visit.hidden)
     examples = overview.headlines(db, repo, {n for a in answers.values() for label in a.labels for n in label.seen_on})
-    progress = actions.progress(db, repo, numbers)
+    progress, existing = actions.progress(db, repo, numbers), labels.existing(db, repo)
+    closing, assigning = actions.being_closed(db, repo), actions.owed(db, repo, [Assign.kind], numbers)
     posts_when_sure = config.mode == "comment" or (config.mode == "approve" and config.hold == "unsure")
 
     def is_offered(label: LabelSuggestion) -> bool:
-        return switches.get(label.name) != "off" and (label.name in existing_labels or not repo.synced_at)
+        return switches.get(label.name) != "off" and (existing is None or label.name in existing)
 
     def card(number: int) -> Card:
         entry, given, answer = entries[number], feedback_on[number], answers.get(number)
-        carried = [row for row in labels_on[number] if row.state != "removed"]
+        carried = [label for label in labels_on[number].values() if label.state != "removing"]
         # The bot's own labels are still only suggestions, until someone decides on them.
-        undecided = [row.name for row in carried if row.by_bot and ("label", row.name) not in given]
-        settled = {row.name for row in carried} | {subject for kind, subject in given if kind == "label"}
+        undecided = [label.name for label in carried if label.by_bot and ("label", label.name) not in given]
+        settled = {label.name for label in carried}
         issue = Issue(number, entry.title, entry.body)
         if answer:
             history = History(switches, had_labels=settled.difference(undecided), rejected=rejections(given))
@@ -89,15 +107,17 @@ def cards_of(db: Connection, visit: Visit, numbers: Sequence[int], existing_labe
         return Card(
             entry,
             answer,
-            carried,
+            labels_on[number],
+            list(dict.fromkeys([*(entry.assignees or ()), *(it.content for it in assigning if it.number == number)])),
+            number in closing,
             suggested,
             weak[:MOST_LONG_SHOTS],
             examples,
             confirmed_originals(given),
             feedback.digest(given),
             progress.get(number),
-            posts_when_sure and entry.silence not in (Silence.DISCARDED, Silence.DELETED),
-            owners.of(issue, answer, [row.name for row in carried]),
+            posts_when_sure and not entry.discarded and entry.silence != Silence.DELETED,
+            owners.of(issue, answer, settled),
         )
 
     return [card(number) for number in numbers if number in entries]

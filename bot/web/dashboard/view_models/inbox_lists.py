@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from bot.answer import Answer
 from bot.store.listings import inbox
 from bot.store.listings.inbox import Selection
-from bot.web.dashboard.view_models.inbox_cards import cards_of
+from bot.web.dashboard.view_models.inbox_cards import at_current_target, cards_of
 from bot.web.dashboard.visits import Visit
 
 ANSWER_TESTS: dict[str, Callable[[Answer], object]] = {
@@ -43,8 +43,8 @@ def _numbers(db: Connection, visit: Visit, wanted: Filter) -> list[int]:
     if wanted.label:
         tests.append(lambda answer: wanted.label in answer.shown_labels)
     if tests:
-        answers = inbox.answers(db, visit.repo, wanted.selection)
+        answers = {n: at_current_target(it, visit) for n, it in inbox.answers(db, visit.repo, wanted.selection).items()}
         numbers = [number for number in numbers if number in answers and all(test(answers[number]) for test in tests)]
     if wanted.is_mine:
-        return [card.issue.number for card in cards_of(db, visit, numbers) if card.is_of(visit.viewer.name)]
+        return [card.issue.number for card in cards_of(db, visit, numbers) if card.is_of(visit.viewer)]
     return numbers

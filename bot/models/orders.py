@@ -1,15 +1,26 @@
-"""Makes a stored model live by a maintainer's choice."""
+"""Orders about a repository's models: to train a new one, or to make a stored one live."""
 
 from datetime import datetime
 
 from sqlalchemy import Connection
 
 from bot.base.errors import UserError
+from bot.base.queue import Queue
 from bot.config import RepoConfig
 from bot.models.retrain import is_training, model_format
-from bot.store import models, repos
+from bot.store import models, repos, trainings
+from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
+
+
+def request_training(database: Database, queue: Queue, repo: Repo, now: datetime) -> None:
+    """The request is a row, so one training serves all who ask before it ends."""
+    with database.writing() as db:
+        last = trainings.latest(db, repo)
+        if not (last and last.state == "running"):
+            trainings.begin(db, repo, "queued", "Waiting for a worker", now)
+    queue.enqueue("train", repo.name)
 
 
 def roll_back(db: Connection, repo: Repo, config: RepoConfig, version: int | None, now: datetime) -> StoredModel:

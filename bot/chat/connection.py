@@ -1,6 +1,9 @@
-"""What can go wrong with a chat service. No message holds the channel's address, which is a secret."""
+"""A chat service's address and secrets, and its errors, whose messages hold neither."""
+
+import os
 
 from bot.base.errors import UserError
+from bot.base.logs import keep_out_of_logs
 
 
 class ChatError(UserError):
@@ -13,3 +16,10 @@ class ChatBusyError(ChatError):
     def __init__(self, message: str, wait_seconds: float = 0) -> None:
         super().__init__(message)
         self.wait_seconds = wait_seconds
+
+
+def secret_in(variable: str) -> str:
+    if not (value := os.environ.get(variable, "").strip()):
+        raise ChatError(f"{variable} is not set")
+    keep_out_of_logs(value)
+    return value

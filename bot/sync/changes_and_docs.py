@@ -5,7 +5,7 @@ newest first, and the next sync goes on with it.
 """
 
 import hashlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -14,20 +14,20 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel
 
 from bot.base.clock import Clock
+from bot.forges.changes_and_docs import Entry, Project
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.pages import Page
-from bot.forges.project import Project
 from bot.issues.project_records import ChangeRecord, CommitRecord, ReleaseRecord
 from bot.issues.records import IssueRecord
 from bot.store import changes, discussions, pages, releases, repos
 from bot.store.database import Database
 from bot.store.repos import Repo
-from bot.sync import doc_paths
 from bot.sync.history import OVERLAP
 from bot.sync.retry import with_retries
 from classifier import owners
 from classifier.changes.commits import change_named_in, picked_from
 from classifier.changes.releases import Releases
+from classifier.patterns import matches_any
 from classifier.settings import Progress, no_progress
 
 Part = Literal["pull requests", "releases", "docs", "discussions"]
@@ -37,6 +37,9 @@ COMPARISONS_A_SYNC = 20
 FILE_LISTS_A_SYNC = 20
 # A pull request's files serve only to explain a regression, which is recent.
 FILES_WANTED_FOR = timedelta(days=180)
+MOST_FOLDERS = 40
+MOST_PAGES = 100
+TEXT_FILES = ("*.md", "*.mdx", "*.markdown", "*.rst", "*.txt")
 
 
 class Position(BaseModel):
@@ -62,6 +65,21 @@ class ProjectState(BaseModel):
         return cls.model_validate(repo.project_state or {})
 
 
+def read_change(database: Database, project: Project, repo: Repo, number: int, clock: Clock) -> bool:
+    """Store a pull request as the forge has it now. If it was deleted there, purge it and return False."""
+    try:
+        record = project.change(repo.path, number)
+    except NotFoundError:
+        # A token that may not read pull requests finds none at all, and that is no deletion.
+        project.change_page(repo.path, clock.now(), None)
+        with database.writing() as db:
+            changes.purge(db, repo, number)
+        return False
+    with database.writing() as db:
+        changes.save(db, repo, [record])
+    return True
+
+
 class ProjectSync:
     def __init__(
         self, database: Database, project: Project, repo: Repo, clock: Clock, progress: Progress = no_progress
@@ -78,7 +96,7 @@ class ProjectSync:
         with self._part("releases"):
             self._read_releases()
         with self._part("pull requests"):
-            self._read_changes()
+            self._read_changes(full=full)
         if not self._state.denied:
             self._compare_releases()
             self._read_changed_files()
@@ -100,18 +118,27 @@ class ProjectSync:
         published = [record for record in self._read(self._project.releases) if not record.is_draft]
         listed = published or self._read(self._project.tags)
         names = [record.name for record in listed]
+        # Notes that the forge leaves out are gone, as when only the tag of a deleted release is left.
+        listed = [record.model_copy(update={"notes": record.notes}) for record in listed]
         with self._database.writing() as db:
             releases.remove(db, self._repo, set(self._state.release_names) - set(names))
             releases.save(db, self._repo, listed)
         self._state.release_names = names
 
-    def _read_changes(self) -> None:
-        count = 0
+    def _read_changes(self, *, full: bool) -> None:
+        seen = set()
         for records in self._pages(self._project.change_page, self._state.changes):
             with self._database.writing() as db:
                 changes.save(db, self._repo, records)
-            count += len(records)
-            self._progress(f"Pull requests of {self._repo.name}", count, 0)
+            seen |= {record.number for record in records}
+            self._progress(f"Pull requests of {self._repo.name}", len(seen), 0)
+        with self._database.reading() as db:
+            unseen = changes.dated_numbers(db, self._repo) - seen if full else set()
+        # Paging can skip one, so the forge is asked about each.
+        for number in sorted(unseen):
+            with_retries(
+                self._clock, partial(read_change, self._database, self._project, self._repo, number, self._clock)
+            )
 
     def _compare_releases(self) -> None:
         """Find the pull requests that each release holds. Where the forge cannot tell, dates decide."""
@@ -148,11 +175,11 @@ class ProjectSync:
 
     def _read_docs(self, patterns: Collection[str]) -> None:
         """The root's listing tells whether anything below it has changed."""
-        top = doc_paths.wanted(self._read(self._project.folder, ""), patterns)
+        top = _entries_to_read(self._read(self._project.folder, ""), patterns)
         digest = hashlib.sha256(repr((list(patterns), top)).encode()).hexdigest()
         if digest == self._state.docs_digest:
             return
-        files = doc_paths.files_under(top, patterns, partial(self._read, self._project.folder))
+        files = _files_under(top, patterns, partial(self._read, self._project.folder))
         with self._database.writing() as db:
             stored = pages.hashes(db, self._repo)
             pages.remove(db, self._repo, stored.keys() - {file.path for file in files})
@@ -193,3 +220,24 @@ class ProjectSync:
     def _save_state(self) -> None:
         with self._database.writing() as db:
             repos.change(db, self._repo, project_state=self._state.model_dump(mode="json"))
+
+
+def _entries_to_read(entries: Sequence[Entry], patterns: Collection[str]) -> list[Entry]:
+    """Keep the text files that a pattern names, and the folders on the way to one. `*` stops at a slash."""
+    return [entry for entry in entries if any(_fits(entry, pattern.strip("/").split("/")) for pattern in patterns)]
+
+
+def _files_under(top: Sequence[Entry], patterns: Collection[str], folder: Callable[[str], list[Entry]]) -> list[Entry]:
+    entries, opened = list(top), 0
+    for entry in entries:
+        if entry.is_folder and opened < MOST_FOLDERS:
+            entries += _entries_to_read(folder(entry.path), patterns)
+            opened += 1
+    return [entry for entry in entries if not entry.is_folder][:MOST_PAGES]
+
+
+def _fits(entry: Entry, pattern: list[str]) -> bool:
+    names = entry.path.split("/")
+    is_text = "." not in names[-1] or matches_any(names[-1], TEXT_FILES)
+    is_at_depth = len(names) < len(pattern) if entry.is_folder else is_text and len(names) == len(pattern)
+    return is_at_depth and all(matches_any(name, [part]) for name, part in zip(names, pattern, strict=False))

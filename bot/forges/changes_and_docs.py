@@ -50,6 +50,10 @@ class Project:
         is_last = len(items) < SHORTEST_FULL_PAGE or len(fresh) < len(page.items)
         return Page(fresh, page.invalid, None if is_last else str(number + 1))
 
+    @checking_reply()
+    def change(self, repo: str, number: int) -> ChangeRecord:
+        return self.change_record(self._get(repo, f"/pulls/{number}", {}))
+
     @staticmethod
     def change_record(item: dict[str, Any]) -> ChangeRecord:
         # Before a merge, this field holds a trial commit.

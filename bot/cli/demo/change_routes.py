@@ -21,6 +21,7 @@ class ProjectRoutes:
 
     def add_project_routes(self) -> None:
         self.repo_route("GET", "/pulls", self.list_changes)
+        self.repo_route("GET", "/pulls/<int:number>", self.get_change)
         self.repo_route("GET", "/pulls/<int:number>/files", self.list_changed_files)
         self.repo_route("GET", "/releases", self.list_releases)
         self.repo_route("GET", "/tags", self.list_tags)
@@ -33,6 +34,9 @@ class ProjectRoutes:
         listed = sorted(self.tracker.changes.values(), key=changed_at, reverse=True)
         fresh = [change for change in listed if not since or changed_at(change) >= datetime.fromisoformat(since)]
         return self.numbered_page([self.change_json(change) for change in fresh])
+
+    def get_change(self, number: int) -> Json:
+        return self.change_json(self.tracker.changes.get(number) or abort(self.error(404, "Not Found")))
 
     def list_changed_files(self, number: int) -> Response:
         return self.numbered_page([{"filename": x, "new_path": x} for x in self.tracker.changes[number].files or ()])

@@ -6,10 +6,10 @@ from datetime import datetime
 from operator import itemgetter
 from typing import Any, ClassVar
 
+from bot.forges.changes_and_docs import Get, Project
 from bot.forges.connection import checking_reply
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.pages import Page, parse_page
-from bot.forges.project import Get, Project
 from bot.issues.project_records import ChangeRecord
 from bot.issues.records import IssueRecord
 
