@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
+from classifier.traces.frames import ClassifiedFrame
 from classifier.traces.model import Trace
-from classifier.traces.origins import PlacedFrame
 
 FEWEST_RECURSIVE_CALLS = 3
 DEEPEST_FAILURE_HELPER = 16
@@ -31,25 +31,25 @@ _LAST_NATIVE_HELPER = re.compile(
 )
 
 
-def culprit_of(trace: Trace, frames: list[PlacedFrame]) -> PlacedFrame | None:
+def culprit_of(trace: Trace, frames: list[ClassifiedFrame]) -> ClassifiedFrame | None:
     """The innermost frame that is neither the language's nor a tool's, nor a helper that reports failures."""
-    named = _without_failure_helpers(trace, [placed for placed in frames if placed.key or placed.frame.line])
-    suspects = [placed for placed in named if placed.origin in ("own", "library")]
+    named = _without_failure_helpers(trace, [each for each in frames if each.key or each.frame.line])
+    suspects = [each for each in named if each.origin in ("own", "library")]
     if not suspects:
-        return next((placed for placed in reversed(named) if placed.origin != "tool"), named[-1] if named else None)
+        return next((each for each in reversed(named) if each.origin != "tool"), named[-1] if named else None)
     if _OVERFLOW.search(f"{trace.type} {trace.message}"):
         # The stack runs out at any point of the loop, so the loop is known by one fixed member.
-        calls = Counter(placed.key for placed in suspects)
-        loop = [placed for placed in reversed(suspects) if calls[placed.key] >= FEWEST_RECURSIVE_CALLS]
+        calls = Counter(each.key for each in suspects)
+        loop = [each for each in reversed(suspects) if calls[each.key] >= FEWEST_RECURSIVE_CALLS]
         if loop:
-            return min(loop, key=lambda placed: placed.key)
+            return min(loop, key=lambda each: each.key)
     innermost = suspects[-1]
     if len(suspects) > 1 and not innermost.function and _is_known_by_caller(trace, innermost, suspects[-2]):
         return suspects[-2]
     return innermost
 
 
-def _without_failure_helpers(trace: Trace, frames: list[PlacedFrame]) -> list[PlacedFrame]:
+def _without_failure_helpers(trace: Trace, frames: list[ClassifiedFrame]) -> list[ClassifiedFrame]:
     """Drop the helpers at the inner end of a stack, unless nothing else is left."""
     if trace.language == "rust":  # The place of the panic is known with or without a backtrace.
         return frames
@@ -61,20 +61,20 @@ def _without_failure_helpers(trace: Trace, frames: list[PlacedFrame]) -> list[Pl
         # Native and Go stacks are printed from inside the helper, so they also hold all that it called.
         elif trace.language not in ("native", "go") and frames[place].origin in ("own", "library"):
             break
-    return frames[:end] if any(placed.function for placed in frames[:end]) else frames
+    return frames[:end] if any(each.function for each in frames[:end]) else frames
 
 
-def _has_suspect(frames: list[PlacedFrame]) -> bool:
-    return any(placed.origin in ("own", "library") for placed in frames)
+def _has_suspect(frames: list[ClassifiedFrame]) -> bool:
+    return any(each.origin in ("own", "library") for each in frames)
 
 
-def _is_failure_helper(placed: PlacedFrame) -> bool:
-    name = re.split(r"\.|::", placed.function)[-1]
+def _is_failure_helper(each: ClassifiedFrame) -> bool:
+    name = re.split(r"\.|::", each.function)[-1]
     words = " ".join(_WORD.findall(name)).lower()
     return bool(_FAILURE_HELPER.search(words)) and not words.startswith("test")
 
 
-def _is_known_by_caller(trace: Trace, nameless: PlacedFrame, caller: PlacedFrame) -> bool:
+def _is_known_by_caller(trace: Trace, nameless: ClassifiedFrame, caller: ClassifiedFrame) -> bool:
     if trace.language == "rust":  # One file has many an unwrap().
         return bool(_STOCK_PANIC.match(trace.message or ""))
     # Comprehensions have no frame of their own since Python 3.12.

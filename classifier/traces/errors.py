@@ -15,7 +15,7 @@ from classifier.traces.error_lines import printed_errors
 from classifier.traces.masking import PLACEHOLDER, masked_values
 from classifier.traces.messages import error_shape, type_key
 from classifier.traces.model import BareError, Crash, Trace
-from classifier.traces.notices import is_wrapper
+from classifier.traces.wrappers import is_wrapper
 
 MOST_ERRORS = 8
 MOST_CANDIDATES = 40
@@ -137,7 +137,7 @@ def list_errors(
 ) -> tuple[Error, ...]:
     """Each error once, the one that identifies the problem first. `written` is the title and text before repair."""
     raised: list[tuple[Trace, Source]] = [(trace, "crash") for trace in _crash_in_order(crash)]
-    raised += [(trace, "trace") for trace in traces if not trace.bystander]
+    raised += [(trace, "trace") for trace in traces if not trace.is_bystander]
     found = chain(
         (_error(t.type or "", t.message or "", source) for t, source in raised if t.type or t.message),
         (_error(error.type, error.message, "named") for error in named),

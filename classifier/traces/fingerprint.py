@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from classifier.settings import FrameRules
 from classifier.traces.culprit import culprit_of
+from classifier.traces.frames import ClassifiedFrame, classify_frames, started_script
 from classifier.traces.main_crash import Incident
 from classifier.traces.messages import message_shape, type_key
 from classifier.traces.model import Crash, Part, Trace
-from classifier.traces.notices import is_notice, printed_reason
-from classifier.traces.origins import PlacedFrame, place_frames, started_script
+from classifier.traces.wrappers import is_notice, printed_reason
 
 # Raise this whenever a change in this package gives some text another fingerprint.
 FINGERPRINT_VERSION = 6
@@ -34,19 +34,19 @@ _IGNORED_FRAMES = {
 }
 
 
-def describe(incident: Incident, rules: FrameRules, text: str, start: int) -> Crash:
+def describe_crash(incident: Incident, rules: FrameRules, text: str, start: int) -> Crash:
     """List what identifies the crash that begins at `start` in the text, and what is left out."""
     script = started_script(incident.final, rules)
     raised, cause = incident.final, incident.root_cause
     parts = [Part("language", raised.language, True, "each runtime has its own errors")]
-    if cause and _passes_on(raised, cause, incident.members):
+    if cause and _only_wraps(raised, cause, incident.members):
         parts.append(Part("wrapper", raised.type or "", False, "it only passes on the exception inside it"))
         raised, cause = cause, None
-    frames = place_frames(raised, rules, script)
+    frames = classify_frames(raised, rules, script)
     culprit = culprit_of(raised, frames)
     parts += _parts_of(raised, culprit, "")
     for other in incident.members if len(incident.members) > 1 else filter(None, [cause]):
-        parts += _parts_of(other, culprit_of(other, place_frames(other, rules, script)), "cause's ")
+        parts += _parts_of(other, culprit_of(other, classify_frames(other, rules, script)), "cause's ")
     if reason := printed_reason(raised, text, start):
         parts.append(Part("reason", reason, True, "the error only reports a failure elsewhere, and this is its cause"))
     parts += _native_reasons(raised, incident.details)
@@ -60,7 +60,7 @@ def describe(incident: Incident, rules: FrameRules, text: str, start: int) -> Cr
         culprit=culprit.frame if culprit else None,
         package=culprit.package if culprit else None,
         message_shape=message_shape(raised),
-        frame_keys=_frame_keys([placed for trace in beside for placed in place_frames(trace, rules, script)] + frames),
+        frame_keys=_frame_keys([each for trace in beside for each in classify_frames(trace, rules, script)] + frames),
         parts=tuple(parts),
     )
 
@@ -72,7 +72,7 @@ def fingerprint_of(crash: Crash) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 
 
-def _passes_on(outer: Trace, inner: Trace, members: Sequence[Trace]) -> bool:
+def _only_wraps(outer: Trace, inner: Trace, members: Sequence[Trace]) -> bool:
     """Whether this is the same error again, as when a worker's exception is raised in its parent."""
     if members:
         return len(members) == 1
@@ -96,7 +96,7 @@ def _only_quotes(outer: Trace, inner: Trace) -> bool:
     return bool(found) and names_inner and len(f"{before} {after}".split()) <= MOST_ADDED_WORDS
 
 
-def _parts_of(trace: Trace, culprit: PlacedFrame | None, whose: str) -> Iterator[Part]:
+def _parts_of(trace: Trace, culprit: ClassifiedFrame | None, whose: str) -> Iterator[Part]:
     shape = message_shape(trace)
     if trace.type:
         yield Part(f"{whose}exception", type_key(trace.type), True, "the kind of failure")
@@ -121,10 +121,10 @@ def _native_reasons(raised: Trace, details: Sequence[Trace]) -> Iterator[Part]:
             yield Part("native message", shape, True, "the reason that the native code gave")
 
 
-def _ignored(frames: list[PlacedFrame], culprit: PlacedFrame | None) -> Iterator[Part]:
-    counts = Counter(placed.origin for placed in frames if placed is not culprit)
+def _ignored(frames: list[ClassifiedFrame], culprit: ClassifiedFrame | None) -> Iterator[Part]:
+    counts = Counter(each.origin for each in frames if each is not culprit)
     for origin, count in counts.items():
-        is_script = origin == "own" and any(placed.file for placed in frames if placed.origin == "own")
+        is_script = origin == "own" and any(each.file for each in frames if each.origin == "own")
         name, reason = _IGNORED_FRAMES["library" if origin == "own" and not is_script else origin]
         yield Part(name, str(count), False, reason)
     if culprit and culprit.frame.file:
@@ -132,7 +132,7 @@ def _ignored(frames: list[PlacedFrame], culprit: PlacedFrame | None) -> Iterator
         yield Part("install path and line", place, False, "they change with the machine and the version")
 
 
-def _frame_keys(frames: list[PlacedFrame]) -> tuple[str, ...]:
+def _frame_keys(frames: list[ClassifiedFrame]) -> tuple[str, ...]:
     """The keys of the frames, each at its innermost place, without the top level of the reporter's script."""
     telling = (p.key for p in reversed(frames) if p.origin == "library" or (p.origin == "own" and p.function))
     return tuple(reversed(dict.fromkeys(filter(None, telling))))

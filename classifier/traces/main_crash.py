@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from classifier.settings import FrameRules
+from classifier.traces.frames import reaches_installed_library
 from classifier.traces.model import Trace
-from classifier.traces.notices import is_notice
-from classifier.traces.origins import reaches_installed_library
+from classifier.traces.wrappers import is_notice
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ def _incident(traces: list[Trace]) -> Incident:
     if any(trace.link == "thread" for trace in traces):
         # With no thread marked as the one that crashed, Python's main thread is the last.
         idle = traces[-1] if traces[0].language == "python" else traces[0]
-        return Incident(next((trace for trace in traces if not trace.bystander), idle), None)
+        return Incident(next((trace for trace in traces if not trace.is_bystander), idle), None)
     chain = [traces[0], *(trace for trace in traces[1:] if trace.link in ("effect", "cause"))]
     final = next((trace for trace in reversed(chain) if trace.link == "effect"), chain[0])
     causes = list(takewhile(lambda trace: trace.link == "cause", chain[1:]))
@@ -59,11 +59,11 @@ def _rank(incident: Incident, rules: FrameRules, title: str) -> tuple[bool, ...]
     in_title = not set(re.findall(r"[A-Z][a-z]*[A-Z]\w+", title, re.ASCII)).isdisjoint(names)
     is_described = bool(final.type or final.message)
     return (
-        not final.bystander,
+        not final.is_bystander,
         is_described,
         not is_aftermath,
         in_title,
-        final.is_subject,
+        final.is_in_report_fields,
         bool(final.frames),
         is_shared,
     )

@@ -36,9 +36,9 @@ class Trace:
     frames: tuple[Frame, ...]
     link: Link | None = None
     # Printed along the way, and not what stopped the program: an idle thread, an ignored exception.
-    bystander: bool = False
+    is_bystander: bool = False
     # Named in the fields of an error report, whose log may hold other traces too.
-    is_subject: bool = False
+    is_in_report_fields: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from classifier.settings import FrameRules
 from classifier.traces import repair
 from classifier.traces.error_lines import named_errors
 from classifier.traces.errors import Error, list_errors
-from classifier.traces.fingerprint import describe, fingerprint_of
+from classifier.traces.fingerprint import describe_crash, fingerprint_of
 from classifier.traces.formats import find_traces, formats_in
 from classifier.traces.main_crash import main_incident
 from classifier.traces.model import BareError, Crash, Trace
@@ -39,7 +39,7 @@ def read(text: str, rules: FrameRules = _NO_ADDED_RULES, title: str = "") -> Rea
     if found:
         incident = main_incident(traces, rules, title)
         start = next(each.start for each in found if each.trace is incident.final or each.trace is incident.root_cause)
-        crash = describe(incident, rules, restored, start)
+        crash = describe_crash(incident, rules, restored, start)
         prose = _without(restored, [(each.frames_start, each.frames_end) for each in found])
         outside = _without(restored, [(each.start, each.end) for each in found])
     named = tuple(dict.fromkeys(named_errors(title) + named_errors(outside)))

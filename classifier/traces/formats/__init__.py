@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from classifier.traces.formats import dotnet, go, java, javascript, php, ruby, rust
-from classifier.traces.formats.native import android, apple, cpython, debuggers, glog, paddle, torch
-from classifier.traces.formats.python import pybind, pytest_report, tracebacks
-from classifier.traces.formats.scanning import FENCE, Format, Found, count_lines
+from classifier.traces.formats.native import android, apple, debuggers, glog, paddle, torch
+from classifier.traces.formats.python import error_above, pytest_report, tracebacks
+from classifier.traces.formats.scanning import FENCE, Format, FoundTrace, count_lines
 
-__all__ = ["Format", "Found", "find_traces", "formats_in"]
+__all__ = ["Format", "FoundTrace", "find_traces", "formats_in"]
 
 FORMATS = (
     tracebacks.FORMAT,
     pytest_report.FORMAT,
-    pybind.FORMAT,
+    error_above.PYBIND_FORMAT,
     paddle.FORMAT,
     torch.FORMAT,
     glog.FORMAT,
     debuggers.FORMAT,
-    cpython.FORMAT,
+    debuggers.FAULTHANDLER_FORMAT,
     android.FORMAT,
     apple.FORMAT,
     java.FORMAT,
@@ -39,7 +39,7 @@ def formats_in(text: str) -> list[Format]:
     return list(dict.fromkeys([candidate for clue, candidate in _CLUES if clue.search(text)]))
 
 
-def find_traces(text: str, formats: Sequence[Format]) -> list[Found]:
+def find_traces(text: str, formats: Sequence[Format]) -> list[FoundTrace]:
     """All the traces of these formats, in order of appearance."""
     found = sorted((each for candidate in formats for each in candidate.find(text)), key=lambda each: each.start)
     for place in range(1, len(found)):
@@ -51,7 +51,7 @@ def find_traces(text: str, formats: Sequence[Format]) -> list[Found]:
     return found
 
 
-def _is_inside(text: str, outer: Found, inner: Found) -> bool:
+def _is_inside(text: str, outer: FoundTrace, inner: FoundTrace) -> bool:
     """Whether another runtime's stack was printed as part of a Python exception's message."""
     if outer.trace.language != "python" or inner.trace.language == "python" or inner.trace.link:
         return False

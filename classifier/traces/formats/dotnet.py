@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from classifier.traces.formats.scanning import (
     Format,
-    Found,
-    Printed,
+    FoundTrace,
+    PrintedFrame,
     Stack,
     clues,
     heading_in,
     message_at,
     number,
     stacks,
-    with_limits,
+    with_next_start,
 )
 from classifier.traces.model import Frame, Link, Trace
 
@@ -36,7 +36,7 @@ _HEADING = re.compile(
 _BETWEEN_STACKS = re.compile(r"\wException\b")
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     for stack in stacks(text, map(_printed, _FRAME.finditer(text)), _BETWEEN_STACKS):
         headings = _nested_headings(stack.lead)
         if not stack.frames or (not headings and len(stack.frames) < 2):
@@ -47,7 +47,7 @@ def _find(text: str) -> Iterator[Found]:
         for frames in sections[: len(sections) - len(headings)]:
             yield stack.found(Trace("dotnet", None, None, frames), headings[0] if headings else None)
         named = sections[len(sections) - len(headings) :]
-        for (heading, limit), frames in zip(with_limits(headings, stack.lead), named, strict=False):
+        for (heading, limit), frames in zip(with_next_start(headings, stack.lead), named, strict=False):
             message = message_at(stack.lead, heading.end(), limit) if heading["colon"] else None
             link: Link | None = "member" if heading["member"] else "cause" if heading["inner"] else None
             yield stack.found(Trace("dotnet", heading["type"], message, frames, link), heading)
@@ -71,9 +71,9 @@ def _sections(stack: Stack) -> list[tuple[Frame, ...]]:
     return list(map(tuple, sections))
 
 
-def _printed(match: re.Match[str]) -> Printed:
+def _printed(match: re.Match[str]) -> PrintedFrame:
     frame = Frame(match["file"], number(match["line"]), match["function"]) if match["function"] else None
-    return Printed(match.start(), match.end(), frame)
+    return PrintedFrame(match.start(), match.end(), frame)
 
 
 FORMAT = Format(clues(r"System\.[A-Z]", r"\.(?:cs|vb|fs):\w", r"at [A-Z]\w*\.[A-Z][\w.`<>]*\("), _find)

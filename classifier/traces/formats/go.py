@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from classifier.traces.formats.scanning import Format, Found, Printed, clues, last_match, message_at, stacks
+from classifier.traces.formats.scanning import Format, FoundTrace, PrintedFrame, clues, last_match, message_at, stacks
 from classifier.traces.model import Frame, Trace
 
 # example.org/cache.(*Store).Size(0xc000012345, {0x4a, 0x3})  /srv/cache/store.go:7 +0x17
@@ -25,7 +25,7 @@ _LOGGED_ERROR = re.compile(
 _AFTER_MESSAGE = re.compile(r"\s(?:\[signal |\[recovered|goroutine\s\d|runtime stack:|panic: )")
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     in_dump = False
     for stack in stacks(text, map(_printed, _FRAME.finditer(text)), _GOROUTINE):
         goroutine = last_match(_GOROUTINE, stack.lead)
@@ -42,9 +42,9 @@ def _find(text: str) -> Iterator[Found]:
         in_dump = True
 
 
-def _printed(match: re.Match[str]) -> Printed:
+def _printed(match: re.Match[str]) -> PrintedFrame:
     frame = Frame(match["file"], int(match["line"]), match["function"] or match["creator"])
-    return Printed(match.start(), match.end(), frame)
+    return PrintedFrame(match.start(), match.end(), frame)
 
 
 FORMAT = Format(clues(r"\.go:\d"), _find)

@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from classifier.traces.formats.scanning import Format, Found, Printed, clues, heading_in, message_at, number, stacks
+from classifier.traces.formats.scanning import (
+    Format,
+    FoundTrace,
+    PrintedFrame,
+    clues,
+    heading_in,
+    message_at,
+    number,
+    stacks,
+)
 from classifier.traces.model import Frame, Link, Trace
 
 # at java.base/java.lang.Integer.parseInt(Integer.java:668) ~[na:na]   |   ... 3 more
@@ -28,7 +37,7 @@ _THROWABLE = re.compile(r"(?:Exception|Error|Throwable|Failure|Fault)\b")
 _THREAD = re.compile(r'"[^"\n]{1,100}" (?:#\d+|daemon|prio=)')
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     seen_frames = False
     for stack in stacks(text, map(_printed, _FRAME.finditer(text)), _BETWEEN_STACKS):
         if thread := _THREAD.search(stack.lead):
@@ -56,9 +65,9 @@ def _exception_in(lead: str) -> re.Match[str] | None:
     return heading_in(lead, filter(is_exception, _HEADING.finditer(lead)))
 
 
-def _printed(match: re.Match[str]) -> Printed:
+def _printed(match: re.Match[str]) -> PrintedFrame:
     frame = Frame(match["file"], number(match["line"]), match["function"]) if match["function"] else None
-    return Printed(match.start(), match.end(), frame)
+    return PrintedFrame(match.start(), match.end(), frame)
 
 
 FORMAT = Format(

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from classifier.traces.formats.scanning import (
     Format,
-    Found,
-    Printed,
+    FoundTrace,
+    PrintedFrame,
     clues,
     heading_in,
     message_at,
@@ -52,7 +52,7 @@ _HEADING = re.compile(
 _ANY_NAME = re.compile(r"^(?P<marker>Uncaught )?(?P<type>[A-Z][a-z]+[A-Z]\w+)(?P<colon>:)(?= .+\n\s*+\Z)", re.MULTILINE)
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     frames = sorted([*_v8_frames(text), *_at_sign_frames(text)], key=lambda printed: printed.start)
     for stack in stacks(text, frames, _HEADING):
         if not any(frame.file for frame in stack.frames) and not stack.lead.rstrip().endswith("stack:"):
@@ -67,14 +67,14 @@ def _find(text: str) -> Iterator[Found]:
             yield stack.found(Trace("javascript", None, None, stack.frames))
 
 
-def _v8_frames(text: str) -> Iterator[Printed]:
+def _v8_frames(text: str) -> Iterator[PrintedFrame]:
     for match in _V8_FRAME.finditer(text):
         frame = _frame(match["place"] or match["bare"], match["function"])
         if not (frame.file and _OTHER_LANGUAGE.search(frame.file)):
-            yield Printed(match.start(), match.end(), frame)
+            yield PrintedFrame(match.start(), match.end(), frame)
 
 
-def _at_sign_frames(text: str) -> Iterator[Printed]:
+def _at_sign_frames(text: str) -> Iterator[PrintedFrame]:
     for match in _AT_SIGN_PLACE.finditer(text):
         if match["place"]:
             start = path_start(text, match.start())
@@ -85,7 +85,7 @@ def _at_sign_frames(text: str) -> Iterator[Printed]:
         # A scoped package, or one with its version, in V8's frame: at @kiln/core/a.js:1:2
         if not text.endswith("at ", 0, start):
             frame = _frame(match["place"] or match["local"], text[start : match.start()] or None)
-            yield Printed(start, match.end(), replace(frame, line=frame.line or number(match["line"])))
+            yield PrintedFrame(start, match.end(), replace(frame, line=frame.line or number(match["line"])))
 
 
 def _frame(place: str | None, function: str | None) -> Frame:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from classifier.traces.formats.scanning import Format, Found, Printed, clues, number, stacks
+from classifier.traces.formats.scanning import Format, FoundTrace, PrintedFrame, clues, number, stacks
 from classifier.traces.model import Frame, Trace
 
 # #0 /srv/index.php(4): Shop\Cart->add(-1)   |   #1 [internal function]: handle()   |   #2 {main}
@@ -25,7 +25,7 @@ _THROWN_AT = re.compile(
 )
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     for stack in stacks(text, _printed_frames(text)):
         site = _THROWN_AT.search(stack.lead)
         heading = _HEADING.search(stack.lead, _start_of_entry(stack.lead, site), site.end()) if site else None
@@ -47,10 +47,10 @@ def _start_of_entry(lead: str, site: re.Match[str]) -> int:
     return announced if announced >= 0 else lead.rfind("\n", 0, site.start()) + 1
 
 
-def _printed_frames(text: str) -> Iterator[Printed]:
+def _printed_frames(text: str) -> Iterator[PrintedFrame]:
     for match in _FRAME.finditer(text):
         frame = Frame(match["file"], number(match["line"]), match["function"] or match["main"])
-        yield Printed(match.start(), match.end(), frame, int(match["number"]))
+        yield PrintedFrame(match.start(), match.end(), frame, int(match["number"]))
 
 
 FORMAT = Format(clues(r"\.php\(\d", r"\{main\}"), _find)

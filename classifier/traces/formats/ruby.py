@@ -10,13 +10,13 @@ from classifier.traces.formats.scanning import (
     LONGEST_MESSAGE,
     MOST_STRAY_LINES,
     Format,
-    Found,
+    FoundTrace,
     clues,
     count_lines,
     heading_in,
     message_at,
     path_start,
-    with_limits,
+    with_next_start,
 )
 from classifier.traces.model import Frame, Trace
 
@@ -44,9 +44,9 @@ class _Draft:
     frames: list[Frame] = field(default_factory=list)
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     drafts: list[_Draft] = []
-    for place, limit in with_limits(_PLACE.finditer(text), text):
+    for place, limit in with_next_start(_PLACE.finditer(text), text):
         start = path_start(text, place.start())
         last = drafts[-1] if drafts else None
         gap = text[max(last.end if last else 0, start - LONGEST_LEAD) : start]
@@ -65,7 +65,7 @@ def _find(text: str) -> Iterator[Found]:
         if draft.type or draft.message or len(draft.frames) > 1:
             frames = tuple(draft.frames if draft.counts_down else reversed(draft.frames))
             trace = Trace("ruby", draft.type, draft.message, frames, "cause" if draft.is_cause else None)
-            yield Found(trace, draft.start, draft.end, draft.start, draft.end)
+            yield FoundTrace(trace, draft.start, draft.end, draft.start, draft.end)
 
 
 def _read_exception(draft: _Draft, text: str, start: int, limit: int) -> None:

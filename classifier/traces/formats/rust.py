@@ -3,22 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
     LONGEST_FRAME,
     LONGEST_LEAD,
     LONGEST_MESSAGE,
     Format,
-    Found,
-    Printed,
+    FoundTrace,
+    PrintedFrame,
     Stack,
     clues,
     count_lines,
+    function_name,
     last_match,
     message_at,
     rest_of_line,
     stacks,
-    with_limits,
+    with_next_start,
 )
 from classifier.traces.model import Frame, Trace
 
@@ -51,10 +51,10 @@ _REPORTED_ERROR = re.compile(
 _EMPTY_PAYLOAD = re.compile(r"Box<(?:dyn )?Any>|Box|~Any|explicit (?:failure|panic)")
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     waiting = [stack for stack in stacks(text, _printed_frames(text)) if _is_backtrace(stack)][::-1]
     previous_end = 0
-    for heading, limit in with_limits(_PANIC.finditer(text), text):
+    for heading, limit in with_next_start(_PANIC.finditer(text), text):
         while waiting and waiting[-1].start < heading.start():
             yield _without_panic(waiting.pop())
         message, site, end = _panic(text, heading.end(), limit)
@@ -66,9 +66,9 @@ def _find(text: str) -> Iterator[Found]:
         stack = waiting[-1] if waiting and waiting[-1].start < limit else None
         if stack and count_lines(text[end : stack.start]) <= MOST_LINES_BEFORE_BACKTRACE:
             trace = Trace("rust", None, message, _ending_at(site, waiting.pop().frames))
-            yield Found(trace, heading.start(), stack.end, stack.start, stack.end)
+            yield FoundTrace(trace, heading.start(), stack.end, stack.start, stack.end)
         elif site:
-            yield Found(Trace("rust", None, message, (site,)), heading.start(), end, end, end)
+            yield FoundTrace(Trace("rust", None, message, (site,)), heading.start(), end, end, end)
         previous_end = heading.end()
     yield from map(_without_panic, reversed(waiting))
 
@@ -94,7 +94,7 @@ def _ending_at(site: Frame | None, frames: tuple[Frame, ...]) -> tuple[Frame, ..
     return (*frames[:-1], site) if site and _PANIC_HANDLER.search(frames[-1].function or "") else frames
 
 
-def _without_panic(stack: Stack) -> Found:
+def _without_panic(stack: Stack) -> FoundTrace:
     return stack.found(Trace("rust", None, None, stack.frames))
 
 
@@ -104,17 +104,17 @@ def _is_backtrace(stack: Stack) -> bool:
     return bool(_TITLE.search(stack.lead[-40:])) or paths >= max(2, len(stack.frames) / 2)
 
 
-def _printed_frames(text: str) -> Iterator[Printed]:
-    for match, limit in with_limits(_FRAME.finditer(text), text):
+def _printed_frames(text: str) -> Iterator[PrintedFrame]:
+    for match, limit in with_next_start(_FRAME.finditer(text), text):
         symbol = rest_of_line(text, match.end(), limit)
         function = function_name(symbol)
         end = match.end() + len(symbol)
         next_lines = text[end : min(limit, end + LONGEST_FRAME)].split("\n", 3)[:3]
         place = _FRAME_PLACE.search(text, match.end(), end + len("\n".join(next_lines)))
         if place:
-            yield Printed(match.start(), place.end(), _place(place, function), int(match["number"]))
+            yield PrintedFrame(match.start(), place.end(), _place(place, function), int(match["number"]))
         elif match["address"] or "::" in symbol or " " not in symbol.strip() or symbol.startswith("<unknown>"):
-            yield Printed(match.start(), end, Frame(None, None, function), int(match["number"]))
+            yield PrintedFrame(match.start(), end, Frame(None, None, function), int(match["number"]))
 
 
 def _place(site: re.Match[str], function: str | None) -> Frame:

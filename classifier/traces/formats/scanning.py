@@ -27,9 +27,13 @@ _AFTER_MESSAGE = re.compile(
 )
 _PATH_START = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]|\.\.?[/\\]")
 
+_SYMBOL_PIECE = re.compile(r"\(anonymous namespace\)|operator ?(?:\(\)|[<>=!-]{1,3}|new|delete)|->|[<>{}( ]")
+_NAMELESS = ("??", "(unknown)", "<unknown", "<signal handler", "(nil)", "0x", "[0x", "+")
+_LONGEST_RETURN_TYPE_WORDS = 4
+
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundTrace:
     """A trace, and its place in the text."""
 
     trace: Trace
@@ -43,7 +47,7 @@ class Found:
 class Format:
     # Quick searches. The text is read only if one of them finds something.
     clues: tuple[re.Pattern[str], ...]
-    find: Callable[[str], Iterable[Found]]
+    find: Callable[[str], Iterable[FoundTrace]]
 
 
 def clues(*patterns: str) -> tuple[re.Pattern[str], ...]:
@@ -52,7 +56,7 @@ def clues(*patterns: str) -> tuple[re.Pattern[str], ...]:
 
 
 @dataclass(frozen=True, slots=True)
-class Printed:
+class PrintedFrame:
     """A frame in the text. `frame` is None for a stand-in, such as "... 3 more"."""
 
     start: int
@@ -66,7 +70,7 @@ class Stack:
     """A run of frames, with the text that leads up to it."""
 
     lead: str
-    printed: tuple[Printed, ...]
+    printed: tuple[PrintedFrame, ...]
 
     @property
     def start(self) -> int:
@@ -81,19 +85,19 @@ class Stack:
         """For runtimes that print the innermost frame first, as most do."""
         return tuple(printed.frame for printed in reversed(self.printed) if printed.frame)
 
-    def found(self, trace: Trace, heading: re.Match[str] | None = None) -> Found:
+    def found(self, trace: Trace, heading: re.Match[str] | None = None) -> FoundTrace:
         """`heading` is a match in `lead`."""
         start = self.start - len(self.lead) + heading.start() if heading else self.start
-        return Found(trace, start, self.end, self.start, self.end)
+        return FoundTrace(trace, start, self.end, self.start, self.end)
 
 
-def stacks(text: str, frames: Iterable[Printed], heading: re.Pattern[str] | None = None) -> Iterator[Stack]:
+def stacks(text: str, frames: Iterable[PrintedFrame], heading: re.Pattern[str] | None = None) -> Iterator[Stack]:
     """Group frames into runs. A run ends at a heading, at other text, or where the numbering starts again."""
-    run: list[Printed] = []
+    run: list[PrintedFrame] = []
     lead = ""
     for printed in frames:
         gap = text[max(run[-1].end if run else 0, printed.start - LONGEST_LEAD) : printed.start]
-        if run and _parts(run[-1], gap, printed, heading):
+        if run and _ends_run(run[-1], gap, printed, heading):
             yield Stack(lead, tuple(run))
             run = []
         if not run:
@@ -103,7 +107,7 @@ def stacks(text: str, frames: Iterable[Printed], heading: re.Pattern[str] | None
         yield Stack(lead, tuple(run))
 
 
-def _parts(earlier: Printed, gap: str, later: Printed, heading: re.Pattern[str] | None) -> bool:
+def _ends_run(earlier: PrintedFrame, gap: str, later: PrintedFrame, heading: re.Pattern[str] | None) -> bool:
     if earlier.number is not None and later.number is not None:
         if later.number <= earlier.number:
             return True
@@ -116,7 +120,7 @@ def count_lines(text: str) -> int:
     return sum(1 for line in text.split("\n") if line.strip())
 
 
-def with_limits(matches: Iterable[re.Match[str]], text: str) -> Iterator[tuple[re.Match[str], int]]:
+def with_next_start(matches: Iterable[re.Match[str]], text: str) -> Iterator[tuple[re.Match[str], int]]:
     """Each match, with where the next one starts."""
     listed = list(matches)
     return zip(listed, [*(match.start() for match in listed[1:]), len(text)], strict=False)
@@ -177,3 +181,24 @@ def path_start(text: str, end: int) -> int:
 
 def number(digits: str | None) -> int | None:
     return int(digits) if digits else None
+
+
+def function_name(symbol: str) -> str | None:
+    """`void a::b<int, c>(int) const + 365` gives `void a::b<int, c>`, and `main (argc=1)` gives `main`."""
+    symbol = symbol.strip()
+    if symbol.startswith(_NAMELESS):
+        return None
+    depth = 0
+    spaces: list[int] = []
+    for piece in _SYMBOL_PIECE.finditer(symbol):
+        if piece[0] in ("<", "{"):
+            depth += 1
+        elif piece[0] in (">", "}"):
+            depth = max(0, depth - 1)
+        elif depth == 0 and piece[0] == " ":
+            spaces.append(piece.start())
+            if len(spaces) > _LONGEST_RETURN_TYPE_WORDS or symbol.startswith(("(", "+", "at "), piece.end()):
+                break
+        elif depth == 0 and piece[0] == "(":
+            return symbol[: piece.start()] or None
+    return (symbol[: spaces[0]] if spaces else symbol) or None

@@ -5,7 +5,6 @@ Lost line breaks and lost indentation cannot be put back. The formats are read w
 
 import re
 
-from classifier.traces.repair.broken_frames import join_broken_frames
 from classifier.traces.repair.escapes import unescape
 from classifier.traces.repair.line_order import order_by_heading, order_by_time
 from classifier.traces.repair.margins import (
@@ -15,7 +14,7 @@ from classifier.traces.repair.margins import (
     strip_line_numbers,
     strip_log_prefixes,
 )
-from classifier.traces.repair.wrapping import single_space, unwrap
+from classifier.traces.repair.wrapping import join_broken_frames, single_space, unwrap
 
 __all__ = ["MAX_CHARACTERS", "cut", "restore_lines", "unescape"]
 

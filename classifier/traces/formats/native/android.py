@@ -3,8 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from classifier.traces.formats.native.symbols import function_name
-from classifier.traces.formats.scanning import Format, Found, Printed, clues, last_match, stacks, with_limits
+from classifier.traces.formats.scanning import (
+    Format,
+    FoundTrace,
+    PrintedFrame,
+    clues,
+    function_name,
+    last_match,
+    stacks,
+    with_next_start,
+)
 from classifier.traces.model import Frame, Trace
 
 LONGEST_FRAME = 1000
@@ -22,7 +30,7 @@ _ABORT_MESSAGE = re.compile(
 )
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     for place, stack in enumerate(stacks(text, _printed_frames(text))):
         signal, abort = last_match(_SIGNAL, stack.lead), last_match(_ABORT_MESSAGE, stack.lead)
         if signal or abort or len(stack.printed) > 1:
@@ -34,12 +42,12 @@ def _find(text: str) -> Iterator[Found]:
             yield stack.found(trace, signal or abort)
 
 
-def _printed_frames(text: str) -> Iterator[Printed]:
-    for match, limit in with_limits(_FRAME.finditer(text), text):
+def _printed_frames(text: str) -> Iterator[PrintedFrame]:
+    for match, limit in with_next_start(_FRAME.finditer(text), text):
         named = _SYMBOL.match(text, match.end(), min(limit, match.end() + LONGEST_FRAME))
         function = function_name(named["symbol"]) if named else None
         frame = Frame(None, None, function, match["binary"], None if function else int(match["offset"], 16))
-        yield Printed(match.start(), (named or match).end(), frame, int(match["number"]))
+        yield PrintedFrame(match.start(), (named or match).end(), frame, int(match["number"]))
 
 
 FORMAT = Format(clues(r"#\d\d\s+pc\s"), _find)

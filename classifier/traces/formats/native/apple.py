@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 
 from classifier.traces.formats.native.reasons import failure_reason
-from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
     Format,
-    Found,
-    Printed,
+    FoundTrace,
+    PrintedFrame,
     Stack,
     clues,
+    function_name,
     last_match,
     number,
     rest_of_line,
     stacks,
-    with_limits,
+    with_next_start,
 )
 from classifier.traces.model import Frame, Trace
 
@@ -44,7 +44,7 @@ _THROWN = re.compile(
 )
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     runs = [stack for stack in stacks(text, _printed_frames(text), _THREAD) if _is_stack(stack)]
     report: list[Stack] = []
     for stack in runs:
@@ -56,7 +56,7 @@ def _find(text: str) -> Iterator[Found]:
         yield from _threads(report)
 
 
-def _threads(report: list[Stack]) -> Iterator[Found]:
+def _threads(report: list[Stack]) -> Iterator[FoundTrace]:
     """The stacks of one report. The error belongs to the stack that threw it, or else to the thread that crashed."""
     titles = [last_match(_THREAD, stack.lead) for stack in report]
     marked = (place for place, title in enumerate(titles) if title and (title["thrown"] or title["crashed"]))
@@ -79,8 +79,8 @@ def _is_stack(stack: Stack) -> bool:
     return len(stack.printed) > 1 or bool(_THREAD.search(stack.lead))
 
 
-def _printed_frames(text: str) -> Iterator[Printed]:
-    for match, limit in with_limits(_FRAME.finditer(text), text):
+def _printed_frames(text: str) -> Iterator[PrintedFrame]:
+    for match, limit in with_next_start(_FRAME.finditer(text), text):
         if symbol := _SYMBOL.match(rest_of_line(text, match.end(), limit)):
             name, binary = symbol["name"], match["binary"]
             is_stripped = name.startswith("0x") or name == binary
@@ -91,7 +91,7 @@ def _printed_frames(text: str) -> Iterator[Printed]:
                 else None
             )
             frame = Frame(symbol["file"], number(symbol["line"]), function, binary, offset)
-            yield Printed(match.start(), match.end() + symbol.end(), frame, int(match["number"]))
+            yield PrintedFrame(match.start(), match.end() + symbol.end(), frame, int(match["number"]))
 
 
 def _function(symbol: str) -> str | None:

@@ -1,23 +1,23 @@
-"""Backtraces from gdb and lldb, and from the sanitizers, which print much as gdb does."""
+"""Backtraces from gdb and lldb, and those that the sanitizers and Python's faulthandler print much like them."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from classifier.traces.formats.native.reasons import Reason, failure_reason
-from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
     FENCE,
     LONGEST_FRAME,
     Format,
-    Found,
-    Printed,
+    FoundTrace,
+    PrintedFrame,
     Stack,
     clues,
+    function_name,
     last_match,
     number,
     stacks,
-    with_limits,
+    with_next_start,
 )
 from classifier.traces.model import Frame, Trace
 
@@ -45,8 +45,13 @@ _SIGNAL = re.compile(
 )
 _THREAD = re.compile(r"Thread (?P<number>\d+) \((?:Thread|LWP|process)")
 
+# Binary file "/lib/libprobe.so", at probe_read+0x1c [0x7f31c501011c]
+_FAULTHANDLER_FRAME = re.compile(
+    r'Binary\sfile\s"(?P<binary>[^"\n]{1,400})"(?:,\sat\s(?P<function>[\w.]{1,400})?[+-]0x\w+)?\s\[0x[0-9a-f]+\]'
+)
 
-def _find(text: str) -> Iterator[Found]:
+
+def _find(text: str) -> Iterator[FoundTrace]:
     signal: re.Match[str] | None = None
     reason: Reason | None = None
     in_dump = False
@@ -85,8 +90,8 @@ def _is_backtrace(stack: Stack, text: str, has_heading: bool) -> bool:
     return has_heading and stack.printed[0].number == 0 and not text.endswith("frame ", 0, stack.start)
 
 
-def _printed_frames(text: str) -> Iterator[Printed]:
-    for match, limit in with_limits(_FRAME.finditer(text), text):
+def _printed_frames(text: str) -> Iterator[PrintedFrame]:
+    for match, limit in with_next_start(_FRAME.finditer(text), text):
         body = text[match.end() : min(limit, match.end() + LONGEST_FRAME)]
         if ending := _END_OF_FRAME.search(body, 1):
             body = body[: ending.start()]
@@ -96,7 +101,19 @@ def _printed_frames(text: str) -> Iterator[Printed]:
             binary, body = binary or place["binary"], body[: place.end()]
         is_named = not match["lldb"] or match["binary"]
         frame = Frame(file, line, function_name(" ".join(body.split())) if is_named else None, binary)
-        yield Printed(match.start(), match.end() + len(body), frame, int(match["number"]))
+        yield PrintedFrame(match.start(), match.end() + len(body), frame, int(match["number"]))
 
 
 FORMAT = Format(clues(r"#\d+:?\s+0x", r"#0\s+\S+ \("), _find)
+
+
+def _find_faulthandler(text: str) -> Iterator[FoundTrace]:
+    for stack in stacks(text, map(_faulthandler_frame, _FAULTHANDLER_FRAME.finditer(text))):
+        yield stack.found(Trace("native", None, None, stack.frames))
+
+
+def _faulthandler_frame(match: re.Match[str]) -> PrintedFrame:
+    return PrintedFrame(match.start(), match.end(), Frame(None, None, match["function"], match["binary"]))
+
+
+FAULTHANDLER_FORMAT = Format(clues(r"Binary\sfile\s\""), _find_faulthandler)

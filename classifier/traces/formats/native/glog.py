@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 
 from classifier.traces.formats.native.reasons import failure_reason, uncaught_exception
-from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
     Format,
-    Found,
-    Printed,
+    FoundTrace,
+    PrintedFrame,
     Stack,
     clues,
+    function_name,
     last_match,
     rest_of_line,
     stacks,
-    with_limits,
+    with_next_start,
 )
 from classifier.traces.model import Frame, Trace
 
@@ -31,17 +31,17 @@ _SIGNAL = re.compile(r"\*{0,3} ?(?P<message>SIG[A-Z]+ (?:\(@\w+\) )?received[^;*
 _TITLE = re.compile(r"stack trace:|Aborted at|SIG[A-Z]+ ")
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     printed = []
-    for match, limit in with_limits(_FRAME.finditer(text), text):
+    for match, limit in with_next_start(_FRAME.finditer(text), text):
         symbol = rest_of_line(text, match.end(), limit).partition("***")[0]
-        printed.append(Printed(match.start(), match.end() + len(symbol), Frame(None, None, function_name(symbol))))
+        printed.append(PrintedFrame(match.start(), match.end() + len(symbol), Frame(None, None, function_name(symbol))))
     for stack in stacks(text, printed, _TITLE):
         if len(stack.printed) > 1 or _TITLE.search(stack.lead):
             yield _with_reason(stack)
 
 
-def _with_reason(stack: Stack) -> Found:
+def _with_reason(stack: Stack) -> FoundTrace:
     logged = last_match(_FATAL, stack.lead)
     if reason := uncaught_exception(stack.lead) if logged else failure_reason(stack.lead):
         return stack.found(Trace("native", reason.type, reason.message, stack.frames), reason.heading)

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 
 from classifier.traces.formats.native.reasons import uncaught_exception
-from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
     FENCE,
     Format,
-    Found,
-    Printed,
+    FoundTrace,
+    PrintedFrame,
     clues,
+    function_name,
     message_at,
     rest_of_line,
     stacks,
-    with_limits,
+    with_next_start,
 )
 from classifier.traces.model import Frame, Trace
 
@@ -42,23 +42,23 @@ _END_OF_FRAMES = re.compile(rf"-{{8}}|Python Call Stacks|Error Message Summary|{
 _SUMMARY = re.compile(r"Error\sMessage\sSummary:[\s-]*+(?:(?P<type>\w*Error):)?")
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     yield from _old_stacks(text)
-    titles = list(with_limits(_TITLE.finditer(text), text))
+    titles = list(with_next_start(_TITLE.finditer(text), text))
     for title, limit in titles:
         yield from _new_stack(text, title.start(), title.end(), limit, bool(title["innermost_first"]))
     if not titles and _SUMMARY.search(text) and (first := _FIRST_SURVIVING_FRAME.search(text)):
         yield from _new_stack(text, first.start(), first.start(), len(text), "Python Call Stacks" in text)
 
 
-def _old_stacks(text: str) -> Iterator[Found]:
+def _old_stacks(text: str) -> Iterator[FoundTrace]:
     printed = []
-    for match, limit in with_limits(_OLD_FRAME.finditer(text), text):
+    for match, limit in with_next_start(_OLD_FRAME.finditer(text), text):
         symbol = rest_of_line(text, match.end(), limit)
         # A named frame has an offset or arguments. Anything else is the text that follows a flattened stack.
         function = function_name(symbol) if " + " in symbol or "::" in symbol else None
         end = match.end() + len(symbol)
-        printed.append(Printed(match.start(), end, Frame(None, None, function), int(match["number"])))
+        printed.append(PrintedFrame(match.start(), end, Frame(None, None, function), int(match["number"])))
     for stack in stacks(text, printed):
         uncaught = uncaught_exception(stack.lead, _OLD_TITLE)
         heading = uncaught.heading if uncaught else _OLD_TITLE.search(stack.lead)
@@ -68,19 +68,19 @@ def _old_stacks(text: str) -> Iterator[Found]:
         yield stack.found(Trace("native", name, message, stack.frames), heading)
 
 
-def _new_stack(text: str, start: int, after_title: int, limit: int, innermost_first: bool) -> Iterator[Found]:
+def _new_stack(text: str, start: int, after_title: int, limit: int, innermost_first: bool) -> Iterator[FoundTrace]:
     frames_start = limit - len(text[after_title:limit].lstrip("- \n"))
     ending = _END_OF_FRAMES.search(text, frames_start, limit)
     frames_end = ending.start() if ending else limit
     frames = [
         Frame(None, None, function_name(rest_of_line(text, match.end(), min(following, frames_end))))
-        for match, following in with_limits(_numbered_in_order(text, frames_start, frames_end), text)
+        for match, following in with_next_start(_numbered_in_order(text, frames_start, frames_end), text)
     ]
     summary = _SUMMARY.search(text, frames_end, limit)
     if frames or summary:
         name, message = (summary["type"], message_at(text, summary.end(), limit)) if summary else (None, None)
         trace = Trace("native", name, message, tuple(frames[::-1] if innermost_first else frames))
-        yield Found(trace, start, frames_end, frames_start, frames_end if ending else frames_start)
+        yield FoundTrace(trace, start, frames_end, frames_start, frames_end if ending else frames_start)
 
 
 def _numbered_in_order(text: str, start: int, end: int) -> Iterator[re.Match[str]]:

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 
 from classifier.traces.formats.native.reasons import Reason, failure_reason, uncaught_exception
-from classifier.traces.formats.native.symbols import function_name
 from classifier.traces.formats.scanning import (
     Format,
-    Found,
-    Printed,
+    FoundTrace,
+    PrintedFrame,
     clues,
     count_lines,
+    function_name,
     last_match,
     message_at,
     rest_of_line,
     stacks,
-    with_limits,
+    with_next_start,
 )
 from classifier.traces.model import Frame, Trace
 
@@ -36,16 +36,16 @@ _LOG_ENTRY = re.compile(r"\[[EFW]\d{0,8} [^\[\]\n]{0,100}\.(?:cpp|cc|h|hpp):\d+\
 _PYTHON_ERROR = re.compile(r'File "|^[\w.]+Error: ', re.MULTILINE)
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     printed = []
-    for match, limit in with_limits(_FRAME.finditer(text), text):
+    for match, limit in with_next_start(_FRAME.finditer(text), text):
         symbol = rest_of_line(text, match.end(), limit)
         if unnamed := _BINARY_ONLY.match(symbol):
             frame = Frame(None, None, None, unnamed[1])
         else:
             binary = _BINARY.search(symbol)
             frame = Frame(None, None, function_name(symbol), binary[1] if binary else None)
-        printed.append(Printed(match.start(), match.end() + len(symbol), frame, int(match["number"])))
+        printed.append(PrintedFrame(match.start(), match.end() + len(symbol), frame, int(match["number"])))
     for stack in stacks(text, printed):
         if reason := uncaught_exception(stack.lead) or _logged_error(stack.lead):
             yield stack.found(Trace("native", reason.type, reason.message, stack.frames), reason.heading)

@@ -1,9 +1,22 @@
 """Find the error of a Python stack that is named above its frames, as error trackers, hosts and loggers print it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from classifier.traces.formats.scanning import FENCE, last_match, message_at, rest_of_line
+from classifier.traces.formats.scanning import (
+    FENCE,
+    Format,
+    FoundTrace,
+    PrintedFrame,
+    clues,
+    last_match,
+    message_at,
+    path_start,
+    rest_of_line,
+    stacks,
+)
+from classifier.traces.model import Frame, Trace
 
 MOST_MESSAGE_LINES = 8
 MOST_FENCES_AFTER_FIELDS = 3
@@ -39,6 +52,12 @@ _OTHER_EXCEPTION = re.compile(
 )
 # ERROR: no such shelf   |   2025-01-02 10:00:00 [CRITICAL] no such shelf
 _LOG_LEVEL = re.compile(r"(?<![A-Za-z_])(?:(?:ERROR|CRITICAL|FATAL)\b|(?:[Ff]atal )?[Ee]rror(?=[:\]]))[\]:| -]++(?=\S)")
+
+# /srv/kiln/steps.py(31): next_step   |   <frozen importlib._bootstrap>(219): _call_with_frames_removed
+_PYBIND_FRAME = re.compile(
+    r"(?P<ending>\.py[xw]?|<[\w .-]{1,60}>)\((?P<line>\d{1,9})\):(?:\s(?P<function><\w+>|\w++(?![/\\.:])))?"
+)
+_PYBIND_TITLE = re.compile(r"(?<!\S)At:\s*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,3 +148,22 @@ def _in_line(text: str, line: str, may_have_prefix: bool, distance: int) -> Erro
     if level and (may_have_prefix or level.start() <= first_word + 1):
         return ErrorAbove(None, message_at(text, level.end()), distance - level.start())
     return None
+
+
+def _find_pybind(text: str) -> Iterator[FoundTrace]:
+    """The stack that pybind11 adds below an exception which passes through C++. Its innermost frame is first."""
+    for stack in stacks(text, (_pybind_frame(match, text) for match in _PYBIND_FRAME.finditer(text)), _PYBIND_TITLE):
+        if _PYBIND_TITLE.search(stack.lead):
+            error = error_above(stack.lead, has_heading=False) or ErrorAbove(None, None, 0)
+            trace = Trace("python", error.type, error.message, stack.frames)
+            yield FoundTrace(trace, stack.start - error.distance, stack.end, stack.start, stack.end)
+
+
+def _pybind_frame(match: re.Match[str], text: str) -> PrintedFrame:
+    start = path_start(text, match.start()) if match["ending"].startswith(".") else match.start()
+    return PrintedFrame(
+        start, match.end(), Frame(text[start : match.end("ending")], int(match["line"]), match["function"])
+    )
+
+
+PYBIND_FORMAT = Format(clues(r"At:\s"), _find_pybind)

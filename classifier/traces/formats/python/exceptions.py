@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from classifier.traces.formats import embedded
+from classifier.traces.formats.native import paddle, torch
 from classifier.traces.formats.scanning import FENCE, message_at
 
 MOST_LINES_BEFORE_EXCEPTION = 12
@@ -20,7 +20,7 @@ _WITHIN_LINE = re.compile(
 )
 _KNOWN_ENDING = re.compile(
     r"(?:Error|Exception|Warning|Interrupt|Exit|Iteration|ExceptionGroup|NotFound|DoesNotExist|Timeout|Failed"
-    rf"|{embedded.TYPE_ENDING}|Failure|Denied|Invalid|Expired|Exceeded|\.\w*error|\.timeout)\)?$"
+    rf"|{paddle.TYPE_ENDING}|Failure|Denied|Invalid|Expired|Exceeded|\.\w*error|\.timeout)\)?$"
 )
 _CLASS_NAME = re.compile(r"(?:[\w<>.]+\.)?_*[A-Z]\w*[a-z]\w*|(?:gai|h)?error|timeout")
 _SEVERAL_WORDS = re.compile(r"\w\.|[a-z][A-Z]|[A-Z]{2}[a-z]")
@@ -28,7 +28,7 @@ _SEVERAL_WORDS = re.compile(r"\w\.|[a-z][A-Z]|[A-Z]{2}[a-z]")
 _LABEL = re.compile(
     r"None|True|False|Note|Hint|Edit|Update|Environment|Versions?|Python|System|Platform|Expected|Actual|Output|Code"
     r"|Traceback|Question|Solution|Example|Steps|Logs?|Info|Warning|Config(?:uration)?s?|PyTorch|TensorFlow|GitHub"
-    rf"|{embedded.PRODUCT_NAME}"
+    rf"|{paddle.PRODUCT_NAME}"
 )
 # An exception that the code names is not the one that was raised: "except KeyError:"
 _CODE_BEFORE = re.compile(r"(?:\b(?:except\*?|raise|class|as|is|in|if|not|or|and|from|import|lambda)|[,=]|->) +$")
@@ -38,7 +38,7 @@ _SOURCE = re.compile(r"(?:-*>|❱)? *\d+\.?(?: |$)|[~^ ]+$|[│└├╭╰┌]|
 _DJANGO_SUMMARY = re.compile(r"Exception Type:\s+(?P<type>[\w.]+)(?:\sat\s.{0,500}?)?\s+Exception Value:")
 # Where another stack starts inside a message
 _INNER_STACK = re.compile(
-    rf"{embedded.NATIVE_STACK}|\sat [\w$.]+\("
+    rf"{paddle.STACK_START}|{torch.STACK_START}|\sat [\w$.]+\("
     r"|\+-[+-]{8}|={8}|During handling of|The above exception|\s(?:\"\"\"|''')"
 )
 
@@ -57,7 +57,7 @@ def exception_in(gap: str, indent: int, expected: str | None = None, is_last: bo
     `expected` is the type that a heading announced. Unless the frame `is_last`, another one follows with no heading
     between, and only a plain exception counts.
     """
-    gap = gap[:LONGEST_SEARCH].partition(embedded.NATIVE_SUMMARY)[0]
+    gap = gap[:LONGEST_SEARCH].partition(paddle.SUMMARY_TITLE)[0]
     if "Exception Type:" in gap and (summary := _DJANGO_SUMMARY.search(gap)):
         return _raised(gap, summary, has_message=True)
     match = _announced(gap, expected) if expected else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from classifier.traces.formats.scanning import LONGEST_FRAME, number, path_start, with_limits
+from classifier.traces.formats.scanning import LONGEST_FRAME, number, path_start, with_next_start
 from classifier.traces.model import Frame
 
 # plain: followed by a line of source. listing: by numbered lines of source. dump: by nothing, innermost first.
@@ -79,7 +79,7 @@ def _listing_frames(text: str) -> Iterator[PythonFrame]:
     patterns = (_IPYTHON_FILE, _IPYTHON_CELL, _PATH_FIRST, _EATEN_CELL, _NO_FILE)
     matches = sorted((match for pattern in patterns for match in pattern.finditer(text)), key=re.Match.start)
     end = 0
-    for match, limit in with_limits(_without_overlaps(matches), text):
+    for match, limit in with_next_start(_without_overlaps(matches), text):
         parts = match.groupdict()
         arrow = _ARROW.search(text, match.end(), min(limit, match.end() + 2 * LONGEST_FRAME))
         start, file = _file_of(match, text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from classifier.traces.formats import embedded
+from classifier.traces.formats.native import paddle
 
 Kind = Literal["traceback", "original", "inner", "thread", "current thread", "chain", "member", "group end"]
 
@@ -26,7 +26,12 @@ _OTHERS: dict[Kind, tuple[re.Pattern[str], ...]] = {
     # +---------------- 2 ----------------
     "member": (re.compile(r"\+(?:-\+)?-{8,20} (?:\d+|\.\.\.) -{8,20}"),),
     "group end": (re.compile(r"\+-{36}(?![-+])"),),
-    "inner": embedded.DEFINITION_TITLES,
+    # The stack at which an operation was defined, in Paddle and in TensorFlow
+    "inner": (
+        re.compile(paddle.DEFINITION_TITLE),
+        re.compile(r"defined at(?::| \(most recent call last\):)"),
+        re.compile("Original stack trace for"),
+    ),
 }
 _LONGEST_TITLE = 120
 

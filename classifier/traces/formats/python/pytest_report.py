@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from classifier.traces.formats.python.exceptions import exception_line
-from classifier.traces.formats.scanning import Format, Found, clues, last_match, message_at, path_start, with_limits
+from classifier.traces.formats.scanning import (
+    Format,
+    FoundTrace,
+    clues,
+    last_match,
+    message_at,
+    path_start,
+    with_next_start,
+)
 from classifier.traces.model import Frame, Link, Trace
 
 _MARK = re.compile(
@@ -39,10 +47,10 @@ class _Failure:
     error_start: int | None = None
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     failure = _Failure()
     source_start = 0
-    for mark, limit in with_limits(_MARK.finditer(text), text):
+    for mark, limit in with_next_start(_MARK.finditer(text), text):
         if mark["error"]:
             failure.error.append(_error_line(text, mark.end(), limit))
             failure.error_start = failure.error_start or mark.start()
@@ -77,7 +85,7 @@ def _add_frame(failure: _Failure, text: str, mark: re.Match[str], source_start: 
     failure.type, failure.end = mark["type"], mark.end()
 
 
-def _finished(failure: _Failure) -> Iterator[Found]:
+def _finished(failure: _Failure) -> Iterator[FoundTrace]:
     is_cut_short = len(failure.frames) > 1 and all(frame.function for frame in failure.frames)
     if not failure.frames or not (failure.error or is_cut_short):
         return
@@ -94,7 +102,7 @@ def _finished(failure: _Failure) -> Iterator[Found]:
     if not name and not any(frame.function for frame in frames):
         return
     trace = Trace("python", name, message, tuple(frames), failure.link)
-    yield Found(
+    yield FoundTrace(
         trace, failure.start, failure.end, failure.start, max(failure.start, failure.error_start or failure.end)
     )
 

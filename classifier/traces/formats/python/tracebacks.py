@@ -11,7 +11,7 @@ from classifier.traces.formats.python.error_above import ErrorAbove, error_above
 from classifier.traces.formats.python.exceptions import Raised, exception_in, exception_line, stray_lines
 from classifier.traces.formats.python.frames import PythonFrame, python_frames
 from classifier.traces.formats.python.headings import Heading, headings
-from classifier.traces.formats.scanning import FENCE, Format, Found, clues, count_lines, last_match
+from classifier.traces.formats.scanning import FENCE, Format, FoundTrace, clues, count_lines, last_match
 from classifier.traces.model import Link, Trace
 
 MOST_STRAY_LINES = 15
@@ -58,7 +58,7 @@ class _Assembler:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.found: list[Found] = []
+        self.found: list[FoundTrace] = []
         self.draft: _Draft | None = None
         self.next_link: Link | None = None
         # Where the last frames that made no trace end
@@ -117,18 +117,20 @@ class _Assembler:
         frames_end = offset + raised.start if raised else draft.frames[-1].end if frames else draft.start
         if kind in ("thread", "current thread") or (kind is None and draft.frames[-1].style == "dump"):
             message = self.fatal_message if kind != "thread" or not self.has_current_thread else None
-            trace = Trace("python", None, message, frames[::-1], draft.link, bystander=kind == "thread")
+            trace = Trace("python", None, message, frames[::-1], draft.link, is_bystander=kind == "thread")
             self.in_dump = True
         else:
             before = self.text[max(0, draft.start - LOOK_BACK) : draft.start]
             error = raised or above
             name = (error.type if error else None) or (draft.heading.announced_type if draft.heading else None)
-            is_ignored, is_subject = bool(_IGNORED.search(before)), bool(above and above.is_in_report)
-            trace = Trace("python", name, error.message if error else None, frames, draft.link, is_ignored, is_subject)
+            is_ignored, is_in_report_fields = bool(_IGNORED.search(before)), bool(above and above.is_in_report)
+            trace = Trace(
+                "python", name, error.message if error else None, frames, draft.link, is_ignored, is_in_report_fields
+            )
             draft.start -= above.distance if above else 0
             self.in_dump = False
         end = offset + raised.end if raised else frames_end
-        self.found.append(Found(trace, draft.start, end, frames_start, frames_end))
+        self.found.append(FoundTrace(trace, draft.start, end, frames_start, frames_end))
 
     def _error_above(self, draft: _Draft) -> ErrorAbove | None:
         if draft.link in ("detail", "thread") or (draft.heading and draft.heading.announced_type):
@@ -191,11 +193,11 @@ class _Assembler:
     def _add_frameless(self, raised: Raised | None, start: int) -> None:
         if raised and not (raised.type or "").endswith("Traceback"):
             trace = Trace("python", raised.type, raised.message, (), self.next_link if self.found else None)
-            self.found.append(Found(trace, start, start + raised.end, start, start))
+            self.found.append(FoundTrace(trace, start, start + raised.end, start, start))
             self.next_link = None
 
 
-def _find(text: str) -> Iterator[Found]:
+def _find(text: str) -> Iterator[FoundTrace]:
     marks = _marks(text)
     assembler = _Assembler(text)
     previous_end = 0
