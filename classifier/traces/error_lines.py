@@ -36,6 +36,7 @@ _OTHER_LINES = {
     clue: re.compile(rf"{start}(?P<message>{message}[^\n]{{0,{LONGEST_MESSAGE}}})")
     for clue, start, message in (
         ("[ERROR]", r"\[ERROR\][ :]*+", ""),
+        (" ERROR ", r"ERROR(?<=[\d\]Z-] ERROR) ++(?:[-|] )?", ""),
         ("ssertion", "", r"[Aa]ssertion\b[^\n]{0,200}?failed"),
         ("Check failed", "", "Check failed"),
         ("Segmentation fault", "", "Segmentation fault"),
@@ -46,8 +47,15 @@ _OTHER_LINES = {
 }
 # Code or a picture, and no message: error: String,   |   error: int = 0   |   error: %s", e)   |   error: ![](a.png)
 _NO_MESSAGE = re.compile(
-    r"\W*+(?:[\w.:<>\[\]|&-]++\W*+)?$(?<![^\0-\x7f])|[\w.\[\]| ]+ = |!\[|<img|https?:|.*[{;]$"
+    r"\W*+(?:[\w.:<>\[\]|&-]++\W*+)?$(?<![^\0-\x7f])|[\w.\[\]| ]+ = |function\b[\w ]*+\(|!\[|<img|https?:|.*[{;]$"
     r"|.*(?:%[sdvw]|\{\w*\})[^\"]*+\"[,)]"
+)
+
+
+# The colon after any name or label that is read here or in `diagnostics`
+_AFTER_ANY_LABEL = re.compile(
+    r":(?!//)(?:(?<=(?:rror|RROR|ning|NING|atal|ATAL|anic|tMet|ound|alid|xist|d by|ause):)|(?<=xception:)"
+    r"|(?<=(?:ror|ion)[` ]:)|(?<=(?:rror|tion)\*\*:)|(?<=\w\]:)(?= )|(?<=[A-Z]\d{4}:)|(?<=[A-Z]\d{3}:))"
 )
 
 
@@ -57,6 +65,15 @@ class PrintedError(NamedTuple):
     message: str
     line: str
     is_warning: bool = False
+
+
+def may_hold_error(text: str) -> bool:
+    """A quick test that most texts fail, which spares them every other search for errors."""
+    if _AFTER_ANY_LABEL.search(text) or "ERROR" in text or " failed" in text:
+        return True
+    if "Segmentation" in text or "undefined " in text:
+        return True
+    return not text.isascii() and any(sign in text for sign in "：错异×▶")
 
 
 def named_errors(text: str) -> list[BareError]:
@@ -90,7 +107,7 @@ def printed_errors(text: str) -> Iterator[PrintedError]:
         if label := _LABEL.search(text, max(0, colon.start() - _LONGEST_LABEL), colon.start()):
             line = _line_from(text, label.start(), colon.end())
             message = line[colon.end() - label.start() :].strip()
-            if _NO_MESSAGE.match(message):
+            if not is_message(message) or text.startswith("[ERROR:", label.start() - 1):
                 continue
             code = label["code"] or label["number"] or label["category"] or ""
             if label["warning"] or label["category"]:
@@ -100,9 +117,13 @@ def printed_errors(text: str) -> Iterator[PrintedError]:
     for clue, pattern in _OTHER_LINES.items():
         for match in pattern.finditer(text) if clue in text else ():
             line = _line_from(text, match.start(), match.start("message"))
-            if not _NO_MESSAGE.match(message := line[match.start("message") - match.start() :]):
+            if is_message(message := line[match.start("message") - match.start() :]):
                 yield PrintedError("", message, line)
     yield from warnings
+
+
+def is_message(after_label: str) -> bool:
+    return not _NO_MESSAGE.match(after_label)
 
 
 def _line_from(text: str, start: int, message_start: int) -> str:

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import Literal
 
@@ -37,7 +37,7 @@ _ENVIRONMENT = re.compile(
     r"(?i)KeyboardInterrupt|SystemExit|SIG(?:INT|KILL|QUIT|TERM)|out of memory|MemoryError|bad_alloc|allocate memory"
     r"|no such file|cannot find the (?:file|path)|(?:not|is) a directory|permission denied|access is denied"
     r"|no space left|broken pipe|timed out|connection (?:refused|reset|aborted)|exit(?:ed with)? (?:status|code)"
-    r"|dependency resolver"
+    r"|dependency resolver|\(os error \d"
 )
 # The words of the messages that interpreters, compilers and shells have built in
 _STOCK_WORDS = frozenset(
@@ -59,6 +59,7 @@ _STOCK_TYPE = re.compile(
     r"(?:Runtime|NullPointer|NullReference|IllegalState|IllegalArgument|InvalidOperation|Argument|IO|ClassCast|Range"
     r"|State|Format|NoMethod|NoSuchMethod|\w*OutOf\w+)?(?:Error|Exception)|SIG[A-Z]+|EXC_\w+|[A-Z]*\d+|[a-z][a-z -]*"
 )
+_VARIES = re.compile(r"(?<![A-Za-z\d])\d|[/\\]")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -74,6 +75,8 @@ class Error:
     line: str
     source: Source
     later_lines: str = field(default="", repr=False)
+    # The report shows the error that this one only passes on.
+    has_cause: bool = False
 
     @cached_property
     def shape(self) -> str:
@@ -102,7 +105,7 @@ class Error:
     @cached_property
     def is_wrapper(self) -> bool:
         """Whether it only says that something else failed, and so reads the same for every cause."""
-        return is_wrapper(self.type, self.message)
+        return self.has_cause or is_wrapper(self.type, self.message)
 
     @property
     def has_specific_type(self) -> bool:
@@ -136,10 +139,9 @@ def list_errors(
     crash: Crash | None, traces: Sequence[Trace], named: Sequence[BareError], prose: str, written: str
 ) -> tuple[Error, ...]:
     """Each error once, the one that identifies the problem first. `written` is the title and text before repair."""
-    raised: list[tuple[Trace, Source]] = [(trace, "crash") for trace in _crash_in_order(crash)]
-    raised += [(trace, "trace") for trace in traces if not trace.is_bystander]
     found = chain(
-        (_error(t.type or "", t.message or "", source) for t, source in raised if t.type or t.message),
+        _errors_of_crash(crash) if crash else (),
+        (_raised(trace, "trace") for trace in traces if (trace.type or trace.message) and not trace.is_bystander),
         (_error(error.type, error.message, "named") for error in named),
         (Error(e.code, e.message, e.line, "warning" if e.is_warning else "printed") for e in printed_errors(prose)),
     )
@@ -149,11 +151,19 @@ def list_errors(
     return tuple(_quotable(error, written) for error in errors[:MOST_ERRORS])
 
 
-def _crash_in_order(crash: Crash | None) -> list[Trace]:
-    if crash is None or crash.root_cause is None:
-        return [crash.trace] if crash else []
-    is_wrapped = crash.root_cause.link in ("cause", "member") or any(part.name == "wrapper" for part in crash.parts)
-    return [crash.root_cause, crash.trace] if is_wrapped else [crash.trace, crash.root_cause]
+def _errors_of_crash(crash: Crash) -> list[Error]:
+    errors = [
+        _raised(trace, "crash") for trace in (crash.trace, crash.root_cause) if trace and (trace.type or trace.message)
+    ]
+    if len(errors) < 2 or crash.root_cause is None:
+        return errors
+    if any(part.name == "wrapper" for part in crash.parts):
+        return [errors[1], replace(errors[0], has_cause=True)]
+    return errors[::-1] if crash.root_cause.link in ("cause", "member") else errors
+
+
+def _raised(trace: Trace, source: Source) -> Error:
+    return _error(trace.type or "", trace.message or "", source)
 
 
 def _error(name: str, message: str, source: Source) -> Error:
@@ -170,6 +180,8 @@ def _distinct(found: Iterable[Error]) -> list[Error]:
             errors.append(error)
         elif errors[place].source == error.source == "named" and error.message.startswith(errors[place].message):
             errors[place] = error  # A title has room only for the start.
+        elif error.source == "printed" and error.message == errors[place].message:
+            errors[place] = replace(errors[place], line=error.line)
     return errors
 
 
@@ -180,13 +192,20 @@ def _repeats(error: Error, earlier: Error) -> bool:
         return error.type == earlier.type
     shorter, longer = sorted((error.message, earlier.message), key=len)
     is_part = error.source not in ("crash", "trace") and (longer.startswith(shorter) or longer.endswith(shorter))
-    # Masking is slow, and messages that start differently seldom have one key.
-    return is_part or (error.message[:3] == earlier.message[:3] and error.key == earlier.key)
+    return is_part or _fixed_words(error.message) == _fixed_words(earlier.message)
+
+
+@lru_cache(maxsize=MOST_CANDIDATES)
+def _fixed_words(message: str) -> str:
+    """The message without its numbers and paths. Within one text that tells a repeat, far quicker than masking."""
+    return " ".join(word for word in message.split() if not _VARIES.search(word)) or message
 
 
 def _quotable(error: Error, written: str) -> Error:
     if error.line in written:
         return error
+    if error.message and error.message in written:
+        return replace(error, line=error.message)
     return replace(error, line=max((_written_start(line, written) for line in (error.line, error.message)), key=len))
 
 

@@ -6,23 +6,26 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from classifier.settings import FrameRules
-from classifier.traces.culprit import culprit_of
-from classifier.traces.frames import ClassifiedFrame, classify_frames, started_script
+from classifier.traces.culprit import culprit_of, is_deliberate_panic, without_panic_hooks
+from classifier.traces.errors import specific_words
+from classifier.traces.frames import ClassifiedFrame, classify_frames, is_example, started_script
 from classifier.traces.main_crash import Incident
 from classifier.traces.messages import message_shape, type_key
 from classifier.traces.model import Crash, Part, Trace
-from classifier.traces.wrappers import is_notice, printed_reason
+from classifier.traces.wrappers import is_wrapper, printed_reason
 
 # Raise this whenever a change in this package gives some text another fingerprint.
-FINGERPRINT_VERSION = 6
+FINGERPRINT_VERSION = 7
 
 MOST_ADDED_WORDS = 3
+MOST_EXAMPLE_FILES = 3
 
 # A message that names its bug wherever it is raised
 _SELF_EXPLANATORY = re.compile(
     r"No module named|cannot import name|module '[\w.]+' has no attribute|Cannot find module"
 )
 _COMMON_FUNCTION = re.compile(r"main|run|init|call|forward|get|load|getitem|setup|handler?|wrapper|process|start")
+_SIGNAL = re.compile(r"SIG[A-Z]+|EXC_|signal \d")
 # Markdown eats tags and underscores, and wrapping moves spaces.
 _FRAGILE = re.compile(r"<\w+>|[\W_]")
 
@@ -54,22 +57,37 @@ def describe_crash(incident: Incident, rules: FrameRules, text: str, start: int)
     beside = [
         trace for trace in (incident.final, incident.root_cause, *incident.details) if trace and trace is not raised
     ]
+    all_frames = [each for trace in beside for each in classify_frames(trace, rules, script)]
+    all_frames += without_panic_hooks(frames) if raised.language == "rust" else frames
     return Crash(
         trace=incident.final,
         root_cause=incident.root_cause,
         culprit=culprit.frame if culprit else None,
         package=culprit.package if culprit else None,
         message_shape=message_shape(raised),
-        frame_keys=_frame_keys([each for trace in beside for each in classify_frames(trace, rules, script)] + frames),
+        frame_keys=_frame_keys(all_frames),
         parts=tuple(parts),
+        in_reporters_code=_is_in_reporters_code(raised, all_frames),
     )
 
 
-def fingerprint_of(crash: Crash) -> str:
-    """Hash the counted parts. The members of a group count in any order, and however often they are repeated."""
+def fingerprint_of(crash: Crash) -> str | None:
+    """Hash the counted parts. The members of a group count in any order, and however often they are repeated.
+
+    A stack with no symbols, and at most a signal, reads like any other such stack, and so gets none.
+    """
+    if all(part.name == "language" or _SIGNAL.match(part.value) for part in crash.parts if part.counted):
+        return None
     counted = {(part.name, _FRAGILE.sub("", part.value).lower()) for part in crash.parts if part.counted}
     lines = sorted(f"{name}={value}" for name, value in counted if value)
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
+
+
+def _is_in_reporters_code(raised: Trace, frames: list[ClassifiedFrame]) -> bool:
+    if programs := [each for each in frames if each.origin in ("own", "library")]:
+        return all(map(is_example, programs)) and len({each.path for each in programs}) <= MOST_EXAMPLE_FILES
+    # Only the runtime's frames are known, and its stock message could come from any program.
+    return bool(frames) and raised.language != "native" and not specific_words(message_shape(raised))
 
 
 def _only_wraps(outer: Trace, inner: Trace, members: Sequence[Trace]) -> bool:
@@ -83,7 +101,9 @@ def _only_wraps(outer: Trace, inner: Trace, members: Sequence[Trace]) -> bool:
         return False
     if (type_key(outer.type), message_shape(outer)) == (name, message_shape(inner)):
         return True
-    return (is_notice(outer) and not is_notice(inner)) or _only_quotes(outer, inner)
+    return (is_wrapper(outer.type, outer.message) and not is_wrapper(inner.type, inner.message)) or _only_quotes(
+        outer, inner
+    )
 
 
 def _only_quotes(outer: Trace, inner: Trace) -> bool:
@@ -98,14 +118,17 @@ def _only_quotes(outer: Trace, inner: Trace) -> bool:
 
 def _parts_of(trace: Trace, culprit: ClassifiedFrame | None, whose: str) -> Iterator[Part]:
     shape = message_shape(trace)
-    if trace.type:
+    # Dart prints many errors without their type, which only Flutter's banner adds.
+    if trace.type and not (trace.language == "dart" and shape):
         yield Part(f"{whose}exception", type_key(trace.type), True, "the kind of failure")
     if shape:
         yield Part(f"{whose}message", shape, True, "names are kept; numbers, addresses and paths are masked")
     if culprit is None:
         return
     name = f"{whose}culprit"
-    if culprit.origin != "own" or not (culprit.file or trace.language == "python"):
+    if is_deliberate_panic(trace) and len(specific_words(shape)) > 1:
+        yield Part(name, culprit.key, False, "only a backtrace shows it, and the message says enough")
+    elif culprit.origin != "own" or not (culprit.file or trace.language == "python"):
         yield Part(name, culprit.key, True, "the innermost frame outside the language and its tools")
     elif _SELF_EXPLANATORY.match(shape) or (shape and not culprit.function and trace.language == "python"):
         yield Part(name, culprit.key, False, "it is the reporter's own script, and the message says enough")

@@ -17,6 +17,17 @@ from classifier.traces.model import Frame, Language, Trace
 
 Origin = Literal["own", "library", "standard", "tool"]
 
+# In lines
+LONGEST_EXAMPLE = 150
+
+# main.rs   |   src/main.rs   |   /tmp/a/b.rs   |   <anon>; but not crates/kiln/src/main.rs
+_EXAMPLE_FILE = re.compile(
+    r"^/(?:\./)?(?:[^/]++|(?:src|packages/\w++)/main\.\w++)$|^/tmp/[^/]++$|/examples?/|/playground/|^/file:.*/main\.dart$"
+)
+# Go's main package, a class in no package, and the names that tutorials use
+_EXAMPLE_FUNCTION = re.compile(r"main(?:[.·]|::)|playground::|[A-Z]\w*+\.[\w<>$]++$|(?:com|org)\.example\.|Program\.")
+_DEPLOYED_SCRIPT = re.compile(r"^/[a-z-]{3,20}:/(?!localhost|127\.)(?<!file:/)|bundle|\.min\.js")
+_SYSTEM_FOLDER = re.compile(r"^/usr/(?:local/)?(?:include|lib)|/\.cargo/|/pkg/mod/|/\.pub-cache/")
 # Installed packages live inside the standard library's folder, so they are looked for first.
 _PRECEDENCE: tuple[Origin, ...] = ("tool", "library", "standard")
 _GLOB_STARTS = {"*/": "/", "*<": "<", "*": "", "": "^/?"}
@@ -38,6 +49,8 @@ _EATEN_INIT = re.compile(r"(?<=[^/_])_init_\.py$")
 _INSTALLED = re.compile(
     r".*(?:/(?:site-packages|dist-packages|node_modules|gems|vendor|registry/src/[^/]+)|\.egg)/(.+)"
 )
+# git/checkouts/kiln-e6f3bb7c2a062968/87bf6b6/src
+_CARGO_REVISION = re.compile(r"-[0-9a-f]{16}/[0-9a-f]{7}(?=/)")
 _STANDARD = re.compile(r".*/lib(?:64)?/(?:python[\d.]+t?/|ruby/[\d.]+/)?(.+)")
 # datasets/src/datasets/load.py   |   flask-main/flask/app.py
 _CHECKOUT = re.compile(r".*/src/([^/]+)/|.*?/([^/-]+)(?:-[^/]*)?/\2/")
@@ -61,6 +74,7 @@ _COMPILER_SUFFIX = re.compile(
     r"::(?:h[0-9a-f]{16}|_[0-9a-f]{12}|v\d).*|\.(?:isra|part|constprop|cold|llvm)\b.*|@.*(?<!\))$"
     r"|(?<=\$)\d+|(?<=\.func)[\d.]+|(?<=__)[\d_]+|(?<=DisplayClass)[\d_]+|[._]\d{3,}|/0x\w+|::\{\{closure\}\}|<(?:cl)?init>"
 )
+_DART_CLOSURE = re.compile(r"(?:\.(?:<[\w ]*+>)?)++$")
 # Ruby's "block (2 levels) in ", and JavaScript's "new "
 _QUALIFIER = re.compile(r"^(?:(?:block|rescue|ensure)(?: \(\d+ levels\))? in |new )+")
 
@@ -110,6 +124,25 @@ def reaches_installed_library(trace: Trace, rules: FrameRules) -> bool:
     return any(_listed_origin(trace.language, path, function, rules) == "library" for path, function in names)
 
 
+def is_example(each: ClassifiedFrame) -> bool:
+    """Whether the frame is plainly in a small program of the reporter's. A project's own files are longer."""
+    if (each.frame.line or 0) > LONGEST_EXAMPLE or each.language == "native":
+        return False
+    if each.language in NAMED_BY_FUNCTION or each.language == "dart":
+        in_example = _EXAMPLE_FILE.search(each.path) and each.language in ("rust", "dart")
+        is_installed = each.language != "dart" and _INSTALLED.match(each.path)
+        return bool(in_example or _EXAMPLE_FUNCTION.match(each.function)) and not is_installed
+    return each.origin == "own" and not _DEPLOYED_SCRIPT.search(each.path)
+
+
+def is_example_file(place: Frame, rules: FrameRules) -> bool:
+    """Whether a place that a compiler names is the reporter's. It is, unless it lies deep in a project or a library."""
+    path = portable_path(place.file or "")
+    if _INSTALLED.match(path) or _SYSTEM_FOLDER.search(path) or _any_of(rules.library).search(path):
+        return False
+    return bool(_EXAMPLE_FILE.search(path)) or (place.line or 0) <= LONGEST_EXAMPLE
+
+
 def _classify(frame: Frame, language: Language, rules: FrameRules, script: str | None) -> ClassifiedFrame:
     path = portable_path(frame.file or frame.binary or "")
     function = function_key(language, frame.function or "")
@@ -127,7 +160,8 @@ def _classify(frame: Frame, language: Language, rules: FrameRules, script: str |
         return ClassifiedFrame(
             frame, origin or ("own" if language == "python" else "standard"), language, path, "", function
         )
-    origin = origin or ("library" if _is_in_checkout(path, script) else "own")
+    is_packaged = path.startswith("/packages/") if language == "dart" else _is_in_checkout(path, script)
+    origin = origin or ("library" if is_packaged else "own")
     file = file_key(path, with_folder=origin == "library")
     return ClassifiedFrame(frame, origin, language, path, file, function, in_script=script in (None, path) or not file)
 
@@ -179,8 +213,9 @@ def _built_in() -> dict[str, dict[str, dict[str, list[str]]]]:
 
 
 def portable_path(file: str) -> str:
-    """The path in lower case, with forward slashes and a leading one, and without a bundle's hash."""
-    return _EATEN_INIT.sub("/__init__.py", _SEPARATORS.sub("/", f"/{without_bundle_hash(file).lower()}"))
+    """The path in lower case, with forward slashes and a leading one, and without a bundle's or a revision's hash."""
+    path = _SEPARATORS.sub("/", f"/{without_bundle_hash(file).lower().replace('package:', 'packages/')}")
+    return _EATEN_INIT.sub("/__init__.py", _CARGO_REVISION.sub("", path) if "/checkouts/" in path else path)
 
 
 def file_key(path: str, with_folder: bool) -> str:
@@ -201,7 +236,9 @@ def file_key(path: str, with_folder: bool) -> str:
 def function_key(language: Language, function: str) -> str:
     """The function's name without compiler suffixes. It is empty for top-level code and nameless functions."""
     if language not in NAMED_BY_FUNCTION:
-        name = re.split(r"[.#]|->|::", _QUALIFIER.sub("", function))[-1]
+        name = re.split(
+            r"[.#]|->|::", _QUALIFIER.sub("", _DART_CLOSURE.sub("", function) if language == "dart" else function)
+        )[-1]
         # Markdown eats underscores, and anything in angle brackets.
         return "" if name.startswith(("<", "{", "?")) else name.strip("_")
     if method := _OBJC_METHOD.search(function):
@@ -219,12 +256,16 @@ def function_key(language: Language, function: str) -> str:
 def package_of(language: Language, path: str, function: str) -> str | None:
     if language in NAMED_BY_FUNCTION and function:
         return _namespace(language, function)
+    if language == "dart" and path.startswith("/packages/"):
+        return path.split("/")[2]
     if inside := _INSTALLED.match(path) or _STANDARD.match(path):
         folders = inside[1].split("/")
         has_owner = folders[0].startswith("@") or language == "php"
         return "/".join(folders[:2]) if has_owner else _VERSION.sub("", folders[0]).removesuffix(".py")
     checkout = _CHECKOUT.match(path)
-    return (checkout[1] or checkout[2]) if checkout else _VERSION.sub("", path.split("/")[-2]) or None
+    if checkout:
+        return checkout[1] or checkout[2]
+    return _VERSION.sub("", path.rpartition("/")[0].removesuffix("/src").rpartition("/")[2]) or None
 
 
 def _namespace(language: Language, function: str) -> str | None:

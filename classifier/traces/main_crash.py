@@ -8,7 +8,7 @@ from itertools import takewhile
 from classifier.settings import FrameRules
 from classifier.traces.frames import reaches_installed_library
 from classifier.traces.model import Trace
-from classifier.traces.wrappers import is_notice
+from classifier.traces.wrappers import is_wrapper
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,11 @@ class Incident:
     details: tuple[Trace, ...] = ()
 
 
-def main_incident(traces: Sequence[Trace], rules: FrameRules, title: str) -> Incident:
-    """Group the traces into crashes, and pick the one that ranks highest. Of equals, the first is taken."""
+def main_incident(traces: Sequence[Trace], rules: FrameRules, title: str, at_end: Sequence[Trace]) -> Incident:
+    """Group the traces into crashes, and pick the one that ranks highest. Of equals, the first is taken.
+
+    `at_end` are the traces in the last lines of a long log. The program outlived those before them.
+    """
     linked: list[list[Trace]] = []
     for trace in traces:
         if trace.link and linked:
@@ -33,7 +36,8 @@ def main_incident(traces: Sequence[Trace], rules: FrameRules, title: str) -> Inc
             linked.append([trace])
     if len(linked) == 1:
         return _incident(linked[0])
-    return max(map(_incident, linked), key=lambda incident: _rank(incident, rules, title))
+    last = set(map(id, at_end))
+    return max(map(_incident, linked), key=lambda it: _rank(it, rules, title, is_at_end=id(it.final) in last))
 
 
 def _incident(traces: list[Trace]) -> Incident:
@@ -50,9 +54,9 @@ def _incident(traces: list[Trace]) -> Incident:
     return Incident(final, None if root_cause is final else root_cause, members, details)
 
 
-def _rank(incident: Incident, rules: FrameRules, title: str) -> tuple[bool, ...]:
+def _rank(incident: Incident, rules: FrameRules, title: str, *, is_at_end: bool) -> tuple[bool, ...]:
     final = incident.final
-    is_aftermath = is_notice(final) and (incident.root_cause is None or is_notice(incident.root_cause))
+    is_aftermath = all(is_wrapper(trace.type, trace.message) for trace in (final, incident.root_cause) if trace)
     # A crash that never leaves the reporter's own code is seldom the one that they came to report.
     is_shared = reaches_installed_library(final, rules)
     names = [trace.type.rpartition(".")[2] for trace in (final, incident.root_cause) if trace and trace.type]
@@ -65,5 +69,6 @@ def _rank(incident: Incident, rules: FrameRules, title: str) -> tuple[bool, ...]
         in_title,
         final.is_in_report_fields,
         bool(final.frames),
+        is_at_end,
         is_shared,
     )

@@ -20,6 +20,10 @@ _MASKS = [
             r"|(?:file|path) specified|encode characters?):? )b?(?:'[^']*+'|\"[^\"]*+\")",
             r"\1<value>",
         ),
+        # The user's text, where Rust cannot slice it: byte index 3 is not a char boundary; it is inside 'é' ...
+        (r"(is not a char boundary|is out of bounds of|when slicing)(?:;| `).*", r"\1"),
+        # A handle's number: Id(2b01f)
+        (r"(?<=Id\()[0-9a-g.]++(?=\))", "<id>"),
         # A link's query holds tokens and times, while its path says what could not be fetched.
         (r"(?<=[\w/])\?[\w%-]+=[^\s'\")]*+", ""),
         # A placeholder for a folder: <venv>/lib, /home/[user]/data, $HOME/data, %TEMP%\a, .../data
@@ -34,7 +38,7 @@ _MASKS = [
             "",
         ),
         # 'C:\My Files\a.txt'   |   /home/ann/a.txt   |   data/train/a.jpg
-        (r"(['\"])(?:[A-Za-z]:[/\\]|~?/|\.\.?[/\\])[^'\"]*+\1", "<path>"),
+        (r"(['\"`])(?:[A-Za-z]:[/\\]|~?/|\.\.?[/\\])[^'\"`]*+\1", "<path>"),
         (r"(?<![^\s'\"(\[=,：])(?:[A-Za-z]:[/\\]|~?/(?=[\w.])|\.\.?[/\\])[^\s'\")\],:]*+", "<path>"),
         (r"(?<![^\s'\"(\[=,：])[\w.-]++(?:[/\\]++[\w-]++)++\.\w{1,8}\b", "<path>"),
         (r"\b0x[0-9a-fA-F]++\b|(?<=\w@)[0-9a-f]{5,8}\b", "<address>"),

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Language = Literal["python", "native", "java", "javascript", "go", "rust", "dotnet", "ruby", "php"]
+# "output" is an error that a tool printed with no stack. It is a crash's trace, but never among a text's traces.
+Language = Literal["python", "native", "java", "javascript", "go", "rust", "dotnet", "ruby", "php", "dart", "output"]
 
 # How a trace relates to the one printed before it.
 Link = Literal[
@@ -71,3 +72,5 @@ class Crash:
     # The frames that matter, named alike on every machine, with recursion collapsed and the innermost last.
     frame_keys: tuple[str, ...]
     parts: tuple[Part, ...]
+    # It never left the reporter's example code or the language's runtime, or it is a compiler's verdict on that code.
+    in_reporters_code: bool = False

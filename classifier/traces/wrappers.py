@@ -1,7 +1,7 @@
-"""Recognise errors that only report a failure elsewhere, and find the reason that was printed beside them.
+"""Recognise wrappers, the errors that only report a failure elsewhere, and find the reason printed beside them.
 
 A launcher says that its child failed, a build tool that the compiler did, and a device that some earlier operation did.
-Such a notice reads the same for every cause, so it cannot identify a crash alone.
+Such a wrapper reads the same for every cause, so it cannot identify a crash alone.
 """
 
 import re
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from classifier.traces.messages import shape_of
 from classifier.traces.model import Trace
 
-LONGEST_NOTICE = 600
+LONGEST_WRAPPER = 600
 FURTHEST_LOGGED_ERROR = 3000
 
 # Raised because the user gave up, or because another process crashed
@@ -43,7 +43,10 @@ _SUMMARY = re.compile(
               (?:\ after\ \d+\ (?:retries|attempts|tries)[^:]*+|\.\ this\ is\ a\ bug.*)?\W*$(?<![)`'"])
             | (?:this\ (?:is|indicates)\ a\ bug|please\ (?:report|file|open|submit))\b
             | (?:process|script)\ (?:didn't\ exit\ successfully|completed\ with\ exit) | subprocess-exited-with-error
-            | failed\ (?:to\ run\ custom\ build\ command|building\ wheel) | (?:found\ )?\d+\ errors?\b )""",
+            | failed\ (?:to\ run\ custom\ build\ command|building\ wheel) | (?:found\ )?\d+\ errors?\b
+            | linking\ with\ \S+\ failed | linker\ command\ failed | ld\ returned\ \d | too\ many\ errors
+            | [^:]{0,60}?\ finished\ with\ \W?exit\ (?:status|code) | failed\ to\ (?:build|compile)\b[^:]*+$
+            | command\ errored\ out | (?:could\ not|failed\ to)\ build\ (?:installable\ )?wheels )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _FAILED_BUILD = re.compile(
@@ -93,35 +96,32 @@ _EXIT = re.compile(
 _FOLDERS = re.compile(r"(?<![\w./-])[\w./-]*/(?=[\w.-]+: No such)")
 
 
-def is_notice(trace: Trace) -> bool:
-    """Whether the error only says that something else failed."""
-    return _is_notice(trace.type or "", trace.message or "")
+def is_wrapper(name: str | None, message: str | None) -> bool:
+    """Whether the error only says that something else failed: another process, or what was printed before it."""
+    return bool(_SUMMARY.match((message or "")[:LONGEST_WRAPPER])) or _is_about_other_process(name or "", message or "")
 
 
-def is_wrapper(name: str, message: str) -> bool:
-    """Whether the error reads the same for every cause: a notice, a summary, or a plea to report a bug."""
-    return bool(_SUMMARY.match(message[:LONGEST_NOTICE])) or _is_notice(name, message)
-
-
-def _is_notice(name: str, message: str) -> bool:
-    message = message[:LONGEST_NOTICE]
+def _is_about_other_process(name: str, message: str) -> bool:
+    message = message[:LONGEST_WRAPPER]
     # A device's error may point to its log too, but no other trace of it follows.
     points_elsewhere = _POINTS_ELSEWHERE.search(message) and not _DEVICE_ERROR.search(message)
     return name.endswith(_AFTERMATH_TYPES) or bool(points_elsewhere)
 
 
 def printed_reason(trace: Trace, text: str, start: int) -> str | None:
-    """The masked reason that the text gives for a notice that begins at `start`. None for any other error."""
+    """The masked reason that the text gives for a wrapper that begins at `start`. None for any other error."""
     return next(filter(None, _reasons(trace, text, start)), None)
 
 
 def _reasons(trace: Trace, text: str, start: int) -> Iterator[str | None]:
-    error = f"{trace.type}: {trace.message or ''}"[:LONGEST_NOTICE]
+    error = f"{trace.type}: {trace.message or ''}"[:LONGEST_WRAPPER]
     if _DEVICE_ERROR.search(error):
         yield _first_reason(_DEVICE_REASONS, text)
     if "Validation" in (trace.type or ""):
         yield _first_reason(_REFUSED_FIELDS, text[start:])
-    is_about_child = is_notice(trace) and trace.type != "KeyboardInterrupt"
+    is_about_child = (
+        _is_about_other_process(trace.type or "", trace.message or "") and trace.type != "KeyboardInterrupt"
+    )
     if is_about_child or _FAILED_BUILD.search(error):
         yield _first_reason(_BUILD_REASONS, text)
     if is_about_child:
@@ -137,10 +137,10 @@ def _first_reason(patterns: tuple[re.Pattern[str], ...], text: str) -> str | Non
 
 
 def _logged_error(above: str) -> str | None:
-    """The first error in the text that is not a notice too."""
+    """The first error in the text that is not a wrapper too."""
     for match in _LOGGED_ERROR.finditer(above):
         error = match["reason"] or match["usage"]
         name, _, message = error.partition(": ")
-        if not _is_notice(name, message):
+        if not is_wrapper(name, message):
             return shape_of(error)
     return None

@@ -171,7 +171,7 @@ def test_a_new_template_is_learned_without_training():
 
 
 def test_an_error_that_many_report_never_becomes_template_text():
-    line = "error: the pyrometer calibration table is newer than this firmware"
+    line = "FirmwareError: the pyrometer calibration table is newer than this firmware"
     tracker = Tracker.sample(*(report(1000 + n, f"Trouble {n}", line) for n in range(12)))
 
     match = tracker.best(report(1020, "Cannot start", line))

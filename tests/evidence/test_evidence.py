@@ -56,7 +56,7 @@ def test_generic_errors_and_printed_text_are_no_reason(theirs, ours):
 
 
 def test_an_error_that_many_unrelated_issues_show_is_no_reason():
-    line = "error: the glaze recipe checksum does not match its catalogue entry"
+    line = "RecipeError: the glaze recipe checksum does not match its catalogue entry"
     others = [report(1001 + n, f"Recipe {n}", line) for n in range(12)]
 
     assert evidence(line, line).error_line == line

@@ -10,6 +10,10 @@ from classifier.traces import read
 
 HERE = Path(__file__).parent
 SAMPLES = {path.stem: path.read_text("utf-8") for path in sorted((HERE / "samples").glob("*.txt"))}
+# Errors that a tool printed with no stack
+PRINTED = {f"printed/{path.stem}": path.read_text("utf-8") for path in sorted(HERE.glob("printed/*.txt"))}
+IPS = (HERE / "samples" / "apple.ips").read_text("utf-8")
+EVERY_SAMPLE = SAMPLES | PRINTED | {"apple-ips": IPS}
 
 
 def snapshot_path(name):
@@ -33,9 +37,11 @@ def as_text(reading):
         lines += ["", f"package: {reading.crash.package}", f"frame keys: {' '.join(reading.crash.frame_keys)}".strip()]
         lines += [f"counted {part.name}: {part.value}" for part in reading.crash.parts if part.counted]
         lines.append(f"fingerprint: {reading.fingerprint}")
-    return "\n".join(lines) + "\n"
+        lines += ["in the reporter's code"] * reading.crash.in_reporters_code
+    lines += [f"{'telling ' * error.is_telling}error ({error.source}): {error.line}" for error in reading.errors]
+    return "\n".join(lines).lstrip() + "\n"
 
 
 if __name__ == "__main__":
-    for name, text in SAMPLES.items():
+    for name, text in EVERY_SAMPLE.items():
         snapshot_path(name).write_text(as_text(read(text)), "utf-8")

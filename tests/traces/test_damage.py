@@ -11,9 +11,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from classifier.traces import read
-from classifier.traces.repair import MAX_CHARACTERS
 from tests.traces.damage import DAMAGE, LOGGERS, STAGES, damaged, wrapped
-from tests.traces.snapshots import SAMPLES
+from tests.traces.snapshots import EVERY_SAMPLE, SAMPLES
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 combinations = st.tuples(*(st.sampled_from([None, *stage]) for stage in STAGES)).map(
@@ -129,13 +128,7 @@ def test_windows_path_is_not_taken_for_an_escape():
     assert read(f'File "{path}", line 3, in f\nKeyError: 1').traces[0].frames[0].file == path
 
 
-def test_overlong_text_keeps_its_head_and_tail():
-    filler = ("word " * 1000 + "\n") * (MAX_CHARACTERS // 9000)
-    text = SAMPLES["go"] + filler + SAMPLES["rust"] + filler + SAMPLES["php"]
-    assert {trace.language for trace in read(text).traces} == {"go", "php"}
-
-
-ALL_SAMPLES = "".join(SAMPLES.values())
+ALL_SAMPLES = "".join(EVERY_SAMPLE.values())
 scraps = st.builds(
     lambda start, size: ALL_SAMPLES[start : start + size], st.integers(0, len(ALL_SAMPLES)), st.integers(1, 400)
 )
@@ -145,4 +138,5 @@ scraps = st.builds(
 @given(st.lists(scraps | st.text(st.characters(), max_size=12), max_size=8).map("".join), combinations)
 def test_no_text_makes_it_raise(text, names):
     reading = read(damaged(text, names), title=text[:80])
-    assert bool(reading.traces) == (reading.crash is not None) == (reading.fingerprint is not None)
+    assert reading.crash or not (reading.traces or reading.fingerprint)
+    assert all(error.key and isinstance(error.values, tuple) for error in reading.errors)

@@ -1,12 +1,12 @@
 import pytest
 
 from classifier.traces import read
-from tests.traces.snapshots import SAMPLES, as_text, snapshot_path
+from tests.traces.snapshots import EVERY_SAMPLE, SAMPLES, as_text, snapshot_path
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", EVERY_SAMPLE)
 def test_sample_reads_as_its_snapshot(name):
-    assert as_text(read(SAMPLES[name])) == snapshot_path(name).read_text("utf-8")
+    assert as_text(read(EVERY_SAMPLE[name])) == snapshot_path(name).read_text("utf-8")
 
 
 def test_one_crash_has_one_fingerprint_in_every_python_format():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from classifier.traces.formats import dotnet, go, java, javascript, php, ruby, rust
+from classifier.traces.formats import dart, dotnet, go, java, javascript, php, ruby, rust
 from classifier.traces.formats.native import android, apple, debuggers, glog, paddle, torch
 from classifier.traces.formats.python import error_above, pytest_report, tracebacks
 from classifier.traces.formats.scanning import FENCE, Format, FoundTrace, count_lines
@@ -28,15 +28,22 @@ FORMATS = (
     dotnet.FORMAT,
     ruby.FORMAT,
     php.FORMAT,
+    dart.FORMAT,
 )
-_CLUES = [(clue, candidate) for candidate in FORMATS for clue in candidate.clues]
+_CLUES_BY_NEED = {
+    need: [(clue, place) for place, each in enumerate(FORMATS) if each.needs is need for clue in each.clues]
+    for need in {each.needs for each in FORMATS}
+}
 
 MOST_LINES_BEFORE_INNER_STACK = 3
 
 
 def formats_in(text: str) -> list[Format]:
     """The formats that the text may hold. For most texts there are none."""
-    return list(dict.fromkeys([candidate for clue, candidate in _CLUES if clue.search(text)]))
+    possible = [clues for need, clues in _CLUES_BY_NEED.items() if need is None or need.search(text)]
+    return [
+        FORMATS[place] for place in sorted({place for clues in possible for clue, place in clues if clue.search(text)})
+    ]
 
 
 def find_traces(text: str, formats: Sequence[Format]) -> list[FoundTrace]:

@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from classifier.traces.formats.scanning import Format, FoundTrace, PrintedFrame, clues, last_match, message_at, stacks
+from classifier.traces.formats.scanning import (
+    NUMBER_AT_COLON,
+    Format,
+    FoundTrace,
+    PrintedFrame,
+    clues,
+    last_match,
+    message_at,
+    stacks,
+)
 from classifier.traces.model import Frame, Trace
 
 # example.org/cache.(*Store).Size(0xc000012345, {0x4a, 0x3})  /srv/cache/store.go:7 +0x17
@@ -47,4 +56,4 @@ def _printed(match: re.Match[str]) -> PrintedFrame:
     return PrintedFrame(match.start(), match.end(), frame)
 
 
-FORMAT = Format(clues(r"\.go:\d"), _find)
+FORMAT = Format(clues(r"\.go:\d"), _find, NUMBER_AT_COLON)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from classifier.traces.formats.scanning import (
+    NUMBER_AT_COLON,
     Format,
     FoundTrace,
     PrintedFrame,
@@ -103,4 +104,5 @@ FORMAT = Format(
         r"@\d+:\d",
     ),
     _find,
+    NUMBER_AT_COLON,
 )

@@ -9,6 +9,7 @@ from classifier.traces.formats.scanning import (
     LONGEST_LEAD,
     LONGEST_MESSAGE,
     MOST_STRAY_LINES,
+    NUMBER_AT_COLON,
     Format,
     FoundTrace,
     clues,
@@ -85,4 +86,4 @@ def _logged(lead: str, start: int, counts_down: bool) -> _Draft:
     return draft
 
 
-FORMAT = Format(clues(r":in\s"), _find)
+FORMAT = Format(clues(r":in\s"), _find, NUMBER_AT_COLON)

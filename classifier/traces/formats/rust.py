@@ -7,6 +7,7 @@ from classifier.traces.formats.scanning import (
     LONGEST_FRAME,
     LONGEST_LEAD,
     LONGEST_MESSAGE,
+    NUMBER_AT_COLON,
     Format,
     FoundTrace,
     PrintedFrame,
@@ -23,24 +24,26 @@ from classifier.traces.formats.scanning import (
 from classifier.traces.model import Frame, Trace
 
 MOST_LINES_BEFORE_BACKTRACE = 12
+DEEPEST_PANIC_HANDLER = 6
 
 # thread 'main' (15296) panicked at   |   task '<main>' failed at   |   rust: upcall fail
 _PANIC = re.compile(
     r"(?:thread|task)\s(?:['<][^\n]{0,200}?['>]\s(?:\(\d+\)\s)?)?(?:panicked|failed)\sat\s"
-    r"|(?:upcall\sfail|(?:panicked|failed)\sat)\s(?=')|panicked\sat\s(?=\S{1,300}\.rs:\d)"
+    r"|(?:upcall\sfail|(?:panicked|failed)\sat)\s(?=')|[Pp]anicked\sat\s(?=\S{1,300}\.rs:\d)"
 )
 _SITE = r"(?P<file>(?:[A-Za-z]:)?(?:[^\s:']{1,300}+|<[\w ]{1,40}>)):(?P<line>\d{1,9})(?::\d+)?"
 # src/main.rs:2:15:  (and then the message; since 1.73)
-_SITE_FIRST = re.compile(rf"{_SITE}:?")
+# A tool that catches its panics may say what it was doing: src/main.rs:2:15 when checking `a.py`: `message`
+_SITE_FIRST = re.compile(rf"{_SITE}(?:\s(?:when|while)\s(?s:.){{1,400}}?:\s`?|:)?")
 # 'message', src/main.rs:2:15
 _SITE_LAST = re.compile(rf"',\s*{_SITE}")
-_AFTER_MESSAGE = re.compile(r"\s(?:note: [Rr]un with|stack backtrace:)")
+_AFTER_MESSAGE = re.compile(r"\s(?:note: [Rr]un with|stack backtrace:|Backtrace:|info: |--> |Found \d+ diag)")
 
 # 4: main::width   |   4:     0x7f2d9ea02cf0 - main::width::hd882173939e2d158
 _FRAME = re.compile(r"(?<!\S)(?P<number>\d{1,4}):\s++(?:(?P<address>0x[0-9a-f]+)(?:\s-\s?)?|(?=[A-Za-z_<]))")
 _FRAME_PLACE = re.compile(rf"\sat\s{_SITE}")
 _TITLE = re.compile(r"[Bb]acktrace:\s*$")
-_PANIC_HANDLER = re.compile(r"begin_unwind|begin_panic|backtrace|panicking")
+_PANIC_HANDLER = re.compile(r"begin_unwind|begin_panic|backtrace|panicking|rust_panic")
 
 # Some programs, the compiler among them, print an error and then panic with a payload that says nothing.
 _REPORTED_ERROR = re.compile(
@@ -48,7 +51,7 @@ _REPORTED_ERROR = re.compile(
     r"(?P<message>.+?)(?= note: |$)",
     re.MULTILINE,
 )
-_EMPTY_PAYLOAD = re.compile(r"Box<(?:dyn )?Any>|Box|~Any|explicit (?:failure|panic)")
+EMPTY_PAYLOAD = re.compile(r"Box<(?:dyn )?Any>|Box|~Any|explicit (?:failure|panic)")
 
 
 def _find(text: str) -> Iterator[FoundTrace]:
@@ -58,7 +61,7 @@ def _find(text: str) -> Iterator[FoundTrace]:
         while waiting and waiting[-1].start < heading.start():
             yield _without_panic(waiting.pop())
         message, site, end = _panic(text, heading.end(), limit)
-        if message and _EMPTY_PAYLOAD.fullmatch(message):
+        if message and EMPTY_PAYLOAD.fullmatch(message):
             error = last_match(
                 _REPORTED_ERROR, text[max(previous_end, heading.start() - LONGEST_LEAD) : heading.start()]
             )
@@ -87,11 +90,12 @@ def _panic(text: str, start: int, limit: int) -> tuple[str | None, Frame | None,
 
 
 def _ending_at(site: Frame | None, frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
-    """Replace the panic handler's frame with the place of the panic.
+    """Replace the innermost frame, if it is a panic handler's, a hook's or nameless, with the place of the panic.
 
     A trace then ends in the same frame whether or not backtraces were switched on.
     """
-    return (*frames[:-1], site) if site and _PANIC_HANDLER.search(frames[-1].function or "") else frames
+    is_handling = any(_PANIC_HANDLER.search(frame.function or "") for frame in frames[-DEEPEST_PANIC_HANDLER:])
+    return (*frames[:-1], site) if site and (is_handling or not frames[-1].function) else frames
 
 
 def _without_panic(stack: Stack) -> FoundTrace:
@@ -123,7 +127,7 @@ def _place(site: re.Match[str], function: str | None) -> Frame:
 
 FORMAT = Format(
     clues(
-        r"panicked\sat\s",
+        r"anicked\sat\s",
         r"failed\sat\s'",
         r"upcall fail",
         r"acktrace:\s",
@@ -131,4 +135,5 @@ FORMAT = Format(
         r"/rustc/(?<=at /rustc/)",
     ),
     _find,
+    NUMBER_AT_COLON,
 )

@@ -16,19 +16,28 @@ LONGEST_FRAME = 2000
 LONGEST_PATH = 400
 MOST_STRAY_LINES = 6
 
+# For `Format.needs`: "a.go:7" or "7: main", "0x7f00", "#7"
+NUMBER_AT_COLON = re.compile(r":(?:\d|(?<=\d:))")
+ADDRESS = re.compile("0x")
+NUMBERED_FRAME = re.compile(r"#\d")
+
 # A line that is no part of a message: a ruler, a prompt, a log entry, a heading, or somebody talking.
 _AFTER_MESSAGE = re.compile(
     r"""^\s*+(?: [-=_*+"'`]{3} | ['"\]}),]+$ | \#+[ \[] | \*\*
                | >>> | \$[ ] | PS[ ] | [A-Z]:\\\S*> | (?:\(\S+\)[ ])?[^\s@]++@\S+[: ] | In[ ]\[
                | \[?\d{4}-\d\d | \[?(?:INFO|WARN\w*|DEBUG|ERROR)\b | [IWE]\d{4}[ ]
-               | Process[ ]finished | Exception[ ]ignored )
+               | \{(?:code|noformat) | Process[ ]finished | Exception[ ]ignored )
       | (?<![\w'"-])(?:I|I'm|I've|[Mm]y|[Tt]hanks?|Any[ ](?:idea|help)s?)[ ](?![=:]) | [?？]$ | 请问|谢谢|麻烦""",
     re.VERBOSE,
 )
 _PATH_START = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]|\.\.?[/\\]")
 
 _SYMBOL_PIECE = re.compile(r"\(anonymous namespace\)|operator ?(?:\(\)|[<>=!-]{1,3}|new|delete)|->|[<>{}( ]")
-_NAMELESS = ("??", "(unknown)", "<unknown", "<signal handler", "(nil)", "0x", "[0x", "+")
+# What stands for a missing symbol. A stripped macOS program's only symbol is its header.
+_NAMELESS = (
+    *("??", "(unknown)", "<unknown", "<signal handler", "(nil)", "0x", "[0x", "+", "<redacted>", "<unresolved>"),
+    *("<deduplicated_symbol>", "___lldb_unnamed_symbol", "_mh_execute_header", "__mh_execute_header"),
+)
 _LONGEST_RETURN_TYPE_WORDS = 4
 
 
@@ -48,6 +57,8 @@ class Format:
     # Quick searches. The text is read only if one of them finds something.
     clues: tuple[re.Pattern[str], ...]
     find: Callable[[str], Iterable[FoundTrace]]
+    # What all its traces hold. Formats share these, so one search that fails spares them all their clues.
+    needs: re.Pattern[str] | None = None
 
 
 def clues(*patterns: str) -> tuple[re.Pattern[str], ...]:
@@ -164,11 +175,15 @@ def message_at(text: str, start: int, limit: int | None = None) -> str | None:
     for line in others:
         if not line.strip() and lines[-1].endswith(":"):
             continue
-        if not line.strip() or _AFTER_MESSAGE.search(line):
+        if not line.strip() or not is_message_line(line):
             break
         lines.append(line.strip())
     message = "\n".join(lines).strip()
     return (message.removesuffix("`") if message.count("`") % 2 else message) or None
+
+
+def is_message_line(line: str) -> bool:
+    return not _AFTER_MESSAGE.search(line)
 
 
 def path_start(text: str, end: int) -> int:

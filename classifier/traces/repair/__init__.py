@@ -4,7 +4,9 @@ Lost line breaks and lost indentation cannot be put back. The formats are read w
 """
 
 import re
+from itertools import islice
 
+from classifier.traces.repair.apple_json import as_text_report
 from classifier.traces.repair.escapes import unescape
 from classifier.traces.repair.line_order import order_by_heading, order_by_time
 from classifier.traces.repair.margins import (
@@ -16,20 +18,48 @@ from classifier.traces.repair.margins import (
 )
 from classifier.traces.repair.wrapping import join_broken_frames, single_space, unwrap
 
-__all__ = ["MAX_CHARACTERS", "cut", "restore_lines", "unescape"]
+__all__ = ["MAX_CHARACTERS", "as_text_report", "restore_lines", "shorten", "unescape"]
 
-MAX_CHARACTERS = 1_000_000
+# In characters
+HEAD, TAIL = 40_000, 64_000
+BEFORE_SIGN, AFTER_SIGN = 8_000, 16_000
+MOST_SIGNS = 4
+MAX_CHARACTERS = HEAD + TAIL + MOST_SIGNS * (BEFORE_SIGN + AFTER_SIGN)
+
+# The surest first
+_CRASH_SIGNS = (
+    *(
+        "Traceback (most",
+        "anicked at",
+        "panic: ",
+        "FATAL EXCEPTION",
+        "Fatal Python error",
+        "fatal error: ",
+        " Crashed:",
+    ),
+    *("Unhandled ", "was thrown", "Exception in thread", "SIGSEGV", "SIGABRT", "Caused by", "Exception:", "rror:"),
+)
 
 _WIDEST_GAP = " " * 24
 _WIDE_GAP = re.compile(_WIDEST_GAP + " +")
 _FENCE = re.compile("````*")
 
 
-def cut(text: str) -> str:
-    """Keep the head and the tail of an overlong text: the question comes first, and the crash last."""
+def shorten(text: str) -> str:
+    """Of a long log, keep the head, the tail, and what surrounds the last sign of each kind of crash between them."""
     if len(text) <= MAX_CHARACTERS:
         return text
-    return f"{text[: MAX_CHARACTERS // 2]}\n\n{text[-MAX_CHARACTERS // 2 :]}"
+    tail = len(text) - TAIL
+    signs = (place for sign in _CRASH_SIGNS if HEAD <= (place := text.rfind(sign)) < tail + BEFORE_SIGN)
+    spans = sorted((place - BEFORE_SIGN, place + AFTER_SIGN) for place in islice(signs, MOST_SIGNS))
+    pieces, start, end = [], 0, HEAD
+    for next_start, next_end in [*spans, (tail, len(text))]:
+        if next_start > end:
+            pieces.append(text[start:end])
+            start = next_start
+        end = max(end, next_end)
+    # An empty code block keeps a trace from running on into the next piece.
+    return "\n```\n```\n".join([*pieces, text[start:]])
 
 
 def restore_lines(text: str) -> str:

@@ -15,8 +15,9 @@ _FRAME_START = re.compile(
       | \d{1,3}\ +[A-Za-z][\w.+-]*+\s+0x[0-9a-f]{8}             # 0   Kiln    0x1023a41c8
       | [\w$.<>]++@[\w./:-]++(?<=\d)$                           # fire@index.android.bundle:412:1093
       | \S++(?<=\):)(?<!\(\):)\ [\w<]\w*+>?$                    # /srv/kiln.py(31): fire
+      | [\w:/.-]++(?<=\.dart)\ \d+:\d+\                         # package:kiln/shelf.dart 18:27  load
       | @\ +0x                                                  # @ 0x7f52c079c9fd
-      | \d{1,4}:?\ +(?:0x[0-9a-f]{4}|[\w<]++::)                 # 4: main::width
+      | \d{1,4}:?\ +(?:0x[0-9a-f]{4}|[\w<]++::|<unknown>|__\w)  # 4: main::width
       | -{1,8}>\ ?\d                                            # ----> 2 print(x)
       | Cell\ In\ ?\[
       | goroutine\ \d+\ \[
@@ -27,7 +28,7 @@ _FRAME_START = re.compile(
     re.VERBOSE,
 )
 # Every frame has one of these, and they are far quicker to look for.
-_FRAME_CLUE = re.compile(r"File |at |#\d|0x|::|-> ?\d|Cell In|goroutine|task '|thread '|:\d|\d\): ")
+_FRAME_CLUE = re.compile(r"File |at |#\d|0x|::|-> ?\d|Cell In|goroutine|task '|thread '|:\d|\d\): |: [<_]")
 
 # The start of any other line that a runtime prints: a heading, or an exception
 HEADING_START = re.compile(

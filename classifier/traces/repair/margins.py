@@ -29,6 +29,7 @@ _PLAIN_PREFIX = re.compile(
       | (?:ERROR|INFO|WARNING)\ \d\d-\d\d\ [\d:]{8}\ \[?[\w.]{1,60}:\d+\]
       | [A-Z][a-z]{2}\ [\ \d]?\d\ [\d:]{8}\ [\w.-]{1,60}\ [\w.-]{1,60}\[\d+\]:
       | \d\d-\d\d\ [\d:.]{12}\ +\d+\ +\d+\ [VDIWEF]\ [\w.]{1,60}\ *: | \#\d{1,3}\ \d{1,4}\.\d{1,3}
+      | (?:[VDIWEF]/)?flutter\ *+(?:\(\ *+\d+\))?:
       | \[rank\d+\]: | [\w-]{1,60}[-_]\d{1,2}\ {1,20}\| | \((?:\w{1,60}\ )?pid=\d+[^()]{0,40}\)
     )(?:\ |$))++""",
     re.VERBOSE,
@@ -74,6 +75,13 @@ def strip_borders(lines: list[str]) -> list[str]:
             line = line[border.end() :]
         stripped.append(line[:-1].rstrip() if line.endswith(("│", "┃")) else line)
     return stripped
+
+
+def without_plain_margin(line: str) -> str:
+    """Remove quote marks and a prefix that is plain in any log, for output that has no frames to learn from."""
+    line = line.lstrip("> ")
+    prefix = _PLAIN_PREFIX.match(line)
+    return line[prefix.end() :] if prefix else line
 
 
 def log_prefix(lines: list[str]) -> re.Pattern[str]:

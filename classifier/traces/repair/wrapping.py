@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise
 
 from classifier.traces.repair.landmarks import FURTHEST_FRAME_START, HEADING_START, frame_start, starts_with_frame
 
@@ -65,10 +65,11 @@ def unwrap(lines: list[str], log_prefix: re.Pattern[str]) -> list[str]:
         (len(line) for line in widest_first if " " in line.strip() and frame_start(line) is not None), 0
     )
     shortest = widest_frame - LOST_INDENT if widest_frame > WIDEST_WORD_WRAP else 1
+    near = ((place, lines[place - 1], lines[place]) for place in _near_frames(lines))
     breaks = {
         place: (line, following)
-        for place, (line, following) in enumerate(pairwise(lines), 1)
-        if len(line) >= shortest and _may_continue(line, following, log_prefix) and _is_near_frame(lines, place)
+        for place, line, following in near
+        if len(line) >= shortest and _may_continue(line, following, log_prefix)
     }
     at_edge = _breaks_at_edge(breaks, widest_frame, lines)
     between_words = _breaks_between_words(breaks, widest_frame)
@@ -77,13 +78,18 @@ def unwrap(lines: list[str], log_prefix: re.Pattern[str]) -> list[str]:
     return "".join(glue.get(place, "\n") + line for place, line in enumerate(lines)).split("\n")[1:] if glue else lines
 
 
-def _is_near_frame(lines: list[str], place: int) -> bool:
-    """Whether a frame stands near this line. Code and prose have lines of one length by chance."""
-    before = lines[max(0, place - NEAR) : place][::-1]
-    for side in (before, lines[place : place + NEAR]):
-        if any(frame_start(line) is not None for line in takewhile(lambda line: "```" not in line, side)):
-            return True
-    return False
+def _near_frames(lines: list[str]) -> list[int]:
+    """The lines that a frame stands near, in its code block. Code and prose have lines of one length by chance."""
+    near: set[int] = set()
+    block_start = 0
+    for is_fence, group in groupby(lines, key=lambda line: "```" in line):
+        block = list(group)
+        block_end = block_start + len(block)
+        for place, line in enumerate(() if is_fence else block, block_start):
+            if frame_start(line) is not None:
+                near.update(range(max(block_start, place - NEAR + 1), min(block_end, place + NEAR) + 1))
+        block_start = block_end
+    return sorted(near - {0, len(lines)})
 
 
 def _breaks_at_edge(breaks: dict[int, tuple[str, str]], widest_frame: int, lines: list[str]) -> dict[int, str]:

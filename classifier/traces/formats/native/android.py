@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from classifier.traces.formats.scanning import (
+    NUMBERED_FRAME,
     Format,
     FoundTrace,
     PrintedFrame,
@@ -50,4 +51,4 @@ def _printed_frames(text: str) -> Iterator[PrintedFrame]:
         yield PrintedFrame(match.start(), (named or match).end(), frame, int(match["number"]))
 
 
-FORMAT = Format(clues(r"#\d\d\s+pc\s"), _find)
+FORMAT = Format(clues(r"#\d\d\s+pc\s"), _find, NUMBERED_FRAME)

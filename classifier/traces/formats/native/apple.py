@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from classifier.traces.formats.native.reasons import failure_reason
 from classifier.traces.formats.scanning import (
+    ADDRESS,
     Format,
     FoundTrace,
     PrintedFrame,
@@ -21,7 +22,7 @@ from classifier.traces.model import Frame, Trace
 
 # 0   Kiln Studio    0x1023a41c8 fire + 56 (kiln.c:71)   |   1   Kiln    0x00000001023a3f10 0x102390000 + 81680
 _FRAME = re.compile(
-    r"(?<!\S)(?P<number>\d{1,3}) ++(?P<binary>[A-Za-z_?][\w.+?-]*+(?: [A-Za-z(][\w.()-]*+){0,3})"
+    r"(?<!\S)(?P<number>\d{1,3}) ++(?P<binary>(?:[^\W\d]|\?)[\w.+?-]*+(?: (?!0x)[\w(][\w.()-]*+){0,3})"
     r"\s++0x[0-9a-f]{3,16}\s++(?=\S)"
 )
 _SYMBOL = re.compile(
@@ -38,6 +39,7 @@ _THREAD = re.compile(
 _EXCEPTION_TYPE = re.compile(
     r"(?:Exception\s[Tt]ype:\s+|(?m:^)(?=EXC_))(?P<message>(?P<type>(?:EXC_|SIG)\w+)(?:\s\([A-Z ]+\))?)"
 )
+_REASON_FIELD = re.compile(r"Exception\sReason:\s++(?P<message>[^\n]{1,1000})")
 # *** Terminating app due to uncaught exception 'NSRangeException', reason: 'index 3 beyond bounds'
 _THROWN = re.compile(
     r"uncaught\sexception\s'(?P<type>\w+)',\sreason:\s'(?P<message>[^\n]{1,1000}?)(?:'\s\*{3}|'?$)", re.M
@@ -71,7 +73,9 @@ def _error(lead: str) -> tuple[str | None, str | None]:
     if thrown := last_match(_THROWN, lead):
         return thrown["type"], thrown["message"]
     reason, signal = failure_reason(lead), last_match(_EXCEPTION_TYPE, lead)
-    message = "\n\n".join(filter(None, (reason.message if reason else None, signal and signal["message"]))) or None
+    field = last_match(_REASON_FIELD, lead)
+    said = field["message"] if field else reason.message if reason else None
+    message = "\n\n".join(filter(None, (said, signal and signal["message"]))) or None
     return (reason.type if reason else None) or (signal["type"] if signal else None), message
 
 
@@ -83,7 +87,7 @@ def _printed_frames(text: str) -> Iterator[PrintedFrame]:
     for match, limit in with_next_start(_FRAME.finditer(text), text):
         if symbol := _SYMBOL.match(rest_of_line(text, match.end(), limit)):
             name, binary = symbol["name"], match["binary"]
-            is_stripped = name.startswith("0x") or name == binary
+            is_stripped = name.startswith(("0x", "_mh_execute_header", "__mh_execute_header")) or name == binary
             function = None if is_stripped else _function(name)
             offset = (
                 int(symbol["offset"], 16 if "x" in symbol["offset"] else 10)
@@ -99,4 +103,4 @@ def _function(symbol: str) -> str | None:
     return symbol if symbol.endswith("]") or "[" in symbol[:8] else function_name(_SWIFT_QUALIFIER.sub("", symbol))
 
 
-FORMAT = Format(clues(r"0x[0-9a-f]{3,16} (?!in |- )[^\n]{1,300}? \+ \d", r"Thread \d+ Crashed"), _find)
+FORMAT = Format(clues(r"0x[0-9a-f]{3,16} (?!in |- )[^\n]{1,300}? \+ \d", r"Thread \d+ Crashed"), _find, ADDRESS)

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from classifier.traces.formats.native.reasons import Reason, failure_reason
 from classifier.traces.formats.scanning import (
+    ADDRESS,
     FENCE,
     LONGEST_FRAME,
+    NUMBERED_FRAME,
     Format,
     FoundTrace,
     PrintedFrame,
@@ -104,7 +106,7 @@ def _printed_frames(text: str) -> Iterator[PrintedFrame]:
         yield PrintedFrame(match.start(), match.end() + len(body), frame, int(match["number"]))
 
 
-FORMAT = Format(clues(r"#\d+:?\s+0x", r"#0\s+\S+ \("), _find)
+FORMAT = Format(clues(r"#\d+:?\s+0x", r"#0\s+\S+ \("), _find, NUMBERED_FRAME)
 
 
 def _find_faulthandler(text: str) -> Iterator[FoundTrace]:
@@ -116,4 +118,4 @@ def _faulthandler_frame(match: re.Match[str]) -> PrintedFrame:
     return PrintedFrame(match.start(), match.end(), Frame(None, None, match["function"], match["binary"]))
 
 
-FAULTHANDLER_FORMAT = Format(clues(r"Binary\sfile\s\""), _find_faulthandler)
+FAULTHANDLER_FORMAT = Format(clues(r"Binary\sfile\s\""), _find_faulthandler, ADDRESS)

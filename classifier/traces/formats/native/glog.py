@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from classifier.traces.formats.native.reasons import failure_reason, uncaught_exception
 from classifier.traces.formats.scanning import (
+    ADDRESS,
     Format,
     FoundTrace,
     PrintedFrame,
@@ -49,4 +50,4 @@ def _with_reason(stack: Stack) -> FoundTrace:
     return stack.found(Trace("native", None, heading["message"].strip() if heading else None, stack.frames), heading)
 
 
-FORMAT = Format(clues(r"@\s+0x"), _find)
+FORMAT = Format(clues(r"@\s+0x"), _find, ADDRESS)

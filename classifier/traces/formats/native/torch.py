@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from classifier.traces.formats.native.reasons import Reason, failure_reason, uncaught_exception
 from classifier.traces.formats.scanning import (
+    NUMBERED_FRAME,
     Format,
     FoundTrace,
     PrintedFrame,
@@ -70,4 +71,4 @@ def _logged_error(lead: str) -> Reason | None:
     return failure_reason(above) or Reason(title, None, message_at(line, 0))
 
 
-FORMAT = Format(clues(r"frame\s#\d"), _find)
+FORMAT = Format(clues(r"frame\s#\d"), _find, NUMBERED_FRAME)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from classifier.traces.formats.python.exceptions import exception_line
 from classifier.traces.formats.scanning import (
+    NUMBER_AT_COLON,
     Format,
     FoundTrace,
     clues,
@@ -107,4 +108,4 @@ def _finished(failure: _Failure) -> Iterator[FoundTrace]:
     )
 
 
-FORMAT = Format(clues(r"\.py:\d+:(?:\s+in\b| *\n| *$| _| [A-Z]\w+(?![\w:]))"), _find)
+FORMAT = Format(clues(r"\.py:\d+:(?:\s+in\b| *\n| *$| _| [A-Z]\w+(?![\w:]))"), _find, NUMBER_AT_COLON)
