@@ -156,7 +156,7 @@ def _carry_on(diagnostic: Diagnostic, line: str) -> bool:
         diagnostic.label = diagnostic.label or ((underline["label"] or " ") if "^" in line else "")
     elif _REMARK.match(line) or not is_message_line(line):
         return False
-    elif _ONLY_A_POSITION.search(last):
+    elif diagnostic.source and _ONLY_A_POSITION.search(last):
         _add_cause(diagnostic, line)
     elif follows_message and diagnostic.place and not last.endswith((":", ",")):
         diagnostic.source = line

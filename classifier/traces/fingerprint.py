@@ -84,10 +84,13 @@ def fingerprint_of(crash: Crash) -> str | None:
 
 
 def _is_in_reporters_code(raised: Trace, frames: list[ClassifiedFrame]) -> bool:
-    if programs := [each for each in frames if each.origin in ("own", "library")]:
-        return all(map(is_example, programs)) and len({each.path for each in programs}) <= MOST_EXAMPLE_FILES
-    # Only the runtime's frames are known, and its stock message could come from any program.
-    return bool(frames) and raised.language != "native" and not specific_words(message_shape(raised))
+    programs = [each for each in frames if each.origin in ("own", "library") or each.is_installed]
+    if not programs:
+        # A panic may name only the runtime's own file, and its stock message could come from any program.
+        return bool(frames) and raised.language in ("rust", "go") and not specific_words(message_shape(raised))
+    # A Python program starts with top-level code. Without that, this is the end of a longer traceback.
+    is_whole = raised.language != "python" or any(not each.function for each in programs)
+    return is_whole and all(map(is_example, programs)) and len({each.path for each in programs}) <= MOST_EXAMPLE_FILES
 
 
 def _only_wraps(outer: Trace, inner: Trace, members: Sequence[Trace]) -> bool:

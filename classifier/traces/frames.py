@@ -26,7 +26,8 @@ _EXAMPLE_FILE = re.compile(
 )
 # Go's main package, a class in no package, and the names that tutorials use
 _EXAMPLE_FUNCTION = re.compile(r"main(?:[.·]|::)|playground::|[A-Z]\w*+\.[\w<>$]++$|(?:com|org)\.example\.|Program\.")
-_DEPLOYED_SCRIPT = re.compile(r"^/[a-z-]{3,20}:/(?!localhost|127\.)(?<!file:/)|bundle|\.min\.js")
+# A site's script, a bundle, or a file in a cache, whose folder is named by a hash
+_DEPLOYED_SCRIPT = re.compile(r"^/[a-z-]{3,20}:/(?!localhost|127\.)(?<!file:/)|bundle|\.min\.js|/[0-9a-f]{32,}/")
 _SYSTEM_FOLDER = re.compile(r"^/usr/(?:local/)?(?:include|lib)|/\.cargo/|/pkg/mod/|/\.pub-cache/")
 # Installed packages live inside the standard library's folder, so they are looked for first.
 _PRECEDENCE: tuple[Origin, ...] = ("tool", "library", "standard")
@@ -98,6 +99,10 @@ class ClassifiedFrame:
         return None if is_script else package_of(self.language, self.path, self.function)
 
     @property
+    def is_installed(self) -> bool:
+        return bool(_INSTALLED.match(self.path))
+
+    @property
     def key(self) -> str:
         return f"{self.file}:{self.function}" if self.file and self.function else self.file or self.function
 
@@ -126,13 +131,13 @@ def reaches_installed_library(trace: Trace, rules: FrameRules) -> bool:
 
 def is_example(each: ClassifiedFrame) -> bool:
     """Whether the frame is plainly in a small program of the reporter's. A project's own files are longer."""
-    if (each.frame.line or 0) > LONGEST_EXAMPLE or each.language == "native":
+    if (each.frame.line or 0) > LONGEST_EXAMPLE or each.language == "native" or each.is_installed:
         return False
     if each.language in NAMED_BY_FUNCTION or each.language == "dart":
-        in_example = _EXAMPLE_FILE.search(each.path) and each.language in ("rust", "dart")
-        is_installed = each.language != "dart" and _INSTALLED.match(each.path)
-        return bool(in_example or _EXAMPLE_FUNCTION.match(each.function)) and not is_installed
-    return each.origin == "own" and not _DEPLOYED_SCRIPT.search(each.path)
+        is_in_example = each.language in ("rust", "dart") and _EXAMPLE_FILE.search(each.path)
+        return bool(is_in_example or _EXAMPLE_FUNCTION.match(each.function))
+    file = each.frame.file or ""
+    return each.origin == "own" and not _DEPLOYED_SCRIPT.search(each.path) and without_bundle_hash(file) == file
 
 
 def is_example_file(place: Frame, rules: FrameRules) -> bool:

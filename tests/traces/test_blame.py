@@ -59,7 +59,7 @@ def test_an_error_that_was_printed_before_a_panic_is_one_crash_with_or_without_a
 
 
 def python(*places):
-    frames = "".join(f'  File "{file}", line {line}, in fire\n' for file, line in places)
+    frames = "".join(f'  File "{file}", line {line}, in <module>\n' for file, line in places)
     return f"Traceback (most recent call last):\n{frames}TypeError: too hot"
 
 
@@ -73,6 +73,8 @@ def go(function, line):
         (python(("/home/user/bowl.py", 4)), True),
         (python(("<stdin>", 1), ("/usr/lib/python3.12/typing.py", 900)), True),
         (python(("/home/user/bowl.py", 4), ("/v/site-packages/kiln/firing.py", 12)), False),
+        (python(("/home/user/bowl.py", 4), (f"/home/user/.cache/{'3f' * 20}/recipe.py", 12)), False),
+        (python(("/home/user/bowl.py", 4)).replace("<module>", "fire"), False),
         (python(("/opt/Kiln Studio/studio.py", 1400)), False),
         ("thread 'main' panicked at src/main.rs:8:5:\ntoo hot", True),
         ("thread 'main' panicked at crates/kiln/src/main.rs:8:5:\ntoo hot", False),
