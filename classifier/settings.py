@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,16 @@ class LabelPolicy:
     deny: tuple[str, ...] = ()
     # Of the labels that match any pattern of one family, at most one applies to an issue.
     families: tuple[tuple[str, ...], ...] = ()
+    # Whether labels that are news get a comment of their own. With "always", any that is sure enough does.
+    comment_alone: bool | Literal["always"] = True
+
+
+@dataclass(frozen=True, slots=True)
+class Bars:
+    """How sure the bot must be that a match is worth linking, and that it is the same problem, to say so."""
+
+    related: float = 0.6
+    duplicate: float = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,4 +59,5 @@ class Encoder(Protocol):
 class Settings:
     labels: LabelPolicy = LabelPolicy()
     frames: FrameRules = FrameRules()
+    bars: Bars = Bars()
     encoder: Encoder | None = None

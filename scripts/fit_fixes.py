@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from classifier.fixes import find_solution
-from classifier.fixes.features import Features, features_of
-from classifier.fixes.parsing import parse_thread
+from classifier.fixes.threads.features import Features, features_of
+from classifier.fixes.threads.parsing import parse_thread
+from classifier.fixes.threads.solution import find_solution
 from classifier.issues import Comment, Issue
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "classifier" / "fixes" / "weights.json"
@@ -120,8 +120,8 @@ class Outcome:
 
 def outcomes_of(examples: Sequence[Example], weights: dict[str, float]) -> Iterator[Outcome]:
     for example in examples:
-        if solution := find_solution(example.thread, weights):
-            yield Outcome(example, example.is_solution[solution.comment], solution.shown)
+        if solution := find_solution(example.thread, parse_thread(example.thread), weights):
+            yield Outcome(example, example.is_solution[solution.comment.position], solution.is_likely)
 
 
 def cross_validated(examples: Sequence[Example]) -> Iterator[Outcome]:

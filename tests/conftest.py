@@ -57,6 +57,7 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.delenv(variable)
     monkeypatch.setenv("DEJABUG_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DEJABUG_CONFIG", str(tmp_path / "config.yaml"))
+    monkeypatch.setenv("DEJABUG_SEMANTIC_MODEL", "off")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("COLUMNS", "200")
     # The other tests would starve a training of lower priority.

@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 from bot.actions.alert import Alert
 from bot.actions.comment import LONGEST_DELAY
 from bot.actions.handler import ActionContext
-from bot.answer import Answer
 from bot.base.repo_names import forge_of
 from bot.config import Config
 from bot.config.chat import ChannelConfig, Topic, hears_of
@@ -17,6 +16,7 @@ from bot.forges.errors import BadTokenError, ForgeError
 from bot.store import actions, issue_labels, repos, suggestions, threads
 from bot.store.actions import NO_ISSUE, Cause
 from bot.store.repos import Repo
+from classifier.answer import Answer
 from classifier.issues import Issue
 from classifier.patterns import matches_any
 
@@ -98,11 +98,10 @@ def plan_digests(context: ActionContext, name: str) -> None:
 
 
 def _regressed(answer: Answer) -> str | None:
-    """With no version, the report may as well come from before the fix."""
-    if not (answer.standing and answer.standing.kind == "regression" and answer.standing.reporter_version):
+    if not (answer.standing and answer.standing.kind == "regression"):
         return None
-    if fixing := answer.likely_change:
-        return f"fix {fixing.change.number}"
+    if answer.change:
+        return f"fix {answer.change.number}"
     return f"issue {answer.duplicate.issue.number}" if answer.duplicate else None
 
 

@@ -8,16 +8,15 @@ from sqlalchemy import Connection
 from bot.actions.assignment import Assign
 from bot.actions.comment import Comment, Question, Withdrawal
 from bot.actions.label import AddLabel
-from bot.answer import Answer
 from bot.answer.storage import cited_by
 from bot.comment import Composer
 from bot.comment.quoting import code
-from bot.decision import Decision, Silence
+from bot.decision import Decision, Skip
 from bot.store import actions, citations, issue_labels, pins, replies, repos
 from bot.store.actions import COMMENT_KINDS, LABEL_KINDS, UNSENT, Action, Cause, Status
 from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
-from classifier.fixes.sources import pull_requests
+from classifier.answer import Answer
 from classifier.issues import Issue
 from classifier.traces import Reading
 
@@ -34,14 +33,14 @@ class Planner:
 
     def plan(self, decision: Decision) -> None:
         status = self._status(is_sure=decision.is_sure or decision.withdraws)
-        self._drop_outdated_replies(decision.answer.reply)
+        self._drop_outdated_replies(decision.answer.reply.text if decision.answer.reply else None)
         must_retract = actions.must_retract(self._db, self._repo, self._issue.number)
         if must_retract and not (decision.comment and status == "pending"):
             # Deleted text comes off the forge in any mode, but nothing new goes there unapproved.
             self._drop(self._comments, REPLACED)
             self.withdraw(decision.answer.reading, "pending")
-        if decision.silence is Silence.CLOSED:
-            self._drop([action for action in self._logged if action.status == "held"], Silence.CLOSED)
+        if decision.silence is Skip.CLOSED:
+            self._drop([action for action in self._logged if action.status == "held"], Skip.CLOSED)
         if decision.is_skipped:
             return
         self._plan_labels(decision.labels_to_apply, status)
@@ -139,25 +138,25 @@ class Planner:
         return any(code(name) in posted[-1].content for name in self._issue.labels)
 
     def _comment(self, decision: Decision, status: Status, cause: Cause) -> None:
-        assert decision.comment and decision.said
-        db, said = self._db, decision.said
+        assert decision.comment
+        db, said = self._db, decision.answer
         comment = (Question if said.asks else Comment)(markdown=decision.comment)
         action_id = actions.add(db, self._repo, self._issue.number, comment, status, cause)
         for citation in self._citations(said):
             citations.add(db, action_id, citation)
-        if said.change and (source := repos.find(db, said.change.repo)):
-            citations.add_project_item(db, action_id, source, "change", said.change.change.number)
-        if said.section:
-            citations.add_project_item(db, action_id, self._repo, "page", said.section.path)
+        if said.change and said.change.number and (source := repos.find(db, said.change.repo)):
+            citations.add_project_item(db, action_id, source, "change", said.change.number)
+        if said.section and said.section.key:
+            citations.add_project_item(db, action_id, self._repo, "page", said.section.key)
         if said.reply:
-            holders = pins.holders_of(db, said.reply) if said.is_pinned else []
+            holders = pins.holders_of(db, said.reply.text)
             source = repos.by_id(db, holders[0]) if holders and self._repo.id not in holders else self._repo
-            citations.add_project_item(db, action_id, source, "reply", _digest(said.reply))
+            citations.add_project_item(db, action_id, source, "reply", _digest(said.reply.text))
 
     def _citations(self, said: Answer) -> list[Citation]:
         quoted: dict[tuple[str, int], str | None] = dict.fromkeys(cited_by(said))
-        if (fix := said.fix) and fix.source.kind != pull_requests.KIND:
-            quoted[fix.repo, fix.thread.number] = fix.source.id or NO_ID
+        if (fix := said.fix) and fix.source == "thread" and fix.number is not None:
+            quoted[fix.repo, fix.number] = fix.key or NO_ID
         found = ((repos.find(self._db, name), number, comment_id) for (name, number), comment_id in quoted.items())
         return [Citation(source, number, comment_id) for source, number, comment_id in found if source]
 

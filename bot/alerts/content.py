@@ -20,7 +20,7 @@ from bot.store.repos import Repo
 from bot.triage.owners import Owners
 from bot.triage.stored_answers import with_text
 from classifier.issues import Issue
-from classifier.traces import read
+from classifier.report import Report
 
 MOST_LISTED = 5
 PERIODS = {"daily": timedelta(days=1), "weekly": timedelta(weeks=1)}
@@ -52,7 +52,7 @@ class Content:
         if not (group := group_with(self.db, self.repo, issue.number, self.now)):
             return
         yield self.words.line("surge", repo=self.repo.path, count=group.this_week)
-        crash = read(issue.body, self.config.repo(self.repo.name).frame_rules, issue.title).crash
+        crash = Report(issue, self.repo.project, self.config.repo(self.repo.name).frame_rules).reading.crash
         if crash and crash.trace.type and crash.culprit and crash.culprit.function:
             yield self.words.line("crash", error=one_line(crash.trace.type), function=one_line(crash.culprit.function))
         yield from self._issues([report.number for report in reversed(group.reports)][: group.this_week])
@@ -69,10 +69,10 @@ class Content:
         yield self.words.line("regression", repo=self.repo.path)
         yield from self._issues([issue.number])
         yield self.words.line("runs", version=one_line(answer.standing.reporter_version or ""))
-        if answer.likely_change:
-            yield change_line(answer.likely_change, self.words)
+        if answer.change:
+            yield change_line(answer.change, self.words)
         elif match := answer.duplicate:
-            yield self.words.line("original", match.issue.url, title=titled(match.issue.number, match.issue.title))
+            yield self.words.line("original", match.issue.url, title=titled(match.issue.number, match.title))
         yield from self._owner(issue)
 
     def _area(self, issue: Issue, label: str) -> Iterator[Line]:

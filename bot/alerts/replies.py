@@ -3,36 +3,36 @@
 from collections.abc import Iterator
 
 from bot.alerts.wording import Words, one_line, titled
-from bot.answer import Answer
 from bot.base.repo_names import path_of
 from bot.chat.message import Line
 from bot.comment.quoting import cleaned
-from classifier.answers import FixingChange
+from classifier.answer import Answer
+from classifier.fixes.model import Fix
 
 LONGEST_QUOTE = 1200
 
 
 def reply_lines(answer: Answer, words: Words) -> Iterator[Line]:
-    for match in answer.likely_matches:
-        title = titled(match.issue.number, match.issue.title, path_of(match.repo))
+    for match in answer.named_matches:
+        title = titled(match.issue.number, match.title, path_of(match.repo))
         state = words.text("closed" if match.issue.is_closed else "open")
         yield words.line("known" if match is answer.duplicate else "related", match.issue.url, title=title, state=state)
     if answer.change:
         yield change_line(answer.change, words)
     if answer.reply:
-        yield from (words.line("answer"), _quote(answer.reply))
+        yield from (words.line("answer"), _quote(answer.reply.text))
     elif section := answer.section:
-        yield from (words.line("docs", section.url, title=one_line(section.heading)), _quote(section.text))
+        yield from (words.line("docs", section.url, title=one_line(section.title)), _quote(section.text))
     elif fix := answer.fix:
-        lead = words.line("worked" if fix.confirmed_by else "suggested", fix.source.link, title=f"#{fix.thread.number}")
-        yield from (lead, _quote(fix.source.text))
+        yield words.line("worked" if fix.confirmed_by else "suggested", fix.url, title=f"#{fix.number}")
+        yield from [_quote(fix.text)] if fix.text else []
 
 
-def change_line(fixing: FixingChange, words: Words) -> Line:
-    key = {"fix_pending": "under way", "unreleased": "unreleased"}.get(fixing.standing.kind)
-    change, release = fixing.change, one_line(fixing.release or "")
+def change_line(fix: Fix, words: Words) -> Line:
+    key = {"fix_pending": "under way", "unreleased": "unreleased"}.get(fix.standing.kind if fix.standing else "")
+    release = one_line(fix.release or "")
     key = key or ("released" if release else "fix")
-    return words.line(key, change.url, title=titled(change.number, change.title), release=release)
+    return words.line(key, fix.url, title=titled(fix.number or 0, fix.title), release=release)
 
 
 def _quote(markdown: str) -> Line:

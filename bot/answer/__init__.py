@@ -1,5 +1,1 @@
-"""The answer to one issue: the model, its stored form, and its public JSON."""
-
-from bot.answer.model import Answer
-
-__all__ = ["Answer"]
+"""The stored form of the classifier's answer to an issue, and its public JSON."""

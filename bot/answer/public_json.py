@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from bot.answer.model import Answer
-from classifier.answers import Evidence, Fix, FixingChange, Match, Solution
+from classifier.answer import Answer, Listed, Match
+from classifier.fixes.model import Fix
 from classifier.traces import Reading, Trace
 
 Json = dict[str, Any]
+
 DIGITS = 4
 
 
@@ -14,27 +15,30 @@ def reading_json(reading: Reading) -> Json:
     return {"traces": [_trace(trace) for trace in reading.traces], "fingerprint": reading.fingerprint}
 
 
-def solution_json(solution: Solution | None, position: int | None) -> Json:
-    confidence = solution.confidence if solution else 0.0
-    return {"comment": position, "confidence": _rounded(confidence), "shown": bool(solution and solution.shown)}
-
-
 def answer_json(answer: Answer, comment: str | None, silence: str | None) -> Json:
+    """A verdict promises a mention in the comment, so without one there is none."""
+    change, fix, section = (answer.change, answer.fix, answer.section) if comment else (None, None, None)
     return reading_json(answer.reading) | {
-        "labels": [{"name": x.name, "confidence": _rounded(x.confidence), "shown": x.shown} for x in answer.labels],
-        "duplicates": [_match(match) for match in answer.duplicates],
-        "changes": [_change(change) for change in answer.changes],
+        "labels": [{"name": x.name, "confidence": rounded(x.confidence), "shown": x.shown} for x in answer.labels],
+        "duplicates": [_match(match, is_named=bool(comment and match.verdict)) for match in answer.matches],
+        "changes": [_change(it, is_shown=bool(change) and place == 0) for place, it in enumerate(answer.changes)],
         "version": answer.version,
         "standing": answer.standing and answer.standing.kind,
-        "fixes": [_fix(fix) for fix in answer.fixes],
-        "docs": [{"path": x.path, "heading": x.heading, "url": x.url} for x in filter(None, [answer.section])],
-        "asks": list(answer.asks),
+        "fixes": [_fix(it, is_shown=bool(fix) and place == 0) for place, it in enumerate(answer.fixes)],
+        "docs": [{"path": it.key, "heading": it.title, "url": it.url} for it in filter(None, [section])],
+        "shortlist": list(map(listed_json, answer.shortlist)),
+        "asks": list(answer.asks if comment else ()),
         "comment": comment,
         "silence": silence,
     }
 
 
-def _rounded(confidence: float) -> float:
+def listed_json(listed: Listed) -> Json:
+    place = {"kind": listed.kind, "repo": listed.repo, "number": listed.number, "url": listed.url}
+    return place | {"title": listed.title, "confidence": rounded(listed.confidence)}
+
+
+def rounded(confidence: float) -> float:
     return float(f"{confidence:.{DIGITS}g}")
 
 
@@ -43,27 +47,34 @@ def _trace(trace: Trace) -> Json:
     return {"language": trace.language, "type": trace.type, "message": trace.message, "frames": frames}
 
 
-def _match(match: Match) -> Json:
-    place = {"repo": match.repo, "number": match.issue.number, "url": match.issue.url}
-    pieces = quoted_evidence(match.evidence) if match.verdict else []
-    found_in = match.issue.number if match.evidence.found_in is None else match.evidence.found_in
-    evidence = {"evidence": pieces, "evidence_in": found_in if pieces else None}
-    return place | {"confidence": _rounded(match.confidence), "verdict": match.verdict} | evidence
+def _match(match: Match, *, is_named: bool) -> Json:
+    pieces = match.evidence.quoted if is_named else []
+    return {
+        "repo": match.repo,
+        "number": match.issue.number,
+        "url": match.issue.url,
+        "confidence": rounded(match.confidence),
+        "verdict": match.verdict if is_named else None,
+        "evidence": pieces,
+        "evidence_in": (match.evidence_in or match.issue).number if pieces else None,
+    }
 
 
-def quoted_evidence(shared: Evidence) -> list[str]:
-    """List the evidence that the built-in templates give: the most telling kind alone."""
-    if shared.function:
-        return list(filter(None, (shared.exception, shared.function, shared.file)))
-    return [shared.error_line] if shared.error_line else list(filter(None, (shared.exception, *shared.words)))
+def _change(fix: Fix, *, is_shown: bool) -> Json:
+    state = "merged" if fix.is_merged else "open"
+    return _place(fix, is_shown=is_shown) | {"state": state, "release": fix.release}
 
 
-def _change(fixing: FixingChange) -> Json:
-    place = {"repo": fixing.repo, "number": fixing.change.number, "url": fixing.change.url}
-    likelihood = {"confidence": _rounded(fixing.confidence), "shown": fixing.shown}
-    return place | likelihood | {"state": fixing.state, "release": fixing.release}
+def _fix(fix: Fix, *, is_shown: bool) -> Json:
+    return _place(fix, is_shown=is_shown) | {"comment": fix.position}
 
 
-def _fix(fix: Fix) -> Json:
-    place = {"repo": fix.repo, "number": fix.thread.number, "url": fix.thread.url}
-    return place | {"comment": fix.source.position, "confidence": _rounded(fix.confidence), "shown": fix.shown}
+def _place(fix: Fix, *, is_shown: bool) -> Json:
+    url = fix.url and fix.url.partition("#")[0]
+    return {
+        "repo": fix.repo,
+        "number": fix.number,
+        "url": url,
+        "confidence": rounded(fix.confidence),
+        "shown": is_shown,
+    }

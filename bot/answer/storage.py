@@ -1,141 +1,96 @@
 """An answer as it is stored. It holds no text of other issues or of pull requests, which may be deleted later."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from bot.answer.model import Answer
-from classifier.answers import Evidence, Fix, Match
-from classifier.fixes.sources import SOURCES, pull_requests
-from classifier.issues import Issue
-from classifier.project import Change
-
-# By repository and number.
-Cited = Mapping[tuple[str, int], Issue]
-CitedChanges = Mapping[tuple[str, int], Change]
+from classifier.answer import Answer, Known, Match
+from classifier.answer.model import Key
+from classifier.fixes.model import Fix
+from classifier.fixes.sources import with_text
+from classifier.issues import Change, Issue
+from classifier.matching.evidence import Evidence
 
 _ANSWER = TypeAdapter(Answer)
-_NUMBER = {"number"}
-
-
-def _fields(*whole: str, **parts: Any) -> dict[str, Any]:
-    return dict.fromkeys(whole, True) | parts
-
-
-_MATCH = _fields("repo", "confidence", "verdict", "evidence", "times_reported", "known_to_reporter", issue=_NUMBER)
-_FIX = _fields(
-    "repo",
-    "match",
-    "confidence",
-    "shown",
-    "confirmed_by",
-    "fixed_in",
-    thread=_NUMBER,
-    source={"kind", "id", "position"},
-)
-_CHANGE = _fields(
-    "repo",
-    "confidence",
-    "state",
-    "standing",
-    "release",
-    "released_at",
-    "match",
-    "fixes_match",
-    "error",
-    "known_to_reporter",
-    "is_likely",
-    "shown",
-    change=_NUMBER,
-)
-_STORED = _fields(
-    "labels",
-    "version",
-    "standing",
-    "is_pinned",
-    "is_confirmed",
-    "had_labels",
-    "asks",
-    "section",
-    reading={"fingerprint"},
-    duplicates={"__all__": _MATCH},
-    fixes={"__all__": _FIX},
-    changes={"__all__": _CHANGE},
-)
+_NUMBER_ONLY = {field.name for field in fields(Issue)} - {"number"}
+_TEXT_OF_FIX = {"title", "url", "author", "text", "change"}
+_LEFT_OUT: dict[str, Any] = {
+    "reading": {"traces", "crash", "errors", "prose"},
+    "matches": {"__all__": {"issue": _NUMBER_ONLY, "evidence_in": _NUMBER_ONLY}},
+    "shortlist": {"__all__": {"title"}},
+    "change": _TEXT_OF_FIX,
+    "changes": True,
+    "fixes": True,
+}
 
 
 def to_stored(answer: Answer) -> dict[str, Any]:
-    stored: dict[str, Any] = _ANSWER.dump_python(answer, mode="json", include=_STORED)
+    """A passage of the docs is kept, as it cannot be found again by a number. It is purged with its page."""
+    left_out = _LEFT_OUT if answer.section else _LEFT_OUT | {"advice": _TEXT_OF_FIX}
+    stored: dict[str, Any] = _ANSWER.dump_python(answer, mode="json", exclude=left_out)
     return stored
 
 
 def from_stored(stored: dict[str, Any]) -> Answer:
     """Read a stored answer. Its issues are bare numbers until `with_current_text` fills them in."""
-    return _ANSWER.validate_python(stored if "reading" in stored else _from_format_0001(stored))
+    return _ANSWER.validate_python(stored)
 
 
-def cited_by(answer: Answer) -> Iterator[tuple[str, int]]:
-    for match in answer.likely_matches:
-        yield from (
-            (match.repo, number) for number in (match.issue.number, match.evidence.found_in) if number is not None
-        )
-    if (fix := answer.fix) and fix.source.kind != pull_requests.KIND:
-        yield fix.repo, fix.thread.number
+def cited_by(answer: Answer) -> Iterator[Key]:
+    """The issues that the comment names or quotes."""
+    for match in answer.named_matches:
+        yield from ((match.repo, issue.number) for issue in (match.issue, match.evidence_in) if issue)
+    if (fix := answer.fix) and fix.source == "thread" and fix.number is not None:
+        yield fix.repo, fix.number
 
 
-def with_current_text(answer: Answer, cited: Cited, cited_changes: CitedChanges) -> Answer:
-    """Fill in the likely matches, the likely change and the fix as they stand now. Those that are gone are left out."""
-    matches = tuple(_current_match(m, cited) for m in answer.likely_matches if (m.repo, m.issue.number) in cited)
-    fix = answer.fix and _current_fix(answer.fix, cited, cited_changes)
-    likely = answer.likely_change
-    change = likely and cited_changes.get((likely.repo, likely.change.number))
+def with_current_text(answer: Answer, issues: Mapping[Key, Issue], changes: Mapping[Key, Change]) -> Answer:
+    """Fill in what the comment names, as it stands now. What is gone is left out, with all that rested on it."""
+
+    def current(fix: Fix | None) -> Fix | None:
+        key = (fix.repo, fix.number or 0) if fix else ("", 0)
+        return fix and with_text(fix, issues.get(key), changes.get(key))
+
+    gone = [match.key for match in answer.named_matches if match.key not in issues]
+    answer = without_rejected(answer, Known(rejected_matches=gone))
+    change = current(answer.change)
     return replace(
         answer,
-        duplicates=matches,
-        fixes=(fix,) if fix else (),
-        changes=(replace(likely, change=change),) if likely and change else (),
-        standing=None if likely and not change else answer.standing,
+        matches=tuple(_current_match(match, issues) for match in answer.named_matches),
+        change=change,
+        advice=current(answer.advice),
+        standing=None if answer.change and not change else answer.standing,
     )
 
 
-def _current_fix(fix: Fix, cited: Cited, cited_changes: CitedChanges) -> Fix | None:
-    key = fix.repo, fix.thread.number
-    if fix.source.kind == pull_requests.KIND:
-        change = cited_changes.get(key)
-        thread, source = (pull_requests.as_thread(change), pull_requests.source_in(change)) if change else (None, None)
-    else:
-        thread = cited.get(key)
-        source = SOURCES[fix.source.kind].reread(fix.source, thread) if thread else None
-    return replace(fix, thread=thread, source=source) if thread and source else None
+def without_rejected(answer: Answer, known: Known) -> Answer:
+    """Take out of a stored answer what people have rejected since. Answering anew could add what nobody has seen."""
+    is_wrong = known.rejected_by and not (answer.duplicate and answer.duplicate.is_confirmed)
+    lost = [match for match in answer.named_matches if is_wrong or match.key in known.rejected_matches]
+    lost_lead = bool(is_wrong or (lost and lost[0] is answer.named_matches[0]))
+    rejected, change, advice = known.rejected, answer.change, answer.advice
+    through = {(change.repo, change.number), answer.duplicate and answer.duplicate.key} if change else set()
+    if lost_lead or not through.isdisjoint(rejected):
+        change = None
+    if advice and advice.number is not None:
+        is_lost = lost_lead or (advice.repo, advice.number) in rejected or (advice.source == "change" and not change)
+        advice = None if is_lost else advice
+    return replace(
+        answer,
+        labels=tuple(label for label in answer.labels if label.name not in known.decided_labels),
+        named_labels=tuple(name for name in answer.named_labels if name not in known.decided_labels and not is_wrong),
+        matches=tuple(match for match in answer.matches if match not in lost),
+        shortlist=tuple(it for it in answer.shortlist if (it.repo, it.number) not in rejected),
+        standing=None if lost_lead or change is not answer.change else answer.standing,
+        change=change,
+        advice=None if is_wrong else advice,
+        asks=() if is_wrong or change is not answer.change else answer.asks,
+    )
 
 
-def _current_match(match: Match, cited: Cited) -> Match:
-    match = replace(match, issue=cited[match.repo, match.issue.number])
-    if match.evidence.found_in is None:
-        return match
-    report = cited.get((match.repo, match.evidence.found_in))
-    return replace(match, other_reports=(report,)) if report else replace(match, evidence=Evidence())
-
-
-def _from_format_0001(old: dict[str, Any]) -> dict[str, Any]:
-    matches = [match | {"issue": match} for match in old["duplicates"]]
-    fixes = [
-        fix
-        | {
-            "match": fix["number"] if any(m["number"] == fix["number"] for m in matches) else matches[0]["number"],
-            "thread": fix,
-            "source": {"kind": "comment", "id": fix["comment_id"], "position": fix["comment"]},
-        }
-        for fix in old["fixes"]
-    ]
-    standing = old["standing"] and {"kind": old["standing"]}
-    reading = {"fingerprint": old["fingerprint"]}
-    return old | {
-        "reading": reading,
-        "duplicates": matches,
-        "fixes": fixes,
-        "standing": standing,
-        "is_pinned": old["pinned"],
-    }
+def _current_match(match: Match, issues: Mapping[Key, Issue]) -> Match:
+    other = match.evidence_in and issues.get((match.repo, match.evidence_in.number))
+    evidence = Evidence() if match.evidence_in and not other else match.evidence
+    return replace(match, issue=issues[match.key], evidence_in=other, evidence=evidence)

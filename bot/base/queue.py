@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, Protocol
 
-Job = Literal["events", "actions", "refresh", "train", "citations", "discover"]
+Job = Literal["events", "actions", "refresh", "train", "embed", "citations", "discover"]
 
 
 class Queue(Protocol):

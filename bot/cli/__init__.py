@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 from keyword import iskeyword
 from typing import Any
@@ -19,6 +20,7 @@ COMMANDS = {
     "sync": "Fetch issues, pull requests, releases and docs from the forge.",
     "import": "Store past issues from files, or restore a backup.",
     "train": "Build a model from the stored issues.",
+    "embed": "Embed the stored texts that have no embedding yet.",
     "models": "List the models, or roll back to an earlier one.",
     "evaluate": "Report how the bot would have done on your history.",
     "serve": "Run the bot: webhooks, dashboard, worker and schedule.",
@@ -76,6 +78,8 @@ class Commands(click.Group):
 @click.version_option(package_name="dejabug")
 def main() -> None:
     """Triages new issues from a repository's past: labels, duplicates, and the fix that worked last time."""
+    # A search multiplies small matrices, for which a pool of threads only waits whenever the machine is busy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Issues hold any character, and not every console can show them all.
         sys.stdout.reconfigure(errors="replace")

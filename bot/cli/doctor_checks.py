@@ -18,8 +18,9 @@ from bot.forges import kinds
 from bot.forges.errors import ForgeError, NotFoundError, RefusedError, UnavailableError
 from bot.forges.interface import Access, Forge
 from bot.forges.oauth import OAuthApp
+from bot.models.embedding import embedded_share
+from bot.models.encoder import why_unavailable
 from bot.models.retrain import usable_model
-from bot.models.settings import classifier_settings
 from bot.store import events, issues, model_parts, repos, threads
 from bot.sync.discovery import discover
 from bot.sync.renames import follow_rename
@@ -185,10 +186,9 @@ def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
     config, repo = workspace.config.repo(name), workspace.repo(name)
     try:
         Composer(name, config)
-        classifier_settings(config)
     except UserError as error:
         yield Finding("problem", name, str(error))
-    yield _model(workspace, name)
+    yield from (_model(workspace, name), _embeddings(workspace, name))
     with workspace.database.reading() as db:
         account, count = issues.busiest_unlisted_mirror(db, repo)
     if count >= FEWEST_COPIES:
@@ -218,6 +218,17 @@ def _stored_state(workspace: Workspace, name: str) -> Iterator[Finding]:
         yield Finding("note", name, advice)
     if config.paused or config.mode == "shadow":
         yield Finding("note", name, f"Nothing is posted: it is {'paused' if config.paused else 'in shadow mode'}.")
+
+
+def _embeddings(workspace: Workspace, name: str) -> Finding:
+    config = workspace.config.repo(name)
+    with workspace.database.reading() as db:
+        share = embedded_share(db, workspace.repo(name), config)
+    if share is None:
+        return Finding("ok", name, "Embeddings are switched off, so matching goes by words alone.")
+    if trouble := why_unavailable(config):
+        return Finding("note", name, f"Matching goes by words alone. {trouble}")
+    return Finding("ok", name, f"{share[0]:,} of {share[1]:,} issues and pull requests are embedded.")
 
 
 def _model(workspace: Workspace, name: str) -> Finding:

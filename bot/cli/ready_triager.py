@@ -24,7 +24,7 @@ def ready_triager(workspace: Workspace, repo: Repo) -> Iterator[Triager]:
     if live and live.format != model_format(config):
         click.echo(f"The model of {repo.name} is from another version or other settings. Rebuilding it.", err=True)
         with progress_bars() as progress:
-            retrain(workspace.database, repo, config, Clock(), progress, cores=None)
+            retrain(workspace.database, repo, config, Clock(), progress, cores=None, embed=False)
     try:
         yield Triager(workspace.database, workspace.config, [repo.name])
     except NoModelError:

@@ -1,24 +1,24 @@
 """Fills a repository's templates with an answer."""
 
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
-from bot.answer import Answer
 from bot.base.errors import UserError
 from bot.base.repo_names import forge_of
 from bot.comment.language import language_of
 from bot.comment.quoting import code, plain
 from bot.comment.references import issue_reference, pull_request_reference
-from bot.comment.template_values import sample_answers, sample_change, template_values
+from bot.comment.template_values import sample_answers, template_values
 from bot.config import Config, RepoConfig
 from bot.config.answers import load_answers
-from classifier.issues import Issue
-from classifier.project import Change
+from classifier.answer import Answer
+from classifier.issues import Change, Issue
+from classifier.report import Report
 from classifier.traces import Reading, read
 
 BUILT_IN_TEMPLATES = Path(__file__).parent / "templates"
@@ -67,26 +67,22 @@ class Composer:
 
     def withdrawal(self, issue: Issue, reading: Reading) -> str:
         """Word the note that replaces a comment which no longer holds."""
-        return "\n\n".join(self._parts(self._language(issue, reading), Answer(reading, (), (), (), None))).strip()
+        return "\n\n".join(self._parts(self._language(issue, reading), Answer(reading))).strip()
 
     def closing(self, issue: Issue, reason: ClosingReason, maintainer: str) -> str:
         """Word the comment that tells the reporter why their issue is closed, and how to object."""
         language = self._language(issue, read(issue.body, self.config.frame_rules, issue.title))
         return self._closing(language, reason, maintainer)
 
-    def words_changes(self, issue: Issue, reading: Reading) -> bool:
-        """Whether the template has words for a pull request. An older one would take it for nothing to say."""
-        language, said = self._language(issue, reading), sample_change(self.repo)
-        without = replace(said, changes=())
-        return not self.config.templates or self._parts(language, said)[0] != self._parts(language, without)[0]
-
-    def set_answer(self, issue: Issue, reading: Reading) -> str | None:
-        """Find the reply that the answers file gives to the issue's error."""
-        crash = reading.crash
-        errors = filter(None, (crash.trace, crash.root_cause)) if crash else reading.bare_errors
+    def set_answer(self, report: Report) -> str | None:
+        """Find the reply that the answers file gives to the report's error."""
+        issue, reading = report.issue, report.reading
+        errors = (
+            filter(None, (reading.crash.trace, reading.crash.root_cause)) if reading.crash else reading.named_errors
+        )
         fitting = (answer for error in errors for answer in self._set_answers if answer.fits(error.type, error.message))
         # Many a program prints its errors with no type, so a message alone is looked for in the whole report.
-        text = " ".join(f"{issue.title} {issue.body}".split()) if self._set_answers else ""
+        text = " ".join(f"{issue.title} {report.text}".split()) if self._set_answers else ""
         anywhere = (answer for answer in self._set_answers if not answer.type and answer.fits(None, text))
         answer = next(fitting, None) or next(anywhere, None)
         return ((self._language(issue, reading) == "zh" and answer.reply_zh) or answer.reply) if answer else None
@@ -96,7 +92,7 @@ class Composer:
 
     def _parts(self, language: str, said: Answer) -> tuple[str, str]:
         values = template_values(said, self.repo)
-        has_findings = said.likely_matches or said.reply or said.change or said.shown_labels
+        has_findings = said.named_matches or said.reply or said.change or said.fix or said.named_labels
         # An answer with no findings reads as a withdrawal. The docs and the question have templates of their own.
         parts = {"docs.": said.section, "": has_findings or not (said.section or said.asks), "question.": said.asks}
         order = ("", "docs.", "question.") if said.change or said.duplicate else ("docs.", "", "question.")

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from bot.base.text import web_address
-from bot.comment.redaction import HIDDEN, redact
+from classifier.text.redaction import HIDDEN, redact
 
 PARSER = MarkdownIt("commonmark").enable(["strikethrough", "table"])
 LONGEST_INLINE = 160

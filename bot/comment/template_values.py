@@ -5,26 +5,14 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, get_args
 
-from bot.answer import Answer
 from bot.base.repo_names import path_of
 from bot.comment.quoting import block_quote, code, plain, quote_answer
-from bot.comment.references import change_reference, issue_reference, pull_request_reference, section_reference
-from classifier.answers import (
-    Evidence,
-    Fix,
-    FixedIn,
-    FixingChange,
-    FixSource,
-    LabelSuggestion,
-    Match,
-    Section,
-    Standing,
-)
-from classifier.conversation import Ask
-from classifier.duplicates.judging import DUPLICATE_FROM
-from classifier.fixes.sources import pull_requests
-from classifier.issues import Issue
-from classifier.project import Change
+from bot.comment.references import fixed_in_reference, issue_reference, pull_request_reference, section_reference
+from classifier.answer import Answer, Match
+from classifier.fixes.model import Fix, FixedIn, Standing
+from classifier.issues import Change, Issue
+from classifier.matching.evidence import Evidence
+from classifier.report.gaps import Ask
 from classifier.traces import Reading
 
 # A longer fix is linked, not cut: half a code block misleads. GitCode is safe up to 16 KB.
@@ -32,32 +20,33 @@ LONGEST_QUOTE_BYTES = 8000
 LONGEST_SECTION_BYTES = 2500
 
 
-def template_values(said: Answer, home: str) -> dict[str, Any]:
-    duplicate, change, fix = said.duplicate, said.change, said.fix
+def template_values(answer: Answer, home: str) -> dict[str, Any]:
+    duplicate, change, fix = answer.duplicate, answer.change, answer.fix
     return {
-        "answer": said.reply and quote_answer(said.reply),
-        "confirmed": said.is_confirmed,
+        "answer": answer.reply and quote_answer(answer.reply.text),
+        "confirmed": bool(duplicate and duplicate.is_confirmed),
         "duplicate": duplicate and _match(duplicate, home),
-        "related": [_match(match, home) for match in said.likely_matches if match is not duplicate],
-        "standing": duplicate and _standing(said, duplicate),
-        "change": change and _change(change, said, home),
-        "fix": fix and _fix(fix, said, home),
-        "section": said.section and _section(said.section),
-        "asks": said.asks,
+        "related": [_match(match, home) for match in answer.named_matches if match is not duplicate],
+        "standing": duplicate and answer.standing and _standing(answer.standing, duplicate.issue),
+        "change": change and change.change and _change(change, change.change, answer, home),
+        "fix": fix and _fix(fix, home),
+        "section": answer.section and _section(answer.section),
+        "asks": answer.asks,
         "project": code(path_of(home).rpartition("/")[2]),
-        "labels": [code(name) for name in said.shown_labels],
+        "labels": [code(name) for name in answer.named_labels],
     }
 
 
 def _match(match: Match, home: str) -> dict[str, Any]:
     shared = match.evidence
-    found_in = next((report for report in match.other_reports if report.number == shared.found_in), None)
     return {
         "reference": issue_reference(match.issue, match.repo, home),
-        "title": plain(match.issue.title),
+        "title": plain(match.title),
         "closed": match.issue.is_closed,
         "times_reported": match.times_reported,
-        "evidence_in": found_in and issue_reference(found_in, match.repo, home),
+        "standing": match.standing and _standing(match.standing, match.issue),
+        "evidence_in": match.evidence_in and issue_reference(match.evidence_in, match.repo, home),
+        "was_sent_here": match.was_sent_here,
         "same_crash": shared.same_crash,
         "exception": code(shared.exception or ""),
         "function": code(shared.function or ""),
@@ -68,106 +57,85 @@ def _match(match: Match, home: str) -> dict[str, Any]:
     }
 
 
-def _standing(said: Answer, duplicate: Match) -> dict[str, Any] | None:
-    """Give the duplicate's own standing, in the five kinds that every template knows."""
-    standing, likely, original = said.standing, said.likely_change, duplicate.issue
-    if standing is None or (likely and _fixed_match(likely, said) is not duplicate):
-        return None
-    if standing.kind == "fix_pending":
-        standing = Standing("closed" if original.is_closed else "open")
-    elif standing.kind == "unreleased":
-        standing = replace(standing, kind="fixed")
+def _standing(standing: Standing, issue: Issue) -> dict[str, Any]:
     return {
         "kind": standing.kind,
-        "fixed_by": [change_reference(c, original) for c in standing.fixed_in if c.kind != "version"],
-        "fixed_in": [change_reference(c, original) for c in standing.fixed_in if c.kind == "version"],
+        "declined": standing.is_declined,
+        "fixed_by": [fixed_in_reference(it, issue) for it in standing.fixed_in if it.kind != "version"],
+        "fixed_in": [fixed_in_reference(it, issue) for it in standing.fixed_in if it.kind == "version"],
         "reporter_version": standing.reporter_version and code(standing.reporter_version),
     }
 
 
-def _change(fixing: FixingChange, said: Answer, home: str) -> dict[str, Any]:
-    standing, match = fixing.standing, _fixed_match(fixing, said)
-    is_duplicates = match is not None and match is said.duplicate
+def _change(fix: Fix, change: Change, answer: Answer, home: str) -> dict[str, Any]:
+    standing, duplicate = answer.standing or Standing("fixed"), answer.duplicate
     return {
-        "reference": pull_request_reference(fixing.change, fixing.repo, home),
-        "title": plain(fixing.change.title),
+        "reference": pull_request_reference(change, fix.repo, home),
+        "title": plain(fix.title),
         "kind": standing.kind,
-        "sure": is_duplicates or fixing.confidence >= DUPLICATE_FROM,
-        "project": code(path_of(fixing.repo)) if fixing.repo != home else None,
-        "release": next((code(each.reference) for each in standing.fixed_in if each.kind == "version"), None),
+        "sure": duplicate is not None,
+        "proposed": not (change.merged_at or change.is_vouched_for),
+        "project": code(path_of(fix.repo)) if fix.repo != home else None,
+        "release": next(iter(_standing(standing, Issue(0))["fixed_in"]), None),
         "reporter_version": standing.reporter_version and code(standing.reporter_version),
-        "fixes": match and issue_reference(match.issue, match.repo, home),
-        "fixes_duplicate": is_duplicates,
-        "error_line": code(fixing.error or ""),
+        "fixes": duplicate and issue_reference(duplicate.issue, duplicate.repo, home),
+        "fixes_duplicate": duplicate is not None,
+        "error_line": code(answer.shared_error or ""),
     }
 
 
-def _fixed_match(fixing: FixingChange, said: Answer) -> Match | None:
-    its_own = (m for m in said.likely_matches if (m.repo, m.issue.number) == (fixing.repo, fixing.match))
-    return next(its_own, None) if fixing.fixes_match else None
-
-
-def _fix(fix: Fix, said: Answer, home: str) -> dict[str, Any]:
-    change = said.change if fix.source.kind == pull_requests.KIND else None
-    in_thread = issue_reference(fix.thread, fix.repo, home, fix.source.link)
-    quote = block_quote(fix.source.text, trusted=fix.source.by_maintainer)
+def _fix(fix: Fix, home: str) -> dict[str, Any]:
+    in_thread = issue_reference(Issue(fix.number or 0, url=fix.url), fix.repo, home)
+    quote = block_quote(fix.text, trusted=fix.by_maintainer)
     return {
-        "reference": pull_request_reference(change.change, change.repo, home) if change else in_thread,
-        "is_workaround": change is not None,
+        "reference": pull_request_reference(fix.change, fix.repo, home) if fix.change else in_thread,
+        "is_workaround": fix.change is not None,
+        "is_explanation": fix.is_explanation,
+        "is_withheld": not fix.text,
+        "by_maintainer": fix.by_maintainer,
         "confirmed_by": fix.confirmed_by,
         "quote": quote if len(quote.encode()) <= LONGEST_QUOTE_BYTES else "",
     }
 
 
-def _section(section: Section) -> dict[str, Any]:
+def _section(section: Fix) -> dict[str, Any]:
     quote = block_quote(section.text, trusted=True)
     return {
         "reference": section_reference(section),
-        "file": code(section.path),
+        "file": code(section.key or ""),
         "release": section.release and code(section.release),
         "quote": quote if len(quote.encode()) <= LONGEST_SECTION_BYTES else "",
     }
 
 
-def sample_change(repo: str) -> Answer:
-    """Make up an answer that holds a pull request and nothing else."""
-    standing = Standing("outdated", (FixedIn("version", "2"), FixedIn("pull", "3")), "1")
-    change = FixingChange(
-        repo, Change(3, "Title"), 1, "merged", standing, "2", error="E: x", is_likely=True, shown=True
-    )
-    return Answer(Reading(), (), (), (), standing, (change,))
-
-
 def sample_answers(repo: str) -> Iterator[Answer]:
     """Yield made-up answers of every shape, to find a template's faults before an issue does."""
-    nothing, issue = Answer(Reading(), (), (), (), None), Issue(1, "Title", state="closed")
-    labels = (LabelSuggestion("a", 1, True), LabelSuggestion("b", 1, True))
-    yield from (nothing, replace(nothing, labels=labels), replace(nothing, reply="Reply"))
-    yield from (replace(nothing, asks=asks) for asks in (("version",), get_args(Ask)))
+    nothing, issue = Answer(Reading()), Issue(1, "Title", state="closed")
     yield from (
-        replace(nothing, section=Section("FAQ.md", "Heading", "Text", None, version)) for version in (None, "2")
+        nothing,
+        replace(nothing, named_labels=("a", "b")),
+        replace(nothing, advice=Fix("pin", repo, 1, text="Reply")),
     )
+    yield from (replace(nothing, asks=asks) for asks in (("version",), get_args(Ask)))
+    section = Fix("docs", repo, 1, key="FAQ.md", title="Heading", text="Text")
+    yield from (replace(nothing, advice=it) for it in (section, replace(section, release="2")))
     landed = (FixedIn("version", "2"), FixedIn("pull", "3"))
-    standings = [Standing("open"), Standing("closed"), Standing("fixed", landed), Standing("outdated", landed, "1")]
-    standings += [Standing("regression"), Standing("regression", landed, "2")]
+    fixed = [
+        Standing("fixed"),
+        Standing("fixed", landed),
+        Standing("outdated", landed, "1"),
+        Standing("regression", landed, "2"),
+    ]
+    fixed += [Standing("fix_pending", landed[1:]), Standing("unreleased", landed[1:])]
     evidence = [Evidence(True, "E", "f", "a.py"), Evidence(error_line="E: x"), Evidence(exception="E", words=("w",))]
-    evidence += [Evidence(words=("w",), found_in=1), Evidence(translations=(("a", "b"),)), Evidence()]
-    fix = Fix(repo, 1, issue, FixSource("comment", text="Fix"), 1, True)
-    for standing, shared in product(standings, evidence):
-        duplicate = Match(repo, issue, 1, "duplicate", shared, 2, (issue,))
-        related = Match(repo, replace(issue, state="open"), 1, "related", shared)
-        yield replace(
-            nothing,
-            duplicates=(duplicate, related),
-            standing=standing,
-            labels=labels,
-            fixes=(replace(fix, confirmed_by="reporter"),),
-        )
-    yield replace(nothing, duplicates=(related,), fixes=(fix,))
-    yield replace(nothing, duplicates=(duplicate,), is_confirmed=True)
-    (change,) = sample_change(repo).changes
-    for standing in (*standings[2:], Standing("fixed"), Standing("fix_pending"), Standing("unreleased", landed)):
-        yield replace(nothing, standing=standing, changes=(replace(change, standing=standing, confidence=0.5),))
-        through = replace(change, standing=standing, match=1, fixes_match=True)
-        for match in (duplicate, related):
-            yield replace(nothing, duplicates=(match,), standing=standing, changes=(through,), fixes=(fix,))
+    evidence += [Evidence(words=("w",)), Evidence(translations=(("a", "b"),)), Evidence()]
+    fix = Fix("thread", repo, 1, 1, text="Fix", confirmed_by="reporter")
+    for standing, shared in product([Standing("open"), Standing("closed", is_declined=True), *fixed], evidence):
+        duplicate = Match(repo, issue, 1, "duplicate", shared, times_reported=2, standing=standing)
+        related = replace(duplicate, verdict="related", evidence_in=issue)
+        yield replace(nothing, matches=(duplicate, related), standing=standing, named_labels=("a",), advice=fix)
+    yield replace(nothing, matches=(related,), advice=replace(fix, text="", confirmed_by=None))
+    yield replace(nothing, matches=(replace(duplicate, is_confirmed=True),), advice=replace(fix, is_explanation=True))
+    for standing, matches in product(fixed, ((), (duplicate,))):
+        change = Fix("change", repo, 1, 3, title="Title", text="Fix", change=Change(3))
+        yield replace(nothing, matches=matches, standing=standing, change=change, shared_error="E: x", advice=change)

@@ -22,8 +22,9 @@ class SetAnswer(Section):
         return self
 
     def fits(self, error_type: str | None, message: str | None) -> bool:
-        """Whether the answer is for this error. Its type may be given without the module."""
-        is_same_type = not self.type or f".{error_type}".endswith(f".{self.type}")
+        """Whether the answer is for this error. Either's type may lack its module."""
+        shorter, longer = sorted((f".{error_type}", f".{self.type}"), key=len)
+        is_same_type = not self.type or longer.endswith(shorter)
         return is_same_type and self.message.casefold() in (message or "").casefold()
 
 

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 from croniter import croniter
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
 
+from classifier.settings import Bars
+
 NIGHTLY = "0 3 * * *"
 NAMED_SCHEDULES = {"nightly": NIGHTLY, "weekly": "0 3 * * 0"}
 
@@ -37,10 +39,10 @@ def on_or_off(when_on: tuple[str, ...]) -> BeforeValidator:
 def _confidence_or_switch(value: Any) -> Any:
     """Off is a bar that only a certainty would pass."""
     if isinstance(value, bool) or value in ("on", "off"):
-        return 0 if value in (True, "on") else 1
+        return Bars().related if value in (True, "on") else 1
     if not (isinstance(value, int | float) and 0 <= value <= 1):
         raise ValueError("should be on, off, or a confidence from 0 to 1, such as 0.5")
-    return value
+    return value or Bars().related
 
 
 def _cron_or_none(value: Any) -> str | None:
@@ -53,6 +55,7 @@ def _cron_or_none(value: Any) -> str | None:
     return cron
 
 
+ModelName = Annotated[str, BeforeValidator(lambda value: "off" if value is False else value)]
 Schedule = Annotated[str | None, BeforeValidator(_cron_or_none)]
 LeastConfidence = Annotated[float, BeforeValidator(_confidence_or_switch)]
 Patterns = Annotated[tuple[str, ...], BeforeValidator(_listed)]

@@ -12,6 +12,7 @@ from bot.config.fields import (
     NIGHTLY,
     ForgeName,
     LeastConfidence,
+    ModelName,
     Patterns,
     PatternsOrSwitch,
     RelativePath,
@@ -25,7 +26,7 @@ from bot.config.fields import (
 )
 from bot.config.forge import ForgeConfig
 from classifier.patterns import matches_any
-from classifier.settings import FrameRules, LabelPolicy
+from classifier.settings import Bars, Encoder, FrameRules, LabelPolicy, Settings
 
 LabelMode = Literal["off", "suggest", "apply"]
 DOC_NAMES = (
@@ -69,7 +70,8 @@ class FramesConfig(Section):
 class RepoConfig(Section):
     mode: Literal["comment", "approve", "shadow"] = "comment"
     hold: Literal["all", "unsure"] = "all"
-    related: LeastConfidence = 0
+    related: LeastConfidence = Bars().related
+    duplicate: float = Field(default=Bars().duplicate, gt=0, le=1)
     ask: bool = True
     ask_label: str | None = None
     paused: bool = False
@@ -88,11 +90,15 @@ class RepoConfig(Section):
     assign: bool = False
     # Under a wildcard, the names that it leaves out.
     exclude: Patterns = ()
-    semantic_model: str | None = None
+    semantic_model: ModelName | None = None
 
     @property
     def label_policy(self) -> LabelPolicy:
-        return LabelPolicy(self.labels.precision, self.labels.allow, self.labels.deny, self.labels.families)
+        labels = self.labels
+        return LabelPolicy(labels.precision, labels.allow, labels.deny, labels.families, labels.comment_alone)
+
+    def classifier_settings(self, encoder: Encoder | None = None) -> Settings:
+        return Settings(self.label_policy, self.frame_rules, Bars(self.related, self.duplicate), encoder)
 
     @property
     def frame_rules(self) -> FrameRules:

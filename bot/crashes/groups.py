@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from bot.crashes.grouping import duplicate_chains
+from bot.crashes.grouping import problems_of
 from bot.store import crashes
 from bot.store.listings import crashes as listing
 from bot.store.listings.crashes import Report
@@ -20,12 +20,12 @@ FEWEST_IN_A_SURGE, SURGE_FACTOR, WEEKS_BEFORE = 3, 3, 8
 
 @dataclass(frozen=True)
 class Group:
-    # Oldest first.
+    # Oldest first. One with no trace is here because it was marked as a duplicate of one with, or the other way round.
     reports: list[Report]
     # The reports of each fingerprint, the commonest first.
     variants: dict[str, list[Report]]
-    # The duplicate chains that the reports are in, root first. They may hold issues with no trace.
-    chains: list[Sequence[int]]
+    # The problems that its reports belong to, each with its root first. The one with most reports leads.
+    problems: list[Sequence[int]]
     this_week: int
     is_surging: bool
 
@@ -49,11 +49,15 @@ ORDERS: dict[str, tuple[str, Callable[[Group], tuple[float, ...]]]] = {
 
 def groups_of(db: Connection, repo: Repo, now: datetime) -> list[Group]:
     joined = crashes.groups_by_fingerprint(db, [repo])
-    chains = {number: chain for chain in duplicate_chains(crashes.linked_entries(db, repo)) for number in chain}
+    reports, marks = {it.number: it for it in listing.reports(db, repo)}, problems_of(crashes.linked_entries(db, repo))
+    stored = ([number for number in problem if number in reports] for problem in marks)
+    problems = {number: problem for problem in stored for number in problem}
     members = defaultdict(list)
-    for report in listing.reports(db, repo):
-        members[joined.get((repo.id, report.fingerprint), [report.fingerprint])[0]].append(report)
-    return [_group(reports, chains, now) for reports in members.values()]
+    for report in reports.values():
+        shown = (reports[number].fingerprint for number in (report.number, *problems.get(report.number, ())))
+        if fingerprint := next(filter(None, shown), None):
+            members[joined.get((repo.id, fingerprint), [fingerprint])[0]].append(report)
+    return [_group(its_reports, problems, now) for its_reports in members.values()]
 
 
 def group_with(db: Connection, repo: Repo, number: int, now: datetime) -> Group | None:
@@ -64,18 +68,19 @@ def in_order(groups: Sequence[Group], order: str) -> list[Group]:
     return sorted(groups, key=ORDERS[order][1], reverse=True)
 
 
-def _group(reports: list[Report], chains: Mapping[int, Sequence[int]], now: datetime) -> Group:
+def _group(reports: list[Report], problems: Mapping[int, Sequence[int]], now: datetime) -> Group:
     variants = defaultdict(list)
     for report in reports:
-        variants[report.fingerprint].append(report)
-    own_chains = (chains.get(report.number, [report.number]) for report in reports)
+        if report.fingerprint:
+            variants[report.fingerprint].append(report)
+    own = (problems.get(report.number, [report.number]) for report in reports)
     ages = [now - report.created_at for report in reports if report.created_at]
     this_week = sum(age < WEEK for age in ages)
     usual = sum(WEEK <= age < (WEEKS_BEFORE + 1) * WEEK for age in ages) / WEEKS_BEFORE
     return Group(
         reports,
         dict(sorted(variants.items(), key=lambda variant: -len(variant[1]))),
-        list({chain[0]: chain for chain in own_chains}.values()),
+        sorted({problem[0]: problem for problem in own}.values(), key=len, reverse=True),
         this_week,
         is_surging=this_week >= max(FEWEST_IN_A_SURGE, SURGE_FACTOR * usual),
     )

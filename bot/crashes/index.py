@@ -13,8 +13,9 @@ from bot.store.crashes import CrashIndex, Entry
 from bot.store.database import Database
 from bot.store.repos import Repo
 from classifier.issues import Issue
+from classifier.report import Report
 from classifier.settings import FrameRules
-from classifier.traces import FINGERPRINT_VERSION, read
+from classifier.traces import FINGERPRINT_VERSION
 
 
 def fingerprint_format(rules: FrameRules) -> str:
@@ -30,7 +31,7 @@ def catch_up(database: Database, repo: Repo, rules: FrameRules) -> None:
             return
         changed = threads.changed_since(db, repo, since)
         issues = threads.by_number(db, repo, changed).values()
-    fingerprints = {issue.number: read(issue.body, rules, issue.title).fingerprint for issue in issues}
+    fingerprints = {issue.number: Report(issue, repo.project, rules).reading.fingerprint for issue in issues}
     with database.writing() as db:
         record(db, repo, rules, issues, fingerprints, only=changed if since >= 0 else None)
 

@@ -1,7 +1,5 @@
-"""What to say and do about an issue, or why to keep silent. Pure: no database, network or clock."""
+"""Decides whether an answer is posted, and words it. Pure: it reads no store, forge or clock."""
 
-from bot.decision.decide import Decision, decide
-from bot.decision.history import History
-from bot.decision.silence import Silence
+from bot.decision.decide import Decision, History, Skip, decide
 
-__all__ = ["Decision", "History", "Silence", "decide"]
+__all__ = ["Decision", "History", "Skip", "decide"]

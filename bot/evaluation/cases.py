@@ -1,7 +1,7 @@
 """Replays a repository's newest issues with its own settings, and keeps what the bot would have done on each."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from bot.base.errors import UserError
@@ -11,17 +11,19 @@ from bot.config.schema import LabelMode
 from bot.decision import Decision
 from bot.decision.replay import replay
 from bot.evaluation.upstream import upstream_advice
+from bot.models.cores import core_count, on_cores
+from bot.models.encoder import encoder_for, model_name
 from bot.models.past import stored_past
-from bot.models.settings import classifier_settings
-from bot.store import changes, labels, releases, repo_settings
+from bot.store import embeddings, labels, repo_settings
 from bot.store.database import Database
 from bot.store.repos import Repo
-from classifier.evaluation import Hindsight, Judgement
-from classifier.fixes.sources import pull_requests
+from classifier.answer import Answer
+from classifier.evaluation import Claim, Judgement, judge, judge_claims
 from classifier.issues import Issue
 from classifier.labels import LabelReport
+from classifier.matching.hindsight import Hindsight
 from classifier.model import train
-from classifier.settings import Progress, Settings, no_progress
+from classifier.settings import Progress, no_progress
 
 FEWEST_LEARNED_FROM = 20
 FEWEST_REPLAYED = 10
@@ -38,13 +40,15 @@ class Case:
 
     issue: Issue
     response: Response
-    is_repeat: bool
+    # People sent its reporter to an earlier issue or pull request.
+    had_answer: bool
     comment: str | None = None
     labels: tuple[str, ...] = ()
-    # Of the issue called a duplicate (or else the related ones), of all that are linked, and of the quoted fix's.
-    claim: Judgement | None = None
-    links: Judgement | None = None
-    fix: Judgement | None = None
+    claims: Mapping[Claim, Judgement] = field(default_factory=dict)
+    was_shortlisted: bool = False
+    # Of the likeliest match that the reporter had not linked, whether or not it was named.
+    best_match: Judgement | None = None
+    confidence: float = 0
 
 
 @dataclass(frozen=True)
@@ -65,16 +69,28 @@ def evaluate(
         config = repo_settings.current(db, repo, composer.config)
         switches, existing = labels.switches(db, repo), labels.existing(db, repo)
         past = replace(stored_past(db, repo), existing_labels=existing, label_switches=switches)
-        past = replace(past, changes=changes.everything(db, repo), releases=releases.everything(db, repo))
-    issues, settings, hindsight = past.issues, classifier_settings(config), Hindsight(past.issues)
+        stored = embeddings.after(db, repo, model_name(config) or "")
+        past = replace(past, embeddings={(it.kind, it.number): it for _, it in stored})
+    issues, cores = past.issues, on_cores(None)
     start = len(issues) - _how_many_to_replay(repo, len(issues), last)
-    decisions = replay(past, issues[start].number, composer.with_settings(config), settings, progress)
-    cases = [_case(today, decision, hindsight) for today, (_, decision) in zip(issues[start:], decisions, strict=True)]
+    today = train(
+        repo.project,
+        issues,
+        past.changes,
+        config.classifier_settings(),
+        lambda stage, *done: progress(f"{stage}, as of today", *done),
+        cores=cores,
+    )
+    hindsight, encoder = Hindsight(today.issues, today.changes), encoder_for(config, core_count(None))
+    decisions = replay(past, issues[start].number, composer.with_settings(config), encoder, progress, cores)
+    cases = [
+        _case(it, repo.name, decision, hindsight) for it, (_, decision) in zip(issues[start:], decisions, strict=True)
+    ]
     labels_today = [
         replace(report, threshold=None, reason=reason)
         if (reason := _why_unusable(report.name, switches, existing))
         else report
-        for report in _label_reports(issues, settings, progress)
+        for report in today.labels.report(config.label_policy)
     ]
     return Evaluation(repo.name, config, start, cases, labels_today, upstream_advice(issues, repo.name, config))
 
@@ -94,35 +110,32 @@ def _how_many_to_replay(repo: Repo, stored: int, last: int | None) -> int:
     return last or min(round(stored * REPLAYED_SHARE), MOST_REPLAYED)
 
 
-def _label_reports(issues: Sequence[Issue], settings: Settings, progress: Progress) -> Sequence[LabelReport]:
-    """Labels depend on no comment, duplicate link or embedding, and training is much quicker without."""
-    bare = [replace(issue, comments=(), duplicate_of=None) for issue in issues]
-    model = train(bare, replace(settings, encoder=None), lambda stage, *done: progress(f"{stage}, as of today", *done))
-    return model.labels.report(settings.labels)
-
-
 def _why_unusable(name: str, switches: Mapping[str, LabelMode], existing: Collection[str] | None) -> str | None:
     if existing is not None and name not in existing:
         return "no longer in the repository"
     return "switched off in the dashboard" if switches.get(name) == "off" else None
 
 
-def _case(today: Issue, decision: Decision, hindsight: Hindsight) -> Case:
-    number, said = today.number, decision.said
+def _case(today: Issue, repo: str, decision: Decision, hindsight: Hindsight) -> Case:
+    number, answer, had_answer = today.number, decision.answer, hindsight.had_answer(today.number, pages=False)
     if decision.is_skipped:
-        return Case(today, "skipped", hindsight.is_repeat(number))
-    case = Case(today, "silent", hindsight.is_repeat(number), decision.comment, tuple(decision.answer.shown_labels))
-    if said is None:
-        return case
-    if not (linked := [match.issue.number for match in said.likely_matches]):
-        rest: Response = "answer" if said.reply else "question" if said.asks else "labels"
-        return replace(case, response="change" if said.change else rest)
-    # A workaround stands in a pull request, which is no issue to judge by.
-    thread = said.fix.thread if said.fix and said.fix.source.kind != pull_requests.KIND else None
-    return replace(
-        case,
-        response="duplicate" if said.duplicate else "related",
-        claim=hindsight.judge(number, linked[:1] if said.duplicate else linked),
-        links=hindsight.judge(number, linked),
-        fix=hindsight.judge(number, [thread.number]) if thread else None,
+        return Case(today, "skipped", had_answer)
+    listed = [(it.kind, it.number) for it in answer.shortlist if it.number is not None]
+    best = next((it for it in answer.shortlist if it.kind == "issue"), None)
+    return Case(
+        today,
+        _response(answer) if decision.comment else "silent",
+        had_answer,
+        decision.comment,
+        tuple(answer.shown_labels),
+        judge_claims(number, answer, repo, hindsight) if decision.comment else {},
+        was_shortlisted=not hindsight.ties_of(number).pointed.isdisjoint(listed),
+        best_match=judge(number, [("issue", best.number)], hindsight, as_same=False) if best and best.number else None,
+        confidence=best.confidence if best else 0,
     )
+
+
+def _response(answer: Answer) -> Response:
+    if answer.named_matches:
+        return "duplicate" if answer.duplicate else "related"
+    return "change" if answer.change else "answer" if answer.advice else "question" if answer.asks else "labels"

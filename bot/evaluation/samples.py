@@ -11,10 +11,9 @@ from classifier.evaluation import Judgement, judged_labels
 MOST_SAMPLES = 12
 ORDER = ("duplicate", "related", "change", "answer", "question", "labels")
 HINDSIGHT: dict[Judgement, str] = {
-    "confirmed": "Confirmed: they were marked as duplicates.",
-    "mentioned": "Mentioned: not marked as duplicates, but a comment on one names the other.",
-    "contradicted": "Contradicted: it was marked as a duplicate of another issue.",
-    "unknown": "Unknown: it was not marked as a duplicate. Judge for yourself.",
+    "confirmed": "Confirmed: people tied the two together.",
+    "contradicted": "Contradicted: people sent the reporter elsewhere, or gave it a fix of its own.",
+    "unknown": "Unknown: nobody tied it to anything. Judge for yourself.",
 }
 
 
@@ -24,7 +23,9 @@ def samples(evaluation: Evaluation) -> list[Sample]:
     kinds: defaultdict[tuple[int, str], list[Case]] = defaultdict(list)
     for case in reversed(evaluation.cases):
         if case.comment:
-            outcome = case.claim or str(judged_labels(case.issue, policy).issuperset(case.labels))
+            outcome = next(iter(case.claims.values()), None) or str(
+                judged_labels(case.issue, policy).issuperset(case.labels)
+            )
             kinds[ORDER.index(case.response), outcome].append(case)
     in_turn = filter(None, chain.from_iterable(zip_longest(*(kinds[kind] for kind in sorted(kinds)))))
     return [_sample(case) for case in list(in_turn)[:MOST_SAMPLES]]
@@ -32,7 +33,7 @@ def samples(evaluation: Evaluation) -> list[Sample]:
 
 def _sample(case: Case) -> Sample:
     issue = case.issue
-    hindsight = [HINDSIGHT[case.claim]] if case.claim else []
+    hindsight = [HINDSIGHT[judgement] for judgement in list(case.claims.values())[:1]]
     if case.labels:
         hindsight.append(f"It was labelled {', '.join(issue.labels)}." if issue.labels else "Nobody labelled it.")
     return Sample(f"#{issue.number} {issue.title}", web_address(issue.url), case.comment or "", " ".join(hindsight))

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.base.text import counted
+from bot.evaluation.advice import recommendation
 from bot.evaluation.cases import Case, Evaluation, Response
+from bot.evaluation.claims import MEANINGS, claims_table
 from bot.evaluation.label_sections import label_sections
 from bot.evaluation.report import Columns, Report, Section, Table, percent, share
 from bot.evaluation.samples import samples
-from classifier.evaluation import JUDGEMENTS, Judgement
 from classifier.issues import Issue
 
 RESPONSES: dict[Response, str] = {
@@ -36,7 +37,13 @@ def describe(evaluation: Evaluation) -> Report:
         f"It learned from the first {evaluation.learned_from:,} issues, then answered the next {len(cases):,}, "
         f"from {_dated(cases[0].issue)} to {_dated(cases[-1].issue)}, knowing only what was known when each was filed. "
         "Nothing was stored or posted.",
-        [_response(cases), _matches(answered), *label_sections(evaluation, answered), *upstream],
+        [
+            _response(cases),
+            _matches(answered),
+            *label_sections(evaluation, answered),
+            *upstream,
+            recommendation(evaluation, answered),
+        ],
         samples(evaluation),
         _limits(evaluation),
     )
@@ -75,45 +82,24 @@ def _response(cases: Sequence[Case]) -> Section:
 
 
 def _matches(cases: Sequence[Case]) -> Section:
-    claims: dict[str, Counter[Judgement | None]] = {
-        RESPONSES["duplicate"]: Counter(case.claim for case in cases if case.response == "duplicate"),
-        RESPONSES["related"]: Counter(case.claim for case in cases if case.response == "related"),
-        "Also quoted a fix": Counter(case.fix for case in cases if case.fix),
-    }
-    rows = [
-        (name, f"{counts.total():,}", *(f"{counts[judgement]:,}" for judgement in JUDGEMENTS))
-        for name, counts in claims.items()
-    ]
-    notes = [
-        "Confirmed: the two were marked as duplicates. Mentioned: they were not, but a comment on one names the other. "
-        "Contradicted: the issue was marked as a duplicate of something else. Unknown: the history does not say.",
-        "An unknown match is either a false alarm or a duplicate that nobody marked. Only reading it can tell, so "
-        "some are among the samples. A fix is judged by the issue that it comes from; whether it helped is not known.",
-    ]
-    table = Table(("When it", "Times", *map(str.capitalize, JUDGEMENTS)), rows)
-    return Section("How often its matches were right", _summary_of_matches(cases), table, notes)
-
-
-def _summary_of_matches(cases: Sequence[Case]) -> str:
-    repeats = [case for case in cases if case.is_repeat]
-    if not repeats:
-        return "No replayed issue is marked as a duplicate of an earlier one, so the history can confirm no match."
-    found = share(sum(case.links == "confirmed" for case in repeats), len(repeats))
-    text = f"It would have linked an earlier report of the same problem on {found} of the marked duplicates."
-    if calls := Counter(case.claim for case in cases if case.response == "duplicate"):
-        text += (
-            f' It would have said "duplicate" {counted(calls.total(), "time")}: the history confirms '
-            f"{calls['confirmed']:,}, contradicts {calls['contradicted']:,}, "
-            f"and cannot settle {calls['mentioned'] + calls['unknown']:,}."
-        )
-    return text
+    answered = [case for case in cases if case.had_answer]
+    told = sum("confirmed" in case.claims.values() for case in answered)
+    lead = (
+        f"People sent the reporters of {counted(len(answered), 'issue')} to an earlier issue or pull request. It was "
+        f"on the shortlist for {share(sum(case.was_shortlisted for case in answered), len(answered))}, and the comment "
+        f"named it for {share(told, len(answered))}."
+        if answered
+        else "Nobody sent a reporter to an earlier issue or pull request, so the history can confirm few matches."
+    )
+    notes = [f"{MEANINGS} Only reading it can tell, so some are among the samples."]
+    return Section("How often its matches were right", lead, claims_table([case.claims for case in cases]), notes)
 
 
 def _limits(evaluation: Evaluation) -> list[str]:
     config, cases = evaluation.config, evaluation.cases
     limits = [
         "Titles and bodies are as they stand today. Any that were edited may say more than they did at first.",
-        "The newest issues may not have been labelled or marked as duplicates yet.",
+        "The newest issues may not have been labelled or answered yet.",
         "The replay trains once, while a running bot retrains and learns from feedback. Where labelling habits "
         "changed meanwhile, the replay does worse than the bot would; a smaller --last lessens that.",
         "Pinned replies, the hourly cap and the pause switch are left out.",

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.config import RepoConfig
-from classifier.fixes.versions import project_names
 from classifier.issues import Issue
+from classifier.text.versions import project_names
 from classifier.traces import read
 
 ISSUES_READ = 1000

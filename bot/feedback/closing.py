@@ -4,6 +4,7 @@ from sqlalchemy import Connection
 
 from bot.actions.closing import Close, ClosingComment
 from bot.actions.kinds import TakeBack
+from bot.answer.storage import without_rejected
 from bot.base.errors import UserError
 from bot.comment.compose import ClosingReason
 from bot.feedback.maintainer import Maintainer
@@ -11,9 +12,9 @@ from bot.feedback.reporter import end_waiting
 from bot.store import actions, feedback, suggestions, threads
 from bot.store.actions import SPEAKING_KINDS, UNSENT
 from bot.store.feedback import issue_subject
-from bot.triage.history import rejections, replies_since
+from bot.triage.history import known_from, replies_since
 from bot.triage.stored_answers import with_text
-from classifier.answers import FixingChange
+from classifier.fixes.model import Fix
 from classifier.issues import Issue
 
 
@@ -40,26 +41,23 @@ def require_open(db: Connection, by: Maintainer, number: int) -> Issue:
     return issue
 
 
-def as_fixed(fixing: FixingChange | None, original: Issue | None = None) -> ClosingReason:
+def as_fixed(fixing: Fix | None, original: Issue | None = None) -> ClosingReason:
     if fixing is None:
         return ClosingReason(original=original)
-    is_unreleased = fixing.standing.kind == "unreleased"
+    is_unreleased = bool(fixing.standing and fixing.standing.kind == "unreleased")
     return ClosingReason(False, original, fixing.change, None if is_unreleased else fixing.release, is_unreleased)
 
 
 def close_as_fixed(by: Maintainer, number: int) -> None:
     """The comment names the pull request that the bot's answer gives as the fix, unless that is in doubt."""
     with by.database.reading() as db:
-        last, rejected = suggestions.find(db, by.repo, number), rejections(feedback.on_issue(db, by.repo, number))
-        fixing = with_text(db, {number: last.answer})[number].likely_change if last and last.answer else None
+        last, known = suggestions.find(db, by.repo, number), known_from(feedback.on_issue(db, by.repo, number))
+        answer = with_text(db, {number: last.answer})[number] if last and last.answer else None
+    fix = without_rejected(answer, known).change if answer else None
     is_sound = (
-        fixing
-        and fixing.repo == by.repo.name
-        and fixing.standing.kind in ("fixed", "outdated", "unreleased")
-        and not rejected.whole_answer
-        and (fixing.repo, fixing.match or fixing.change.number) not in {*rejected.fixes, *rejected.matches}
+        fix and fix.repo == by.repo.name and fix.standing and fix.standing.kind in ("fixed", "outdated", "unreleased")
     )
-    close(by, number, as_fixed(fixing if is_sound else None))
+    close(by, number, as_fixed(fix if is_sound else None))
 
 
 def close_as_duplicate(by: Maintainer, number: int, original: int) -> None:

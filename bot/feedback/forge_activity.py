@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
-from bot.answer import Answer
 from bot.forges.interface import Votes
 from bot.issues.records import is_bot_login
 from bot.store import actions, feedback, issue_labels, issues, labels, suggestions, threads
 from bot.store.actions import LABEL_KINDS
 from bot.store.feedback import Actor, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
+from classifier.answer import Answer
 from classifier.labels import is_workflow
 
 Observation = tuple[Kind, str, Outcome]
@@ -52,7 +52,7 @@ def duplicate_feedback(
     answer: Answer | None, repo: str, original: int, its_root: int | None = None
 ) -> list[Observation]:
     """List the feedback that follows from knowing the true original."""
-    linked = {issue_subject(m.repo, m.issue.number): m.verdict for m in answer.likely_matches} if answer else {}
+    linked = {issue_subject(m.repo, m.issue.number): m.verdict for m in answer.named_matches} if answer else {}
     right = [issue_subject(repo, number) for number in (original, its_root) if number]
     hits = [subject for subject in right if subject in linked]
     wrong = [subject for subject, verdict in linked.items() if verdict == "duplicate" and subject not in right]

@@ -14,12 +14,11 @@ from bot.actions.closing import Close
 from bot.actions.kinds import cancel
 from bot.actions.label import AddLabel, RemoveLabel, order_label
 from bot.actions.planning import REPLACED
-from bot.answer import Answer
 from bot.base.errors import UserError, did_you_mean
 from bot.base.queue import Queue
 from bot.comment import Composer
 from bot.config import Config, RepoConfig
-from bot.decision import Silence
+from bot.decision import Skip
 from bot.feedback.corrections import correct_comment
 from bot.feedback.forge_activity import duplicate_feedback
 from bot.store import actions, feedback, issue_labels, issues, labels, repo_settings, repos, suggestions, threads
@@ -28,6 +27,7 @@ from bot.store.database import Database
 from bot.store.feedback import Actor, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
 from bot.triage.upstream import pin_sources, searched_upstream
+from classifier.answer import Answer
 from classifier.issues import Issue
 
 
@@ -102,7 +102,7 @@ class Maintainer:
             chosen = {name for name, label in carried.items() if not label.by_bot}
             for name in sorted({*(answer.shown_labels if answer else ()), *carried} - chosen):
                 self._reject_label(db, number, name)
-            for match in answer.likely_matches if answer else ():
+            for match in answer.named_matches if answer else ():
                 self._give(db, number, "duplicate", issue_subject(match.repo, match.issue.number), "rejected")
             issues.annotate(db, self.repo, number, confirmed_original=None)
             self.correct_comment_on(db, number)
@@ -142,7 +142,7 @@ class Maintainer:
             actions.change(db, action, actor=self.name)
             is_gone = self.cancel(db, action, DISCARDED)
             if action.kind in COMMENT_KINDS:
-                suggestions.change(db, self.repo, action.number, discarded=True, silence=Silence.DISCARDED)
+                suggestions.change(db, self.repo, action.number, discarded=True, silence=Skip.DISCARDED)
             return self._leave_label_as_shown(db, action) if action.kind in LABEL_KINDS else is_gone
 
     def cancel(self, db: Connection, action: Action, reason: str) -> bool:

@@ -5,15 +5,15 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from bot.actions.label import AddLabel, RemoveLabel
-from bot.answer import Answer
 from bot.config import RepoConfig
 from bot.store import actions, feedback, issue_labels, suggestions
 from bot.store.actions import Cause
 from bot.store.feedback import Actor, issue_subject
 from bot.store.repos import Repo
 from bot.triage.history import replies_since
-from classifier.conversation import outcome_in
+from classifier.answer import Answer
 from classifier.issues import Issue
+from classifier.report.replies import outcome_in
 
 
 def observe_replies(db: Connection, repo: Repo, issue: Issue, config: RepoConfig, now: datetime) -> bool:
@@ -54,7 +54,12 @@ def _record_outcome(db: Connection, repo: Repo, issue: Issue, *, worked: bool, n
 
 
 def _fix_given(answer: Answer) -> str | None:
-    if answer.fix:
-        return issue_subject(answer.fix.repo, answer.fix.thread.number)
-    change = answer.change
-    return issue_subject(change.repo, change.match or change.change.number) if change else None
+    if answer.fix and answer.fix.number is not None:
+        return issue_subject(answer.fix.repo, answer.fix.number)
+    if not (answer.change and answer.change.number):
+        return None
+    return (
+        issue_subject(*answer.duplicate.key)
+        if answer.duplicate
+        else issue_subject(answer.change.repo, answer.change.number)
+    )

@@ -13,7 +13,7 @@ from bot.actions.kinds import load
 from bot.actions.label import order_label
 from bot.actions.planning import Planner
 from bot.answer.storage import to_stored
-from bot.decision import Silence
+from bot.decision import Skip
 from bot.feedback.maintainer import Maintainer
 from bot.store import actions, citations, feedback, issue_labels, issues, suggestions
 from bot.store.actions import COMMENT_KINDS, DISCARDED, LABEL_KINDS, UNSENT, Action, Cause, Status
@@ -64,7 +64,7 @@ def undo(by: Maintainer, number: int) -> bool:
             _restore_actions(db, by, number, before, may_comment=not last.discarded)
             _restore_feedback(db, by, number, before)
             restored = before.model_dump(include={"answer", "silence", "backlog", "reviewed_at"})
-            restored |= {"silence": Silence.DISCARDED} if last.discarded else {}
+            restored |= {"silence": Skip.DISCARDED} if last.discarded else {}
             suggestions.change(db, by.repo, number, undo=None, **restored)
     return True
 

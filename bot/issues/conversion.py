@@ -37,4 +37,5 @@ def as_comment(record: CommentRecord) -> Comment:
         record.reactions,
         record.id,
         record.url,
+        record.updated_at,
     )

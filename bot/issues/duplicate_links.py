@@ -4,13 +4,9 @@ import re
 from collections.abc import Iterable
 
 from classifier.issues import Comment, Issue
+from classifier.text.references import Project, with_plain_references
 
-# #12        octo/widgets#12        https://example.org/octo/widgets/issues/12
-_TARGET = (
-    r"(?:(?<![\w/.-])#|(?<=[\u4e00-\u9fff])#"
-    r"|(?:https?://[^\s/]{1,100}/)?(?P<path>[\w.-]{1,100}/[\w./-]{1,200}?)(?:(?:/-)?/(?:issues|work_items)/|#))"
-    r"(?P<number>\d{1,9})"
-)
+_TARGET = r"#(?P<number>\d{1,9})"
 CLAIMS = [
     # Duplicate of #12        Closing as a dupe of #12        duplicates #12        but not: the duplicate issue #12
     re.compile(
@@ -25,8 +21,6 @@ CLAIMS = [
         re.I,
     ),
 ]
-# [#12](https://...)        **#12**
-MARKUP = re.compile(r"\[[^\[\]]{1,100}\]\(([^()\s]{1,300})\)|\*")
 CLAUSE_END = re.compile(r"[,;，；]")
 # "Duplicate of #12, maybe" doubts the claim. A longer remark is about something else.
 LONGEST_QUALIFIER = 20
@@ -43,11 +37,14 @@ def claimed_original(text: str, repo_path: str) -> int | None:
     """Finds the issue that `text` names as the original. Questions, denials, guesses and quotations do not count."""
     if not MENTIONS_DUPLICATE.search(text):
         return None
-    lines = (MARKUP.sub(r"\1", line) for line in text.splitlines() if not line.lstrip().startswith(">"))
+    # With no path, no link is known to be the repository's own.
+    project = Project(repo_path if "/" in repo_path else "/")
+    own = (line.replace("*", "") for line in text.splitlines() if not line.lstrip().startswith(">"))
+    lines = (with_plain_references(line, project) for line in own)
     for sentence in (sentence for line in lines for sentence in SENTENCE_END.split(line)):
         for pattern in CLAIMS:
             claim = pattern.search(sentence)
-            if claim and not _is_doubted(claim) and (claim["path"] or repo_path).lower() == repo_path.lower():
+            if claim and not _is_doubted(claim):
                 return int(claim["number"])
     return None
 

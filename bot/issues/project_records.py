@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field, model_validator
 
 from bot.issues.records import Key, Login, Moment, Number, Record, Text, either
-from classifier.changes.links import closed_by
-from classifier.project import Change, Release
+from classifier.issues import Change, Release
+from classifier.text.references import Project, closed_by
 
 
 def _inner(*keys: str) -> BeforeValidator:
@@ -32,6 +32,9 @@ class ChangeRecord(Record):
     title: Text
     body: Text = ""
     author: Login = either("author", "user")
+    author_association: Text | None = either("author_association", "authorAssociation")
+    # Its description has changed since it was merged.
+    is_rewritten: bool = False
     created_at: Moment | None = either("created_at", "createdAt")
     updated_at: Moment | None = either("updated_at", "updatedAt")
     merged_at: Moment | None = either("merged_at", "mergedAt")
@@ -82,7 +85,7 @@ class PageRecord(Record):
 
 
 def as_change(record: ChangeRecord, repo_path: str) -> Change:
-    closes = dict.fromkeys([*(record.closes or ()), *closed_by(record.title, record.body, repo_path)])
+    closes = dict.fromkeys([*(record.closes or ()), *closed_by(record.title, record.body, Project(repo_path))])
     return Change(
         record.number,
         record.title,
@@ -94,6 +97,8 @@ def as_change(record: ChangeRecord, repo_path: str) -> Change:
         tuple(record.files or ()),
         tuple(closes),
         record.url,
+        record.author_association,
+        record.is_rewritten,
     )
 
 

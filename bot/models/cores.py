@@ -17,10 +17,13 @@ FEWEST_BATCHES = 3
 _work: Callable[[slice], Any]
 
 
-def on_cores(wanted: int | None) -> Map:
+def core_count(wanted: int | None) -> int:
     """All of them by default. Forking is safe only on Linux, so elsewhere there is one."""
-    cores = (wanted or min(len(os.sched_getaffinity(0)), MOST_CORES)) if sys.platform == "linux" else 1
-    return partial(_forked, cores)
+    return (wanted or min(len(os.sched_getaffinity(0)), MOST_CORES)) if sys.platform == "linux" else 1
+
+
+def on_cores(wanted: int | None) -> Map:
+    return partial(_forked, core_count(wanted))
 
 
 def _forked(cores: int, work: Callable[[slice], Any], parts: Sequence[slice]) -> Iterator[Any]:

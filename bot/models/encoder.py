@@ -1,20 +1,32 @@
-"""Loads the optional sentence-embedding model. It needs the `semantic` extra, and no PyTorch."""
+"""Loads the sentence-embedding model. It runs on ONNX Runtime, with no PyTorch."""
 
+import logging
+import os
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.base.errors import UserError
-from classifier.settings import Encoder
+from bot.config import RepoConfig
 
+log = logging.getLogger(__name__)
+
+DEFAULT_MODEL, DEFAULT_REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 TOKENIZER_FILE = "tokenizer.json"
-# Where exporters put the network.
-NETWORK_FILES = ("onnx/model.onnx", "model.onnx")
-MOST_TOKENS = 128
+# Where exporters put the network, the quickest first.
+NETWORK_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+MOST_TOKENS = 96
+SECONDS_BETWEEN_TRIES = 3600
+HOW_TO_SUPPLY = (
+    f"Copy {TOKENIZER_FILE} and {NETWORK_FILES[0]} of {DEFAULT_MODEL} into a folder, and set DEJABUG_SEMANTIC_MODEL to "
+    "that folder. DEJABUG_SEMANTIC_MODEL=off does without."
+)
 
 
 @dataclass(frozen=True)
@@ -22,54 +34,85 @@ class OnnxEncoder:
     name: str
     tokenizer: Any
     network: Any
+    threads: int = 1
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One text at a time, since on a CPU the padding of a batch costs more than the batch saves."""
-        return np.array([self._encode(text) for text in texts], np.float32)
+        with ThreadPoolExecutor(self.threads) as pool:
+            return np.array(list((pool.map if len(texts) > 1 else map)(self._encode_once, texts)), np.float32)
 
-    def _encode(self, text: str) -> NDArray[np.float32]:
+    @cached_property
+    def _encode_once(self) -> Any:
+        """A new issue is embedded to be answered, and then again to be indexed."""
+        return lru_cache(maxsize=8)(self._encode)
+
+    def _encode(self, text: str) -> NDArray[np.float16]:
         tokens = self.tokenizer.encode(text.encode(errors="replace").decode())
         offered = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         inputs = {wanted.name: np.array([offered[wanted.name]], np.int64) for wanted in self.network.get_inputs()}
         mean = np.atleast_2d(self.network.run(None, inputs)[0][0]).mean(axis=0)
-        return np.asarray(mean / np.linalg.norm(mean), np.float32)
+        # At the precision at which it is stored, so that it gives the same answers after a restart.
+        return np.asarray(mean / np.linalg.norm(mean), np.float16)
 
 
-def load_encoder(model: str) -> Encoder:
-    """`model` is a folder, or a name on Hugging Face such as Xenova/all-MiniLM-L6-v2."""
+def model_name(config: RepoConfig) -> str | None:
+    """A folder or a name on Hugging Face, or None where embeddings are switched off."""
+    name = config.semantic_model or os.environ.get("DEJABUG_SEMANTIC_MODEL") or DEFAULT_MODEL
+    return None if name == "off" else name
+
+
+def encoder_for(config: RepoConfig, threads: int = 1) -> OnnxEncoder | None:
+    """None where embeddings are off, or the model cannot be had. The bot then goes by TF-IDF alone."""
+    encoder = _load(model_name(config))
+    return (
+        None if not isinstance(encoder, OnnxEncoder) else encoder if threads == 1 else replace(encoder, threads=threads)
+    )
+
+
+def why_unavailable(config: RepoConfig) -> str | None:
+    trouble = _load(model_name(config))
+    return f"{trouble} {HOW_TO_SUPPLY}" if isinstance(trouble, str) else None
+
+
+_loaded: dict[str, OnnxEncoder] = {}
+
+
+def _load(name: str | None) -> OnnxEncoder | str | None:
+    return name and (_loaded.get(name) or _try_to_load(name, int(time.monotonic() // SECONDS_BETWEEN_TRIES)))
+
+
+@lru_cache(maxsize=8)
+def _try_to_load(name: str, _hour: int) -> OnnxEncoder | str:
+    # These are slow to import, and most commands need none.
+    import onnxruntime
+    import tokenizers
+
     try:
-        import onnxruntime
-        import tokenizers
-    except ImportError as error:
-        raise _extra_missing(error) from error
-    folder = Path(model) if Path(model).is_dir() else _download(model)
-    network_file = next((folder / name for name in NETWORK_FILES if (folder / name).is_file()), None)
-    if network_file is None or not (folder / TOKENIZER_FILE).is_file():
-        raise UserError(f"The semantic model {model} must hold {TOKENIZER_FILE} and {' or '.join(NETWORK_FILES)}.")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    try:
+        folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else _download(name)
+        network_file = next((folder / file for file in NETWORK_FILES if (folder / file).is_file()), None)
+        if network_file is None or not (folder / TOKENIZER_FILE).is_file():
+            raise FileNotFoundError(f"it must hold {TOKENIZER_FILE} and one of {', '.join(NETWORK_FILES)}")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
         tokenizer = tokenizers.Tokenizer.from_file(folder / TOKENIZER_FILE)
         network = onnxruntime.InferenceSession(str(network_file), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # Both libraries raise plain exceptions.
-        raise UserError(f"The semantic model {model} cannot be read: {error}") from error
-    tokenizer.padding = None
-    tokenizer.truncation = tokenizers.Truncation(MOST_TOKENS)
-    return OnnxEncoder(model, tokenizer.compile(), network)
+    except Exception as error:  # All three libraries raise plain exceptions.
+        trouble = f"The embedding model {name} could not be loaded ({str(error).strip().splitlines()[0][:200]})."
+        log.warning("%s Matching goes by words alone. %s", trouble, HOW_TO_SUPPLY)
+        return trouble
+    tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MOST_TOKENS)
+    _loaded[name] = OnnxEncoder(name, tokenizer.compile(), network)
+    return _loaded[name]
 
 
 def _download(name: str) -> Path:
-    try:
-        import huggingface_hub
-    except ImportError as error:
-        raise _extra_missing(error) from error
-    try:
+    import huggingface_hub
+
+    if name != DEFAULT_MODEL:
         return Path(huggingface_hub.snapshot_download(name, allow_patterns=[TOKENIZER_FILE, *NETWORK_FILES]))
-    except (OSError, ValueError) as error:
-        raise UserError(
-            f"The semantic model {name} is not a folder, and Hugging Face did not give it: {error}"
-        ) from error
-
-
-def _extra_missing(error: ImportError) -> UserError:
-    return UserError(f'The semantic model needs {error.name}. In the project\'s folder, run: pip install ".[semantic]"')
+    # With a pinned revision, files that were fetched before are used without asking the network.
+    files = [
+        huggingface_hub.hf_hub_download(name, it, revision=DEFAULT_REVISION)
+        for it in (TOKENIZER_FILE, NETWORK_FILES[0])
+    ]
+    return Path(files[0]).parent

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from bot.decision.replay import Past
 from bot.issues.duplicate_links import original_at_closing
-from bot.store import threads
+from bot.store import changes, releases, threads
 from bot.store.repos import Repo
 
 
@@ -16,4 +16,5 @@ def stored_past(db: Connection, repo: Repo) -> Past:
     late = {
         issue.number for issue in linked if original_at_closing(replace(issue, duplicate_of=None), repo.path) is None
     }
-    return Past(issues, threads.filed_by_bots(db, repo), late)
+    project = changes.everything(db, repo), releases.everything(db, repo)
+    return Past(repo.name, issues, *project, filed_by_bots=threads.filed_by_bots(db, repo), linked_late=late)

@@ -41,8 +41,12 @@ def differ_much(live: dict[str, Any], candidate: dict[str, Any]) -> bool:
     recent = [entry for entry in live["issues"][-MOST_TRAINED_ON:] if entry[0] in now]
     rewritten = sum(now[number] != (set(labels), original) for number, labels, original in recent)
     is_flooded = len(now) > (1 + MOST_ADDED) * len(live["issues"])
-    return live["settings"] != candidate["settings"] or is_flooded or rewritten > MOST_REWRITTEN * len(recent)
+    return (
+        any(live["settings"][name] != value for name, value in candidate["settings"].items())
+        or is_flooded
+        or rewritten > MOST_REWRITTEN * len(recent)
+    )
 
 
 def _settings(config: RepoConfig) -> dict[str, Any]:
-    return config.model_dump(mode="json", include={"labels", "frames", "semantic_model"})
+    return config.model_dump(mode="json", include={"labels", "frames"})

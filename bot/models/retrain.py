@@ -12,17 +12,16 @@ from bot.base.errors import UserError
 from bot.config import RepoConfig
 from bot.crashes import index as crash_index
 from bot.models import label_totals, recipes
-from bot.models.cores import on_cores
+from bot.models.cores import core_count, on_cores
+from bot.models.embedding import fill_embeddings, take_stored_embeddings
 from bot.models.label_totals import LabelTotals
 from bot.models.past import stored_past
-from bot.models.settings import classifier_settings
 from bot.models.trial import Recipe, Score, Trial, try_recipes
 from bot.store import changes, model_parts, models, repo_settings, repos, threads, trainings
 from bot.store.database import Database
 from bot.store.models import StoredModel
 from bot.store.repos import Repo
-from classifier.batches import Map
-from classifier.model import MODEL_FORMAT, Model, train
+from classifier.model import MODEL_FORMAT, Earlier, Model, train
 from classifier.settings import Progress, no_progress
 
 NOTHING_NEW = "Nothing has changed since the live model was trained."
@@ -39,9 +38,8 @@ class Outcome:
 
 
 def model_format(config: RepoConfig) -> str:
-    """Returns a usable model's format, which includes the settings that fingerprints and embeddings depend on."""
-    settings = repr((config.frame_rules, config.semantic_model))
-    return f"{MODEL_FORMAT}+{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
+    """Returns a usable model's format, which includes the settings that fingerprints depend on."""
+    return f"{MODEL_FORMAT}+{hashlib.sha256(repr(config.frame_rules).encode()).hexdigest()[:8]}"
 
 
 def usable_model(database: Database, repo: Repo, config: RepoConfig) -> StoredModel | None:
@@ -64,6 +62,7 @@ def retrain(
     *,
     force: bool = False,
     cores: int | None = 1,
+    embed: bool = True,
 ) -> Outcome | None:
     """Trains and stores a model, unless nothing is new. A failed training changes nothing. `cores` None is all."""
     with database.writing() as db:
@@ -73,7 +72,7 @@ def retrain(
         trainings.begin(db, repo, "running", "Reading the stored issues", clock.now())
     try:
         progress = _also_stored(progress, database, repo, clock)
-        outcome = _retrain(database, repo, config, clock, progress, force, on_cores(cores))
+        outcome = _retrain(database, repo, config, clock, progress, force, core_count(cores), embed)
     except BaseException as error:
         with database.writing() as db:
             message = f"Training stopped, and the live model is unchanged: {_cause(error)}"
@@ -85,28 +84,49 @@ def retrain(
 
 
 def _retrain(
-    database: Database, repo: Repo, config: RepoConfig, clock: Clock, progress: Progress, force: bool, cores: Map
+    database: Database,
+    repo: Repo,
+    config: RepoConfig,
+    clock: Clock,
+    progress: Progress,
+    force: bool,
+    cores: int,
+    embed: bool,
 ) -> Outcome | None:
-    changes.reindex(database, repo)
+    def add_embeddings(model: Model) -> None:
+        take_stored_embeddings(database, repo, config, model)
+        if embed:
+            fill_embeddings(database, repo, config, model, clock, progress, cores)
+
     live = usable_model(database, repo, config)
     with database.reading() as db:
         # The revision is read first: whatever changes while we train is then applied again on loading.
         repo = repos.find(db, repo.name) or repo
         config, live_recipe = repo_settings.current(db, repo, config), models.recipe(db, live) if live else {}
         # With force, everything is read afresh.
-        earlier = _intact(db, live) if live and not force else None
-        changed = set(threads.changed_since(db, repo, live.revision)) if live else set()
+        earlier = _earlier(db, repo, live) if live and not force else None
         is_newest = live and live.version == models.versions(db, repo)[0].version
-        if earlier and is_newest and not changed and recipes.has_settings(live_recipe, config):
-            return None
-        past = stored_past(db, repo)
-    issues = past.issues
-    settings, recipe = classifier_settings(config), recipes.describe(issues, config)
+        is_current = earlier and is_newest and not (earlier.changed_issues or earlier.changed_changes)
+        past = None if is_current and recipes.has_settings(live_recipe, config) else stored_past(db, repo)
+    if past is None:
+        assert earlier
+        add_embeddings(earlier.model)
+        return None
+    issues, recipe = past.issues, recipes.describe(past.issues, config)
     trial = None
     if live_recipe and recipes.differ_much(live_recipe, recipe):
         trial = try_recipes(recipes.restore(live_recipe, past), Recipe(past, config), progress)
     promoted = force or not (trial and (trial.labels.is_clearly_worse or trial.duplicates.is_clearly_worse))
-    model = train(issues, settings, progress, cores=cores, earlier=earlier, changed=changed)
+    model = train(
+        repo.project,
+        issues,
+        past.changes,
+        config.classifier_settings(),
+        progress,
+        cores=on_cores(cores),
+        earlier=earlier,
+        add_embeddings=add_embeddings,
+    )
     figures = label_totals.as_figures(model.labels, config.label_policy, past.existing_labels)
     figures["trial"] = trial and asdict(trial)
     summary = _summary(trial, has_rival=bool(live_recipe), promoted=promoted, force=force)
@@ -136,11 +156,13 @@ def _cause(error: BaseException) -> str:
     return "it was interrupted."
 
 
-def _intact(db: Connection, stored: StoredModel) -> Model | None:
+def _earlier(db: Connection, repo: Repo, stored: StoredModel) -> Earlier | None:
     try:
-        return Model.from_bytes(model_parts.read(db, stored.content_key))
+        model = Model.from_bytes(model_parts.read(db, stored.content_key))
     except ValueError:
         return None
+    since = stored.revision
+    return Earlier(model, set(threads.changed_since(db, repo, since)), set(changes.changed_since(db, repo, since)))
 
 
 def _summary(trial: Trial | None, *, has_rival: bool, promoted: bool, force: bool) -> str:

@@ -7,9 +7,9 @@ from math import sqrt
 from bot.comment import Composer
 from bot.config import RepoConfig
 from bot.decision.replay import Past, replay
-from bot.models.settings import classifier_settings
-from classifier.evaluation import Hindsight, judged_labels
+from classifier.evaluation import judged_labels
 from classifier.issues import Issue
+from classifier.matching.problems import Problems
 from classifier.settings import Progress, no_progress
 
 HELD_OUT_SHARE = 0.2
@@ -75,17 +75,21 @@ def _outcomes(
     known, unseen = {issue.number: issue for issue in recipe.past.issues}, {issue.number for issue in held_out}
     issues = [issue for issue in recipe.past.issues if issue.number not in unseen][-MOST_TRAINED_ON:]
     issues += [known.get(issue.number, issue) for issue in held_out]
-    final, hindsight = {issue.number: issue for issue in issues}, Hindsight(issues)
-    past, composer = replace(recipe.past, issues=issues), Composer("", recipe.config)
-    settings = classifier_settings(recipe.config)
-    for issue, decision in replay(
-        past, held_out[0].number, composer, settings, lambda _, *done: progress(stage, *done)
-    ):
+    final = {issue.number: issue for issue in issues}
+    problems = Problems((issue.number, issue.duplicate_of) for issue in issues if issue.duplicate_of)
+    # A recipe holds no pull requests, releases or embeddings, so they would only cost time.
+    past, composer = (
+        replace(recipe.past, issues=issues, changes=(), releases=()),
+        Composer(recipe.past.repo, recipe.config),
+    )
+    filed = {issue.number: place for place, issue in enumerate(issues)}
+    for issue, decision in replay(past, held_out[0].number, composer, None, lambda _, *done: progress(stage, *done)):
         if true_labels := judged_labels(final[issue.number], recipe.config.label_policy):
             labels[issue.number] = any(label.name in true_labels for label in decision.answer.labels[:1])
-        if hindsight.is_repeat(issue.number):
-            firsts = [match.issue.number for match in decision.answer.duplicates[:MATCHES_COUNTED]]
-            duplicates[issue.number] = hindsight.judge(issue.number, firsts) == "confirmed"
+        if earlier := {n for n in problems.reports(issue.number) if filed.get(n, len(filed)) < filed[issue.number]}:
+            duplicates[issue.number] = any(
+                it.issue.number in earlier for it in decision.answer.matches[:MATCHES_COUNTED]
+            )
     return labels, duplicates
 
 

@@ -1,27 +1,32 @@
-"""Reads and writes pull requests, with the index that finds them. An older version never replaces a newer one."""
+"""Reads and writes pull requests. An older version never replaces a newer one."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from bot.issues.project_records import ChangeRecord, as_change
-from bot.store import citations, repos
-from bot.store.database import Database
+from bot.store import citations, embeddings, repos
 from bot.store.repos import Repo
-from bot.store.tables import change_keys, changes
-from classifier.changes.keys import KEYS_FORMAT, keys_of
-from classifier.project import Change
+from bot.store.tables import changes
+from classifier.issues import Change, in_filing_order
 
 FIELDS = tuple(ChangeRecord.model_fields)
-KEPT_WHEN_UNKNOWN = ("author", "created_at", "updated_at", "merged_at", "url", "files", "closes", "merge_commit")
+KEPT_WHEN_UNKNOWN = (
+    "author",
+    "author_association",
+    "created_at",
+    "updated_at",
+    "merged_at",
+    "url",
+    "files",
+    "closes",
+    "merge_commit",
+)
 # What a comment that names a pull request rests on.
 SHOWN = ("title", "body", "merged_at", "closed_at")
 BATCH = 500
-# Built once, as every triage runs it.
-_ANY = select(changes.c.number).where(changes.c.repo_id == bindparam("repo")).limit(1)
 
 
 def save(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> set[int]:
@@ -46,6 +51,7 @@ def purge(db: Connection, repo: Repo, number: int) -> None:
     """Deletes a pull request, and what the action log quotes of it."""
     repos.lock(db, repo)
     _delete(db, repo, [number])
+    embeddings.purge(db, repo, "change", [number])
     citations.purge_items(db, repo, "change", [number])
 
 
@@ -61,20 +67,15 @@ def by_number(db: Connection, repo: Repo, numbers: Collection[int]) -> dict[int,
 
 def everything(db: Connection, repo: Repo) -> list[Change]:
     rows = db.execute(select(changes).filter_by(repo_id=repo.id).order_by(changes.c.number))
-    return [as_change(_record(row), repo.path) for row in rows]
+    return in_filing_order(as_change(_record(row), repo.path) for row in rows)
 
 
-def exist(db: Connection, repo: Repo) -> bool:
-    return db.scalar(_ANY, {"repo": repo.id}) is not None
+def count(db: Connection, repo: Repo) -> int:
+    return db.scalar(select(func.count()).select_from(changes).filter_by(repo_id=repo.id)) or 0
 
 
-def with_keys(db: Connection, repo: Repo, keys: Collection[str]) -> dict[str, list[int]]:
-    """Looks up keys of `classifier.changes.keys`, and gives the numbers of the pull requests that have each."""
-    query = select(*change_keys.c["key", "number"]).where(change_keys.c.repo_id == repo.id, change_keys.c.key.in_(keys))
-    found = defaultdict(list)
-    for key, number in sorted(db.execute(query)):
-        found[key].append(number)
-    return dict(found)
+def changed_since(db: Connection, repo: Repo, revision: int) -> list[int]:
+    return list(db.scalars(select(changes.c.number).where(changes.c.repo_id == repo.id, changes.c.revision > revision)))
 
 
 def files_merged_between(db: Connection, repo: Repo, start: datetime, end: datetime) -> dict[int, list[str]]:
@@ -100,17 +101,6 @@ def set_files(db: Connection, repo: Repo, number: int, files: list[str]) -> None
     db.execute(update(changes).filter_by(repo_id=repo.id, number=number).values(files=files))
 
 
-def reindex(database: Database, repo: Repo) -> None:
-    """Renews the keys that another version of dejabug made, in short transactions."""
-    stale = select(changes.c.number).where(changes.c.repo_id == repo.id, changes.c.keys_format != KEYS_FORMAT)
-    with database.reading() as db:
-        numbers = list(db.scalars(stale))
-    for start in range(0, len(numbers), BATCH):
-        with database.writing() as db:
-            repos.lock(db, repo)
-            _replace(db, repo, [_record(row) for row in _rows(db, repo, numbers[start : start + BATCH])])
-
-
 def _rows(db: Connection, repo: Repo, numbers: Collection[int]) -> Iterator[Row[Any]]:
     wanted = list(numbers)
     for start in range(0, len(wanted), BATCH):
@@ -131,23 +121,17 @@ def _merged(record: ChangeRecord, stored: ChangeRecord | None) -> ChangeRecord:
     # A file that lacks a field does not empty it. A forge, which dates its records, leaves out what is empty.
     unknown += [name for name in ("body", "closed_at") if not (record.updated_at or name in record.model_fields_set)]
     values = {name: getattr(stored if name in unknown else record, name) for name in FIELDS}
+    values["is_rewritten"] = stored.is_rewritten or bool(stored.merged_at and values["body"] != stored.body)
     return ChangeRecord.model_construct(**values)
 
 
 def _delete(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
-    for table in (changes, change_keys):
-        db.execute(delete(table).where(table.c.repo_id == repo.id, table.c.number.in_(numbers)))
+    db.execute(delete(changes).where(changes.c.repo_id == repo.id, changes.c.number.in_(numbers)))
 
 
 def _replace(db: Connection, repo: Repo, records: Sequence[ChangeRecord]) -> None:
     if not records:
         return
     _delete(db, repo, [record.number for record in records])
-    db.execute(insert(changes), [dict(record, repo_id=repo.id, keys_format=KEYS_FORMAT) for record in records])
-    keys = [
-        {"repo_id": repo.id, "key": key, "number": record.number}
-        for record in records
-        for key in keys_of(as_change(record, repo.path), repo.path)
-    ]
-    if keys:
-        db.execute(insert(change_keys), keys)
+    revision = repos.next_revision(db, repo)
+    db.execute(insert(changes), [dict(record, repo_id=repo.id, revision=revision) for record in records])

@@ -10,6 +10,7 @@ from bot.issues.records import CommentRecord
 from bot.store import citations
 from bot.store.repos import Repo
 from bot.store.tables import actions, comments, issues, replies
+from classifier.issues import MAINTAINER_ROLES
 
 COPIED = (
     "body",
@@ -44,6 +45,10 @@ def save(db: Connection, repo: Repo, records: Sequence[CommentRecord]) -> set[in
             new_rows.append(_values(record) | {"repo_id": repo.id, "number": number})
         elif _is_update(record, row):
             db.execute(update(comments).where(comments.c.id == row.id).values(_values(record)))
+            if row.body != record.body and record.author_association not in MAINTAINER_ROLES:
+                # A maintainer vouched for the old text.
+                marked = update(issues).filter_by(repo_id=repo.id, number=number, marked_fix=record.id)
+                db.execute(marked.values(marked_fix=None))
             # Editing is how people take a secret or a bad link out.
             if row.body not in record.body or (row.claimed_author and row.author != record.author):
                 _retract(db, repo, row, record.id)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from bot.issues.records import IssueRecord, author_of
-from bot.store import actions, citations, comments, issue_labels, repos, tables
+from bot.store import actions, citations, comments, embeddings, issue_labels, repos, tables
 from bot.store.repos import Repo
 from bot.store.tables import issues
 
@@ -142,6 +142,7 @@ def withhold(db: Connection, repo: Repo, number: int, why: Withheld, **kept: Any
         db.execute(insert(issues).values(repo_id=repo.id, number=number, **emptied))
     for table in (tables.comments, tables.issue_labels, tables.suggestions, tables.feedback):
         db.execute(delete(table).filter_by(repo_id=repo.id, number=number))
+    embeddings.purge(db, repo, "issue", [number])
     actions.purge_on(db, repo, number)
     citations.purge_issue(db, repo, number)
 

@@ -91,5 +91,5 @@ def _rename_in_answers(db: Connection, repo: Repo, old: str, new: str) -> None:
 def _renamed(answer: dict[str, Any], old: str, new: str) -> dict[str, Any]:
     return answer | {
         "labels": [label | {"name": new} if label["name"] == old else label for label in answer["labels"]],
-        "had_labels": [new if name == old else name for name in answer["had_labels"]],
+        **{key: [new if name == old else name for name in answer[key]] for key in ("had_labels", "named_labels")},
     }

@@ -9,7 +9,7 @@ from bot.issues.project_records import PageRecord
 from bot.store import citations, repos, suggestions
 from bot.store.repos import Repo
 from bot.store.tables import pages
-from classifier.project import Page
+from classifier.issues import Page
 
 
 def save(db: Connection, repo: Repo, records: Sequence[PageRecord]) -> set[str]:

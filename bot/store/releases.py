@@ -10,7 +10,7 @@ from bot.issues.project_records import ReleaseRecord
 from bot.store import citations, pages, repos
 from bot.store.repos import Repo
 from bot.store.tables import releases
-from classifier.project import Release
+from classifier.issues import Release
 
 FIELDS = ("name", "published_at", "is_prerelease", "notes", "url", "changes")
 # Built once, as every triage runs it.

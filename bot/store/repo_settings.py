@@ -1,6 +1,7 @@
 """A repository's settings as they stand: its config, with what has changed in the dashboard and on the forge."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
@@ -8,16 +9,20 @@ from bot.config import RepoConfig
 from bot.store import label_renames
 from bot.store.label_renames import Rename
 from bot.store.repos import Repo
-from bot.store.tables import precision_targets
+from bot.store.tables import match_bars, precision_targets
 from classifier.patterns import matches_any
+from classifier.settings import Bars
 
 # Built once, as every triage runs it.
 _TARGET = select(precision_targets.c.target).filter_by(repo_id=bindparam("repo"))
+_BARS = select(*match_bars.c["related", "duplicate"]).filter_by(repo_id=bindparam("repo"))
 
 
 def current(db: Connection, repo: Repo, configured: RepoConfig) -> RepoConfig:
-    """Applies the stored precision target, and makes label patterns match the labels that were renamed since."""
+    """Applies the stored precision target and bars, and makes label patterns follow the labels' renames."""
     target, renames = precision_target(db, repo), label_renames.since(db, repo, 0)
+    if chosen := bars(db, repo):
+        configured = configured.model_copy(update=asdict(chosen))
     if target is None and not renames:
         return configured
     labels, skip = configured.labels, configured.skip
@@ -39,6 +44,19 @@ def set_precision_target(db: Connection, repo: Repo, target: float | None) -> No
     db.execute(delete(precision_targets).filter_by(repo_id=repo.id))
     if target is not None:
         db.execute(insert(precision_targets).values(repo_id=repo.id, target=target))
+
+
+def bars(db: Connection, repo: Repo) -> Bars | None:
+    """Returns the bars that were set in the dashboard, if any."""
+    row = db.execute(_BARS, {"repo": repo.id}).first()
+    return Bars(*row) if row else None
+
+
+def set_bars(db: Connection, repo: Repo, chosen: Bars | None) -> None:
+    """Stores the bars. With None, the config's count again."""
+    db.execute(delete(match_bars).filter_by(repo_id=repo.id))
+    if chosen:
+        db.execute(insert(match_bars).values(repo_id=repo.id, **asdict(chosen)))
 
 
 def _with_new_names(patterns: tuple[str, ...], renames: Sequence[Rename]) -> tuple[str, ...]:

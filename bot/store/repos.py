@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from bot.base.repo_names import forge_of, path_of
 from bot.store import repo_renaming
 from bot.store.tables import issues, metadata, repos
+from classifier.text.references import Project
 
 # Built once, as every triage runs it.
 _BY_NAME = select(repos).where(repos.c.name == bindparam("name"))
@@ -33,11 +34,17 @@ class Repo:
     found: bool | None
     labels_read_at: datetime | None
     mirror_accounts: list[str] | None
+    embedding_trouble: str | None
 
     @property
     def path(self) -> str:
         """OWNER/NAME on the forge today."""
         return self.moved_to or path_of(self.name)
+
+    @property
+    def project(self) -> Project:
+        """After a move, people cite its issues under both paths."""
+        return Project(self.name, frozenset([self.moved_to.lower()] if self.moved_to else []))
 
     def is_now_called(self, name: str) -> bool:
         return forge_of(self.name) in ("", forge_of(name)) and self.path.casefold() == path_of(name).casefold()

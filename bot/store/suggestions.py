@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, case, exists, insert, select, update
 
-from bot.answer import Answer
 from bot.answer.storage import from_stored, to_stored
 from bot.store.actions import IS_FROM_ANSWER, UNSENT
 from bot.store.repos import Repo
 from bot.store.tables import actions, issues, suggestions
+from classifier.answer import Answer
 
 
 @dataclass(frozen=True)
@@ -76,13 +76,31 @@ def want_again_where_unsent(db: Connection, repo: Repo, now: datetime, number: i
     db.execute((chosen if number is None else chosen.filter_by(number=number)).values(wanted_at=now))
 
 
+def want_backlog_again(db: Connection, repo: Repo, now: datetime) -> None:
+    """Ask for a new answer on the open issues that were filed before the bot came. None of them is commented on."""
+    is_open = suggestions.c.number.in_(select(issues.c.number).filter_by(repo_id=repo.id, state="open"))
+    chosen = update(suggestions).filter_by(repo_id=repo.id, backlog=True, wanted_at=None, reviewed_at=None)
+    db.execute(chosen.where(is_open).values(wanted_at=now))
+
+
 def purge_docs(db: Connection, repo: Repo, path: str, lost_words: Collection[str] | None = None) -> None:
     """Take a page's passage out of the answers: any, or one that holds a word which the page has lost."""
-    quotes_it = suggestions.c.answer["section", "path"].as_string() == path
+    advice = suggestions.c.answer["advice"]
+    quotes_it = (advice["source"].as_string() == "docs") & (advice["key"].as_string() == path)
     for last in map(_suggestion, db.execute(select(suggestions).filter_by(repo_id=repo.id).where(quotes_it)).all()):
         assert last.answer and last.answer.section
         if lost_words is None or any(word in last.answer.section.text.casefold() for word in lost_words):
-            change(db, repo, last.number, answer=replace(last.answer, section=None), undo=None)
+            change(db, repo, last.number, answer=replace(last.answer, advice=None), undo=None)
+
+
+def with_comments(db: Connection, repo: Repo, most: int) -> dict[int, Answer]:
+    """The answers of the newest issues for which a comment was planned, by number."""
+    planned = select(actions.c.number).filter_by(repo_id=repo.id, kind="comment")
+    query = (
+        select(*suggestions.c["number", "answer"]).filter_by(repo_id=repo.id).where(suggestions.c.number.in_(planned))
+    )
+    rows = db.execute(query.order_by(suggestions.c.number.desc()).limit(most))
+    return {number: from_stored(answer) for number, answer in rows if answer}
 
 
 def never_asked(db: Connection, repo: Repo) -> list[tuple[int, datetime | None]]:

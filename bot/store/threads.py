@@ -26,7 +26,11 @@ _ISSUES = (
 )
 _ISSUE_COLUMNS = _ISSUES.selected_columns.keys()
 _COMMENTS = (
-    select(*comments.c["number", "body", "author", "author_association", "created_at", "reactions", "forge_id", "url"])
+    select(
+        *comments.c[
+            "number", "body", "author", "author_association", "created_at", "reactions", "forge_id", "url", "updated_at"
+        ]
+    )
     .where(~comments.c.deleted)
     .order_by(comments.c.number, comments.c.id)
 )

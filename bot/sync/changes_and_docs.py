@@ -22,11 +22,11 @@ from bot.issues.records import IssueRecord
 from bot.store import changes, discussions, pages, releases, repos
 from bot.store.database import Database
 from bot.store.repos import Repo
+from bot.sync.commits import change_named_in, picked_from
 from bot.sync.history import OVERLAP
 from bot.sync.retry import with_retries
 from classifier import owners
-from classifier.changes.commits import change_named_in, picked_from
-from classifier.changes.releases import Releases
+from classifier.fixes.releases import Releases
 from classifier.patterns import matches_any
 from classifier.settings import Progress, no_progress
 

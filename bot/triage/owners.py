@@ -6,15 +6,16 @@ from functools import lru_cache
 
 from sqlalchemy import Connection
 
-from bot.answer import Answer
 from bot.base.repo_names import forge_of
 from bot.config import Config
 from bot.store import pages, suggestions, threads
 from bot.store.repos import Repo
 from bot.triage.stored_answers import with_text
+from classifier.answer import Answer
 from classifier.issues import Issue
 from classifier.owners import PATHS, CodeOwners, Owner, likely_owner
-from classifier.traces import Reading, read
+from classifier.report import Report
+from classifier.traces import Reading
 
 _parsed = lru_cache(maxsize=64)(CodeOwners)
 
@@ -27,9 +28,9 @@ class Owners:
 
     def of(self, issue: Issue, answer: Answer | None, labels: Collection[str]) -> Owner | None:
         """A stored answer has no trace, so the issue is read again where that matters."""
-        answer = answer or Answer(Reading(), (), (), (), None)
+        answer = answer or Answer(Reading())
         if self._text and answer.reading.fingerprint and not answer.reading.crash:
-            answer = replace(answer, reading=read(issue.body, self._config.frame_rules, issue.title))
+            answer = replace(answer, reading=Report(issue, self._repo.project, self._config.frame_rules).reading)
         named = [*labels, *answer.shown_labels]
         return likely_owner(self._repo.name, answer, named, self._code_owners, self._config.owners)
 

@@ -8,7 +8,6 @@ from flask import Blueprint, Response, abort
 
 from bot.alerts.replies import reply_lines
 from bot.alerts.wording import Words
-from bot.answer import Answer
 from bot.chat.listening import Listener, Question, listener_for
 from bot.chat.message import Message
 from bot.comment.language import language_of
@@ -18,6 +17,7 @@ from bot.store.repos import Repo
 from bot.sync.discovery import follow_found
 from bot.triage.triager import NoModelError
 from bot.worker.context import Context
+from classifier.answer import Answer
 
 
 def chat_listeners(context: Context) -> dict[str, Listener]:
@@ -66,4 +66,4 @@ def _answers(context: Context, asked: list[Repo], hidden: list[str], text: str) 
 
 
 def _confidence(found: Answer) -> tuple[bool, float]:
-    return bool(found.reply), max((match.confidence for match in found.likely_matches), default=0.5)
+    return bool(found.reply), max((match.confidence for match in found.named_matches), default=0.5)

@@ -4,34 +4,38 @@ import hashlib
 import logging
 from dataclasses import replace
 
+from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from bot.actions.alerting import channels_for, is_new, plan_for_answer
 from bot.actions.comment import LONGEST_DELAY
 from bot.actions.planning import Planner
 from bot.base.logs import logging_about
+from bot.comment import Composer
+from bot.config import RepoConfig
 from bot.crashes import index as crash_index
-from bot.decision import decide
+from bot.decision import History, decide
 from bot.feedback.reporter import end_waiting
 from bot.store import actions, repos, suggestions, threads
 from bot.store.actions import Cause
 from bot.store.repos import Repo
 from bot.store.suggestions import Suggestion
-from bot.triage.history import issue_history
+from bot.triage.history import issue_history, reply_pinned_to
 from bot.triage.owners import Owners
 from bot.triage.triager import NoModelError
 from bot.worker.context import Context
 from bot.worker.run_training import needs_training
-from classifier.conversation import with_replies
-from classifier.issues import Issue
+from classifier.issues import Issue, as_filed
+from classifier.report import Report
 
 log = logging.getLogger(__name__)
 
 
-def text_digest(issue: Issue, repo: Repo) -> str:
-    """Changes whenever the text to triage does, by an edit or by a reply."""
-    text = " ".join(f"{issue.title}\0{with_replies(issue, repo.name).body}".split())
-    return hashlib.sha256(text.encode()).hexdigest()
+def text_digest(issue: Issue, repo: Repo, config: RepoConfig) -> str:
+    """Changes whenever the text to triage does: by an edit, or by a reply that gives the error or a version."""
+    report, filed = (Report(it, repo.project, config.frame_rules) for it in (issue, as_filed(issue)))
+    version = report.version if report.replies and report.version != filed.version else ""
+    return hashlib.sha256(" ".join(f"{issue.title}\0{report.text} {version}".split()).encode()).hexdigest()
 
 
 def answer_next(context: Context, repo: Repo) -> bool:
@@ -67,22 +71,32 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
         with context.database.writing() as db:
             suggestions.record(db, request, now, silence="the issue is gone")
         return
-    digest, issue = text_digest(issue, repo), with_replies(issue, repo.name)
     cause = Cause(request.wanted_at or now, now, request.wanted_by, request.delivery)
     is_backlog = request.backlog or (not request.answered_at and now - cause.asked_at > LONGEST_DELAY)
     # An issue that will be skipped is triaged too, for the inbox.
-    found = context.triager.triage(repo, issue)
+    fingerprint = Report(issue, repo.project, context.config.repo(repo.name).frame_rules).reading.fingerprint
+
+    def grounds(db: Connection, issue: Issue) -> tuple[Composer, History, str | None]:
+        composer, history = context.triager.composer(db, repo), issue_history(db, context.config, repo, issue)
+        return composer, history, reply_pinned_to(db, context.config, repo, fingerprint)
+
+    with context.database.reading() as db:
+        composer, history, pinned = grounds(db, issue)
+        found = context.triager.answer(repo, issue, composer, history)
+    context.triager.models.save_embeddings(repo)
     if found.reading.fingerprint and not is_backlog and channels_for(context.config, repo, "surge"):
         crash_index.catch_up(context.database, repo, context.config.repo(repo.name).frame_rules)
-    # Feedback is read under the lock, so that none can come between the decision and its actions.
+    digest = text_digest(issue, repo, composer.config)
     with context.database.writing() as db:
         repos.lock(db, repo)
+        # The search ran outside the lock. If people have had their say meanwhile, the issue keeps waiting.
+        latest, *others = grounds(db, issue)
+        if [latest.config, *others] != [composer.config, history, pinned]:
+            return
         if number in actions.being_closed(db, repo):
             issue = replace(issue, state="closed")
-        history = issue_history(db, context.config, repo, issue, found)
         is_asked = bool(request.wanted_by) and not history.comment_was_discarded
         history = replace(history, is_backlog=is_backlog, asked_by_maintainer=is_asked)
-        composer = context.triager.composer(db, repo)
         decision = decide(issue, found, composer, history)
         planner = Planner(db, repo, issue, composer, cause)
         planner.plan(decision)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from bot.actions.alerting import plan_for_new_labels
 from bot.actions.comment import LONGEST_DELAY
 from bot.base.logs import logging_about
+from bot.config import RepoConfig
 from bot.feedback.forge_activity import observe
 from bot.feedback.reporter import observe_replies
 from bot.forges.errors import ForgeError
@@ -96,7 +97,7 @@ def _apply(context: Context, db: Connection, repo: Repo, event: Event, stored: S
         return False
     has_relabelled = event.relabels and set(event.issue.labels or ()) == issue_labels.on_forge(db, repo, number)
     observe(db, repo, number, Actor(event.actor, stored.received_at), has_relabelled=has_relabelled)
-    _ask_for_answer(db, repo, event, number, stored)
+    _ask_for_answer(db, repo, context.config.repo(repo.name), event, number, stored)
     if event.relabels:
         return plan_for_new_labels(db, context.config, repo, number, context.clock.now())
     commented = threads.by_number(db, repo, [number]).get(number) if event.comment else None
@@ -118,7 +119,9 @@ def _save_comments(db: Connection, repo: Repo, event: Event, number: int, facts:
         issues.mark_changed(db, repo, comments.save(db, repo, facts.comments))
 
 
-def _ask_for_answer(db: Connection, repo: Repo, event: Event, number: int, stored: StoredEvent) -> None:
+def _ask_for_answer(
+    db: Connection, repo: Repo, config: RepoConfig, event: Event, number: int, stored: StoredEvent
+) -> None:
     comment = event.comment
     is_own_word = comment and comment.mirrored_by is None and comment.author == event.actor
     if comment and comment.id and is_own_word and event.kind == "comment_saved" and PREFIX in comment.body:
@@ -131,5 +134,5 @@ def _ask_for_answer(db: Connection, repo: Repo, event: Event, number: int, store
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=is_old)
     elif event.moved_here and last is None:
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=True)
-    elif last and last.answered_at and last.text_digest != text_digest(issue, repo):
+    elif last and last.answered_at and last.text_digest != text_digest(issue, repo, config):
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery)

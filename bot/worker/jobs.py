@@ -13,7 +13,7 @@ from bot.worker.answer_issues import answer_next
 from bot.worker.apply_events import apply_events
 from bot.worker.context import Context
 from bot.worker.run_commands import run_commands
-from bot.worker.run_training import train_if_queued
+from bot.worker.run_training import embed_if_needed, train_if_queued
 from bot.worker.sync_repo import discover_repos, refresh
 
 
@@ -42,6 +42,7 @@ JOBS: dict[Job, Callable[[Context, str], None]] = {
     "actions": perform_actions,
     "refresh": refresh,
     "train": train_if_queued,
+    "embed": embed_if_needed,
     "citations": recheck_citations,
     "discover": discover_repos,
 }

@@ -1,9 +1,10 @@
-"""Decides when a repository needs a new model, and runs `dejabug train` for it."""
+"""Decides when a repository needs a new model or embeddings, and runs `dejabug train` or `dejabug embed`."""
 
 import logging
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 from bot.base.clock import StoppingError
 from bot.base.environment import Environment
 from bot.base.logs import logging_about
+from bot.models.embedding import embedded_share
 from bot.models.retrain import usable_model
 from bot.store import models, threads, trainings
 from bot.store.repos import Repo
@@ -50,11 +52,12 @@ def train_if_queued(context: Context, repo_name: str) -> None:
         return
     with logging_about(repo=repo.name):
         log.info("Training.")
-        with TemporaryDirectory() as folder:
-            # The file may have been edited since the start, and a model made to other settings is of no use here.
-            config_path = Path(folder, "config.json")
-            config_path.write_text(context.config.model_dump_json(), "utf-8")
-            status, output = _run_training(context, repo, replace(context.environment, config_path=config_path))
+        try:
+            status, output = _run(context, "train", f"--repo={repo.name}", "--no-embeddings")
+        except StoppingError:
+            with context.database.writing() as db:
+                trainings.report(db, repo, context.clock.now(), state="queued", message="Waiting for a worker")
+            raise
         log.log(
             logging.ERROR if status else logging.INFO, "%s", output[-2000:] or f"Training ended with status {status}."
         )
@@ -64,10 +67,41 @@ def train_if_queued(context: Context, repo_name: str) -> None:
             trainings.report(db, repo, context.clock.now(), state="failed", message=message)
     if not status:
         context.queue.enqueue("events", repo.name)
+        if needs_embedding(context, repo):
+            context.queue.enqueue("embed", repo.name)
 
 
-def _run_training(context: Context, repo: Repo, environment: Environment) -> tuple[int, str]:
-    command = [sys.executable, "-P", "-m", "bot", "train", f"--repo={repo.name}", "--cores=1"]
+def needs_embedding(context: Context, repo: Repo) -> bool:
+    config = context.config.repo(repo.name)
+    with context.database.reading() as db:
+        share = embedded_share(db, repo, config)
+    return bool(share and share[0] < share[1] and usable_model(context.database, repo, config))
+
+
+def embed_if_needed(context: Context, repo_name: str) -> None:
+    """The bot answers meanwhile, and uses each vector as soon as it is stored."""
+    if needs_embedding(context, repo := context.repo(repo_name)):
+        with logging_about(repo=repo.name):
+            status, output = _run(context, "embed", f"--repo={repo.name}")
+            log.log(
+                logging.WARNING if status else logging.INFO,
+                "%s",
+                output[-2000:] or f"Embedding ended with status {status}.",
+            )
+        context.queue.enqueue("events", repo.name)
+
+
+def _run(context: Context, *arguments: str) -> tuple[int, str]:
+    """Gives the command's status, and what it printed."""
+    with TemporaryDirectory() as folder:
+        # The file may have been edited since the start, and a model made to other settings is of no use here.
+        config_path = Path(folder, "config.json")
+        config_path.write_text(context.config.model_dump_json(), "utf-8")
+        return _run_in(context, arguments, replace(context.environment, config_path=config_path))
+
+
+def _run_in(context: Context, arguments: Sequence[str], environment: Environment) -> tuple[int, str]:
+    command = [sys.executable, "-P", "-m", "bot", *arguments, "--cores=1"]
     variables = os.environ | environment.variables() | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         # Windows has no such call.
@@ -79,6 +113,4 @@ def _run_training(context: Context, repo: Repo, environment: Environment) -> tup
                 return child.returncode, (complained if child.returncode else said).strip()
             if context.clock.stopping.is_set():
                 child.kill()
-                with context.database.writing() as db:
-                    trainings.report(db, repo, context.clock.now(), state="queued", message="Waiting for a worker")
                 raise StoppingError

@@ -1,4 +1,4 @@
-"""What runs on a timer: syncs, retraining, digests, the check of citations, and the sweep."""
+"""What runs on a timer: syncs, retraining, embedding, digests, the check of citations, and the sweep."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -13,6 +13,7 @@ from bot.models.orders import request_training
 from bot.store import actions, commands, events, suggestions, trainings
 from bot.sync.discovery import follow_found
 from bot.worker.context import Context
+from bot.worker.run_training import needs_embedding
 
 SWEEP_SECONDS = 30
 # Far longer than any forge keeps a delivery to send again.
@@ -32,6 +33,7 @@ def schedules(context: Context) -> dict[str, Schedule]:
     found = {
         "sweep": Schedule(cron_every(SWEEP_SECONDS), partial(sweep, context)),
         "citations": Schedule(cron_every(3600), partial(_recheck_citations, context)),
+        "embeddings": Schedule(cron_every(3600), partial(_embed, context)),
     }
     for name, forge in config.forges.items():
         cron = cron_every(forge.poll_seconds or config.sync_minutes * 60)
@@ -64,6 +66,7 @@ def start_up(context: Context) -> None:
         with context.database.writing() as db:
             suggestions.want_again_where_unsent(db, repo, context.clock.now())
     sync_everything(context)
+    _embed(context)
     sweep(context)
 
 
@@ -84,6 +87,12 @@ def sync_forge(context: Context, forge: str) -> None:
 def _recheck_citations(context: Context) -> None:
     for name in context.config.served:
         context.queue.enqueue("citations", name)
+
+
+def _embed(context: Context) -> None:
+    for repo in map(context.repo, context.config.synced_repos):
+        if needs_embedding(context, repo):
+            context.queue.enqueue("embed", repo.name)
 
 
 def _retrain(context: Context) -> None:

@@ -103,7 +103,7 @@ def _answer_imported_issues(context: Context, repo: Repo) -> None:
 def _catch_up(context: Context, repo: Repo, *, is_first: bool) -> None:
     """Asks for answers: on the forge for issues filed lately and after connecting, else for the inbox alone."""
     now = context.clock.now()
-    recent = new_since(repo, now)
+    recent, config = new_since(repo, now), context.config.repo(repo.name)
     has_planned = False
     with context.database.writing() as db:
         repos.lock(db, repo)
@@ -111,10 +111,10 @@ def _catch_up(context: Context, repo: Repo, *, is_first: bool) -> None:
         commands.add_synced(db, repo, recent)
         for issue in threads.by_number(db, repo, changed & suggestions.numbers(db, repo)).values():
             observe(db, repo, issue.number, Actor(None, now))
-            has_planned |= observe_replies(db, repo, issue, context.config.repo(repo.name), now)
+            has_planned |= observe_replies(db, repo, issue, config, now)
             last = suggestions.find(db, repo, issue.number)
             # What was answered during the first sync knew only a part of the history.
-            if last and not last.wanted_at and (is_first or last.text_digest != text_digest(issue, repo)):
+            if last and not last.wanted_at and (is_first or last.text_digest != text_digest(issue, repo, config)):
                 suggestions.want(db, repo, issue.number, now, delivery=None)
         for number, filed in suggestions.never_asked(db, repo):
             suggestions.want(db, repo, number, now, backlog=filed is None or filed < recent)

@@ -1,12 +1,6 @@
-"""Known fixes: the comment that solved a thread, and the status of a matched problem.
+"""For one problem, its threads, pull requests, releases and docs give one standing and one fix.
 
-`parsing` and `phrases` tag what each comment says, `replies` finds who answers whom, and `features` makes numbers of
-both. `solution` picks the best comment, `excerpt` trims it, and `fix_claims` finds "fixed in ...". `selection` gathers
-fixes from the `sources` for a new issue, and `fix_status` compares the fix with the reporter's `versions`.
+`resolution` asks each of the `sources` and picks among their fixes, whose types are in `model`. `threads` reads a
+thread, `changes` follows pull requests, `delivery` compares one with the `releases` and the reporter's version, and
+`docs` finds an error in the documentation. `vouching` says whose words may be repeated.
 """
-
-from classifier.fixes.fix_status import standing
-from classifier.fixes.selection import known_fixes
-from classifier.fixes.solution import find_solution
-
-__all__ = ["find_solution", "known_fixes", "standing"]

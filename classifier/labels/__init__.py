@@ -4,6 +4,7 @@ from classifier.labels.fit import train_labels
 from classifier.labels.insights import LabelInsight, insight_into, telling_words
 from classifier.labels.model import LABELS_FORMAT, LabelModel
 from classifier.labels.policy import is_workflow, kind_of
+from classifier.labels.suggestion import LabelSuggestion, Neighbour
 from classifier.labels.thresholds import LabelReport, is_sure
 
 __all__ = [
@@ -11,6 +12,8 @@ __all__ = [
     "LabelInsight",
     "LabelModel",
     "LabelReport",
+    "LabelSuggestion",
+    "Neighbour",
     "insight_into",
     "is_sure",
     "is_workflow",

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from classifier.answers import Neighbour
 from classifier.batches import Batches
 from classifier.issues import Issue
 from classifier.labels.cooccurrence import Labelling, exclusive_pairs, label_matrix, learn_workflow_labels
@@ -16,6 +15,7 @@ from classifier.labels.model import LabelModel
 from classifier.labels.news import NewsFilter
 from classifier.labels.policy import why_excluded
 from classifier.labels.probability import cues_of, vote
+from classifier.labels.suggestion import Neighbour
 from classifier.labels.thresholds import HeldOut
 from classifier.settings import LabelPolicy
 from classifier.text.terms import term_of

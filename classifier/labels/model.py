@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.answers import LabelSuggestion, Neighbour
 from classifier.issues import Issue
 from classifier.labels.features import Vocabulary, features_of
 from classifier.labels.linear_model import LinearModel
 from classifier.labels.news import NewsFilter
 from classifier.labels.policy import family_of, why_excluded
 from classifier.labels.probability import Calibration, cues_of, vote
+from classifier.labels.suggestion import LabelSuggestion, Neighbour
 from classifier.labels.thresholds import HeldOut, LabelReport, is_sure, report_labels
 from classifier.settings import LabelPolicy
 from classifier.text.terms import Terms

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.answers import Neighbour
+from classifier.labels.suggestion import Neighbour
 
 CUES = ("constant", "score", "low score", "rival's score", "vote")
 # Most labels score near 0, where a small difference means much.

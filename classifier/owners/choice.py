@@ -4,11 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from classifier.answers import Triage
-from classifier.fixes.versions import project_names
-from classifier.issues import MAINTAINER_ROLES
+from classifier.answer import Answer
 from classifier.owners.codeowners import CodeOwners, Rule
 from classifier.patterns import matches_any
+from classifier.text.versions import project_names
 from classifier.traces import Reading
 
 
@@ -27,7 +26,7 @@ class Owner:
 
 
 def likely_owner(
-    repo: str, found: Triage, labels: Collection[str], code_owners: CodeOwners, by_label: Mapping[str, Sequence[str]]
+    repo: str, found: Answer, labels: Collection[str], code_owners: CodeOwners, by_label: Mapping[str, Sequence[str]]
 ) -> Owner | None:
     """A rule for the crashing file comes first, and one for every file last."""
     rule = _rule_for_crash(repo, found.reading, code_owners)
@@ -58,12 +57,9 @@ def _folders_in_package(file: str) -> list[str]:
     return file.lower().replace("\\", "/").rpartition("-packages/")[2].rpartition("node_modules/")[2].split("/")[:-1]
 
 
-def _fixer(repo: str, found: Triage) -> Owner | None:
-    for fixing in (it for it in found.changes if it.is_likely and it.repo == repo):
-        if (author := fixing.change.author) and not author.endswith("[bot]"):
-            return Owner((author,), "fix", str(fixing.change.number))
-    for fix in (it for it in found.fixes if it.shown and it.repo == repo and it.source.position is not None):
-        for comment in fix.thread.comments[fix.source.position :][:1]:
-            if comment.author and comment.author_association in MAINTAINER_ROLES:
-                return Owner((comment.author,), "fix", str(fix.thread.number))
+def _fixer(repo: str, found: Answer) -> Owner | None:
+    for fix in (it for it in (found.change, found.fix) if it and it.repo == repo):
+        is_trusted = fix.change.is_vouched_for if fix.change else fix.by_maintainer
+        if is_trusted and fix.author and not fix.author.endswith("[bot]"):
+            return Owner((fix.author,), "fix", str(fix.number))
     return None

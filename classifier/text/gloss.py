@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import yaml
+from numpy.typing import NDArray
 
 from classifier.text.filler import FILLER
 from classifier.text.terms import Terms, token_terms
@@ -41,8 +43,8 @@ def chinese_words(text: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=1 << 14)
-def translations(word: str) -> tuple[int, ...]:
-    """The terms of the English words that a Chinese word may mean. A function word, such as 但是, has none."""
+def translations(word: str) -> tuple[str, ...]:
+    """The English words that a Chinese word may mean, the likeliest first. A function word, such as 但是, has none."""
     senses = re.split("[/;]", _REMARK.sub("", _definitions()[word]).lower())
     # A sense with Chinese in it is a cross-reference or a measure word.
     worded = [_ENGLISH_WORD.findall(sense) for sense in senses if sense.isascii()]
@@ -50,16 +52,29 @@ def translations(word: str) -> tuple[int, ...]:
     if not content or not content[0]:
         return ()
     english = chain.from_iterable(sense for sense in content if len(sense) <= MOST_WORDS_IN_A_SENSE)
-    return tuple(dict.fromkeys(token_terms(each)[0] for each in english))[:MOST_TRANSLATIONS]
+    return tuple(dict.fromkeys(english))[:MOST_TRANSLATIONS]
 
 
-def glossed(text: str) -> Terms:
+class Gloss(NamedTuple):
+    terms: Terms
+    # A word's translations share its weight.
+    shares: NDArray[np.float32]
+
+
+def glossed(text: str) -> Gloss:
     """The terms of every translation of every Chinese word in a text."""
-    return np.fromiter(chain.from_iterable(map(translations, chinese_words(text))), np.uint32)
+    meanings = [] if text.isascii() else [translations(word) for word in chinese_words(text)]
+    return Gloss(
+        np.array([token_terms(english)[0] for each in meanings for english in each], np.uint32),
+        np.array([1 / len(each) for each in meanings for _ in each], np.float32),
+    )
 
 
-def is_chinese(token: str) -> bool:
-    return _CHINESE.fullmatch(token) is not None
+def in_english(text: str) -> str:
+    """Replace each Chinese word by its likeliest translation."""
+    return _CHINESE.sub(
+        lambda run: f" {' '.join(e for w in chinese_words(run[0]) for e in translations(w)[:1])} ", text
+    )
 
 
 @cache

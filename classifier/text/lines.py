@@ -1,19 +1,12 @@
-"""The lines of a report: which are sentences, which are errors, and which could be a template's."""
+"""The lines of a report: which are sentences, and which could be a template's."""
 
 import re
-from collections.abc import Iterable
 
 HEAD_LENGTH = 9000
 TAIL_LENGTH = 3000
 LONGEST_LINE = 1500
 MOST_SYMBOLS_IN_A_SENTENCE = 0.06
 
-# "error[E0308]: mismatched types", "KeyError: 'id'", "thread 'main' panicked at", "Assertion `n > 0' failed"
-_ERROR = re.compile(
-    r"(?:[Ee]rror|ERROR|Exception|[Ww]arning|[Ff]atal|FATAL|panic|错误|报错|异常)(?:\[\w{1,12}\])? ?[:：] ?\S"
-    r"|(?:panicked|failed) at |[Aa]ssertion.{0,200}failed|Check failed|Segmentation fault"
-    r"|undefined (?:reference|symbol)"
-)
 # "`load()`" within a sentence
 _INLINE_CODE = re.compile(r"`[^`]{1,80}`")
 _SYMBOL = re.compile(r"[=(){}\[\]<>;:_/\\|&$*#@]")
@@ -34,17 +27,7 @@ def template_form(line: str) -> str:
     return _TICK.sub("", _DIGITS.sub("0", line.lower()))
 
 
-def error_in(line: str) -> str | None:
-    """The line from the word that announces an error, leaving out the path or timestamp before it."""
-    found = _ERROR.search(line)
-    return line[line.rfind(" ", 0, found.start()) + 1 :] if found else None
-
-
 def is_sentence(line: str) -> bool:
     """Judged by the characters, as much pasted code has no fence."""
     plain = _INLINE_CODE.sub("", line)
     return len(_SYMBOL.findall(plain)) < MOST_SYMBOLS_IN_A_SENTENCE * len(plain)
-
-
-def quoted(sentences: Iterable[str]) -> list[str]:
-    return [code for sentence in sentences for code in _INLINE_CODE.findall(sentence)]

@@ -4,7 +4,6 @@ import re
 import zlib
 from array import array
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import Any, TypeVar
@@ -29,34 +28,10 @@ _ASCII_BREAKS = bytes(code if code > 127 or _TOKEN.match(chr(code)) else ord(" "
 _MIXER, _SHIFT = np.uint32(0x9E3779B1), np.uint32(15)
 
 
-@dataclass(frozen=True, slots=True)
-class Bag:
-    """Distinct terms in ascending order, each with its weight in the text."""
-
-    terms: Terms
-    weights: NDArray[np.float32]
-
-    def __len__(self) -> int:
-        return len(self.terms)
-
-
-EMPTY_BAG = Bag(np.zeros(0, np.uint32), np.zeros(0, np.float32))
-
-
-def bag_of(*sequences: Terms) -> Bag:
-    """Count the terms. A term's weight grows with the logarithm of its count."""
-    terms = np.concatenate(sequences)
-    if not len(terms):
-        return EMPTY_BAG
-    terms.sort()
-    bounds = _bounds_of_runs(terms)
-    return Bag(terms[bounds[:-1]], 1 + np.log(bounds[1:] - bounds[:-1], dtype=np.float32))
-
-
 def distinct(values: NDArray[Number]) -> NDArray[Number]:
     """In ascending order. On a few values, this is several times faster than np.unique."""
     ordered = np.sort(values)
-    return ordered[_bounds_of_runs(ordered)[:-1]] if len(values) else ordered
+    return ordered[bounds_of_runs(ordered)[:-1]] if len(values) else ordered
 
 
 def are_among(terms: Terms, ascending: Terms) -> NDArray[np.bool_]:
@@ -66,19 +41,11 @@ def are_among(terms: Terms, ascending: Terms) -> NDArray[np.bool_]:
     return np.asarray(ascending.take(ascending.searchsorted(terms), mode="clip") == terms)
 
 
-def _bounds_of_runs(ordered: NDArray[Any]) -> NDArray[np.intp]:
+def bounds_of_runs(ordered: NDArray[Any]) -> NDArray[np.intp]:
     is_bound = np.empty(len(ordered) + 1, np.bool_)
     is_bound[0] = is_bound[-1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=is_bound[1:-1])
     return is_bound.nonzero()[0]
-
-
-def weighted_bag(terms: Terms, weights: NDArray[np.float32]) -> Bag:
-    """Pair terms with given weights. A repeated term keeps its first weight."""
-    if not len(terms):
-        return EMPTY_BAG
-    kept, first = np.unique(terms, return_index=True)
-    return Bag(kept, weights[first])
 
 
 def term_of(text: str) -> int:

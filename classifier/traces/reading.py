@@ -11,7 +11,7 @@ from classifier.traces.errors import Error, list_errors
 from classifier.traces.fingerprint import describe_crash, fingerprint_of
 from classifier.traces.formats import FoundTrace, find_traces, formats_in
 from classifier.traces.main_crash import main_incident
-from classifier.traces.model import BareError, Crash, Trace
+from classifier.traces.model import Crash, Trace
 
 LONGEST_TITLE = 1000
 # In lines. In a longer text, what stands last matters most.
@@ -25,11 +25,15 @@ class Reading:
     traces: tuple[Trace, ...] = ()
     crash: Crash | None = None
     fingerprint: str | None = None
-    bare_errors: tuple[BareError, ...] = ()
     # The repaired text without the traces' frames.
     prose: str = ""
     # Every error of the title and the text, the one that identifies the problem first.
     errors: tuple[Error, ...] = ()
+
+    @property
+    def named_errors(self) -> list[Error]:
+        """The exceptions that are mentioned without frames."""
+        return [error for error in self.errors if error.source == "named"]
 
 
 def read(text: str, rules: FrameRules = _NO_ADDED_RULES, title: str = "") -> Reading:
@@ -50,7 +54,7 @@ def read(text: str, rules: FrameRules = _NO_ADDED_RULES, title: str = "") -> Rea
         outside = "\n".join(reversed(outside.split("\n")))
     named = tuple(dict.fromkeys(named_errors(title) + named_errors(outside)))
     errors = list_errors(crash, traces, named, f"{outside}\n{title}", f"{title}\n{written}")
-    return Reading(traces, crash, fingerprint_of(crash) if crash else None, named, prose, errors)
+    return Reading(traces, crash, fingerprint_of(crash) if crash else None, prose, errors)
 
 
 def _main_crash(found: Sequence[FoundTrace], text: str, outside: str, rules: FrameRules, title: str) -> Crash | None:

@@ -6,8 +6,8 @@ from bot.cli.demo.samples import PATH, sample
 from bot.config import RepoConfig
 from bot.issues.conversion import as_issue
 from bot.models.label_totals import as_figures
-from bot.models.settings import classifier_settings
 from classifier.model import Model, train
+from classifier.text.references import Project
 
 __all__ = ["PATH"]
 
@@ -29,7 +29,7 @@ SCREENSHOT = _ARRIVALS[559]
 @cache
 def trained_model():
     """Trained once for the whole run."""
-    return train([as_issue(record) for record in TRACKER], classifier_settings(RepoConfig())).to_bytes()
+    return train(Project(PATH), [as_issue(record) for record in TRACKER]).to_bytes()
 
 
 @cache

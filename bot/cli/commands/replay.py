@@ -19,14 +19,15 @@ from bot.issues.conversion import as_issue
 from bot.issues.files import read_issues
 from bot.issues.project_files import read_changes, read_releases
 from bot.issues.project_records import as_change, as_release
-from bot.models.settings import classifier_settings
+from bot.models.cores import core_count, on_cores
+from bot.models.encoder import encoder_for
 from classifier.issues import in_filing_order
 
 
 @click.command("replay")
 @file_argument
 @click.option("--from", "first", type=int, required=True, metavar="NUMBER", help="The first issue to answer.")
-@click.option("--repo", default="replay", metavar="NAME", help="Use this repository's name, and its settings if any.")
+@click.option("--repo", default="replay", metavar="NAME", help="OWNER/NAME, by which its own links are known.")
 @changes_option
 @releases_option
 @json_option
@@ -44,13 +45,21 @@ def command(file: str, first: int, repo: str, changes: str | None, releases: str
         numbers = f" Its numbers run from {min(issues)} to {max(issues)}." if issues else ""
         raise UserError(f"{file} has no issue {first}.{numbers}")
     past = Past(
+        repo,
         in_filing_order(issues.values()),
-        {record.number for record in records if record.by_bot},
+        filed_by_bots={record.number for record in records if record.by_bot},
         changes=[as_change(record, repo_names.path_of(repo)) for record in read_changes(changes)] if changes else (),
         releases=[as_release(record) for record in read_releases(releases)] if releases else (),
     )
     with progress_bars() as progress:
-        decisions = replay(past, first, Composer.of(whole_config, repo), classifier_settings(config), progress)
+        decisions = replay(
+            past,
+            first,
+            Composer.of(whole_config, repo),
+            encoder_for(config, core_count(None)),
+            progress,
+            on_cores(None),
+        )
         answers = {issue.number: decision.as_json() for issue, decision in decisions}
     for issue in (issues[number] for number in issues if number in answers):
         answer = answers[issue.number]

@@ -12,7 +12,8 @@ from bot.models.retrain import NOTHING_NEW, retrain
 @click.option("--repo", metavar="NAME", help="One repository. By default, all that are stored.")
 @click.option("--force", is_flag=True, help="Read everything afresh, and promote the model even if it is worse.")
 @click.option("--cores", type=click.IntRange(min=1), help="How many to use. By default, all.")
-def command(repo: str | None, force: bool, cores: int | None) -> None:
+@click.option("--no-embeddings", is_flag=True, help="Leave new texts for `dejabug embed`. This is much quicker.")
+def command(repo: str | None, force: bool, cores: int | None, no_embeddings: bool) -> None:
     """Build a model from the stored issues.
 
     It goes live unless it is clearly worse than the live one, and a running service picks it up by itself.
@@ -24,7 +25,9 @@ def command(repo: str | None, force: bool, cores: int | None) -> None:
     for stored in map(workspace.stored_repo, names):
         config = workspace.config.repo(stored.name)
         with progress_bars() as progress:
-            outcome = retrain(workspace.database, stored, config, Clock(), progress, force=force, cores=cores)
+            outcome = retrain(
+                workspace.database, stored, config, Clock(), progress, force=force, cores=cores, embed=not no_embeddings
+            )
         if outcome is None:
             click.echo(f"{stored.name}: {NOTHING_NEW} --force trains all the same.")
             continue

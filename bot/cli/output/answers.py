@@ -3,23 +3,22 @@
 from rich.console import Console
 from rich.table import Table
 
-from bot.answer import Answer
-from bot.answer.public_json import quoted_evidence
 from bot.base.repo_names import path_of
 from bot.base.text import printable
 from bot.cli.output.traces import show_reading
 from bot.decision import Decision
+from classifier.answer import Answer
 
 MATCHES_LISTED = 5
 
 
 def show_decision(console: Console, repo: str, decision: Decision) -> None:
     answer = decision.answer
-    if answer.reading.traces:
+    if answer.reading.crash:
         show_reading(console, answer.reading)
-    if answer.duplicates:
+    if answer.matches:
         table = Table("Nearest", "Title", "Confidence", "Verdict", box=None, pad_edge=False)
-        for match in answer.duplicates[:MATCHES_LISTED]:
+        for match in answer.matches[:MATCHES_LISTED]:
             name = _name(match.repo, match.issue.number, repo)
             table.add_row(name, printable(match.issue.title), f"{match.confidence:.0%}", match.verdict or "")
         console.print(table, "")
@@ -39,30 +38,30 @@ def show_comment(console: Console, comment: str | None, silence: str | None) -> 
 
 
 def show_search_result(console: Console, repo: str, answer: Answer) -> None:
-    for match in answer.likely_matches:
+    for match in answer.named_matches:
         issue = match.issue
         console.print(printable(f"{_name(match.repo, issue.number, repo)} {issue.title}", "bold"), soft_wrap=True)
-        shared = ", ".join(quoted_evidence(match.evidence))
+        shared = ", ".join(match.evidence.quoted)
         facts = (issue.state, f"{match.confidence:.0%} likely", shared and f"shares {shared}", issue.url)
         console.print(printable("  " + "; ".join(filter(None, facts))), soft_wrap=True)
     if fixing := answer.change:
-        state = "open" if fixing.state == "open" else f"released in {fixing.release}" if fixing.release else "merged"
-        name = _name(fixing.repo, fixing.change.number, repo)
-        console.print(printable(f"The fix is {name} {fixing.change.title} ({state})", "bold"), soft_wrap=True)
+        state = f"released in {fixing.release}" if fixing.release else "merged" if fixing.is_merged else "open"
+        name = _name(fixing.repo, fixing.number, repo)
+        console.print(printable(f"The fix is {name} {fixing.title} ({state})", "bold"), soft_wrap=True)
     if section := answer.section:
-        console.print(printable(f"\nFrom {section.path}, {section.heading}:", "bold"))
+        console.print(printable(f"\nFrom {section.key}, {section.title}:", "bold"))
         console.print(printable(section.text), soft_wrap=True)
     if answer.reply:
         console.print("\nThe maintainers' answer to this error:", style="bold")
-        console.print(printable(answer.reply), soft_wrap=True)
+        console.print(printable(answer.reply.text), soft_wrap=True)
     elif fix := answer.fix:
         lead = "What worked" if fix.confirmed_by else "What was suggested"
-        console.print(f"\n{lead} in {_name(fix.repo, fix.thread.number, repo)}:", style="bold")
-        console.print(printable(fix.source.text), soft_wrap=True)
+        console.print(f"\n{lead} in {_name(fix.repo, fix.number, repo)}:", style="bold")
+        console.print(printable(fix.text or "Nobody has confirmed it, so it is not repeated here."), soft_wrap=True)
     elif not answer.says_more_than_labels:
         console.print("Nothing found: no past issue is likely enough.")
     console.print()
 
 
-def _name(repo: str, number: int, home: str) -> str:
+def _name(repo: str, number: int | None, home: str) -> str:
     return f"{'' if repo == home else path_of(repo)}#{number}"

@@ -18,7 +18,7 @@ def show_reading(console: Console, reading: Reading) -> None:
         for trace in reading.traces:
             _show_trace(console, trace, reading.crash)
         _show_fingerprint(console, reading.crash, reading.fingerprint)
-    for error in reading.bare_errors:
+    for error in reading.named_errors:
         console.print(_plain(f"Mentioned without frames: {error.type}: {error.message}"))
 
 

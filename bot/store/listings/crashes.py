@@ -18,7 +18,7 @@ class Report:
     created_at: datetime | None
     state: str
     marked_fix: str | None
-    fingerprint: str
+    fingerprint: str | None
 
     @property
     def filing_order(self) -> tuple[float, int]:
@@ -26,9 +26,12 @@ class Report:
 
 
 def reports(db: Connection, repo: Repo) -> list[Report]:
-    """Returns the issues that show a crash, oldest first."""
+    """Returns the issues that show a crash, or that a duplicate mark starts or ends at, oldest first."""
+    own = select(crash_reports).filter_by(repo_id=repo.id).subquery()
+    is_listed = issues.c.number.in_(select(own.c.number).union(select(own.c.original)))
     query = select(*issues.c["number", "created_at", "state", "marked_fix"], crash_reports.c.fingerprint)
-    rows = db.execute(query.select_from(_WITH_A_CRASH).where(issues.c.repo_id == repo.id))
+    query = query.select_from(issues.outerjoin(crash_reports, is_its_issue(crash_reports)))
+    rows = db.execute(query.where(issues.c.repo_id == repo.id, issues.c.withheld.is_(None), is_listed))
     return sorted((Report(**row._mapping) for row in rows), key=lambda report: report.filing_order)
 
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, exists, select
 
-from bot.answer import Answer
 from bot.answer.storage import from_stored
 from bot.store.feedback import Feedback
 from bot.store.listings.overview import is_its_issue
 from bot.store.repos import Repo
 from bot.store.tables import actions, feedback, issue_labels, issues, suggestions
+from classifier.answer import Answer
 
 MOST_SEARCH_TERMS = 8
 # checksum        "no such column"        “no such column”

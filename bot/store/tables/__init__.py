@@ -2,11 +2,19 @@
 
 from bot.store.tables.access import access_tokens, sign_in_failures, sign_ins
 from bot.store.tables.base import metadata
-from bot.store.tables.changes_and_docs import change_keys, changes, pages, releases
+from bot.store.tables.changes_and_docs import changes, pages, releases
 from bot.store.tables.crashes import crash_indexes, crash_placements, crash_reports
 from bot.store.tables.history import comments, issue_labels, issues, label_renames, labels, repos
-from bot.store.tables.learning import model_parts, models, trainings
-from bot.store.tables.maintainers import audit, feedback, label_dismissals, label_switches, pins, precision_targets
+from bot.store.tables.learning import embeddings, model_parts, models, trainings
+from bot.store.tables.maintainers import (
+    audit,
+    feedback,
+    label_dismissals,
+    label_switches,
+    match_bars,
+    pins,
+    precision_targets,
+)
 from bot.store.tables.operations import chat_events, forge_errors, forge_requests, workers
 from bot.store.tables.work import (
     actions,
@@ -23,7 +31,6 @@ __all__ = [
     "access_tokens",
     "actions",
     "audit",
-    "change_keys",
     "changes",
     "chat_events",
     "citations",
@@ -32,6 +39,7 @@ __all__ = [
     "crash_indexes",
     "crash_placements",
     "crash_reports",
+    "embeddings",
     "events",
     "feedback",
     "forge_errors",
@@ -42,6 +50,7 @@ __all__ = [
     "label_renames",
     "label_switches",
     "labels",
+    "match_bars",
     "metadata",
     "model_parts",
     "models",

@@ -1,6 +1,6 @@
 """What a repository has beside its issues: pull requests, releases and pages of documentation."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, Table, Text, false
 
 from bot.store.tables.base import Moment, metadata, repo_id
 
@@ -21,21 +21,13 @@ changes = Table(
     Column("files", JSON(none_as_null=True)),
     Column("closes", JSON(none_as_null=True)),
     Column("merge_commit", Text),
-    # The format of its rows in `change_keys`.
-    Column("keys_format", Text, nullable=False),
+    Column("revision", Integer, nullable=False, server_default="0"),
+    Column("author_association", Text),
+    # Its description has changed since it was merged.
+    Column("is_rewritten", Boolean, nullable=False, server_default=false()),
     Index(None, "repo_id", "merged_at"),
     Index(None, "repo_id", "merge_commit"),
-    Index(None, "repo_id", "keys_format"),
-)
-
-# An inverted index: what each pull request closes, mentions, reverts or backports, and the errors that it shows.
-change_keys = Table(
-    "change_keys",
-    metadata,
-    repo_id(primary_key=True),
-    Column("key", Text, primary_key=True),
-    Column("number", Integer, primary_key=True),
-    Index(None, "repo_id", "number"),
+    Index(None, "repo_id", "revision"),
 )
 
 releases = Table(

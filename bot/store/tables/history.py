@@ -38,6 +38,8 @@ repos = Table(
     Column("labels_read_at", Moment),
     # The setting by which the stored posts were credited to their authors.
     Column("mirror_accounts", JSON(none_as_null=True)),
+    # Why its texts could not be embedded, when that was last tried.
+    Column("embedding_trouble", Text),
 )
 
 issues = Table(

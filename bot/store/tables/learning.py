@@ -10,6 +10,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    UniqueConstraint,
     false,
 )
 
@@ -49,6 +50,24 @@ model_parts = Table(
     Column("position", BigInteger, primary_key=True),
     Column("written_at", Moment, nullable=False),
     Column("data", LargeBinary, nullable=False),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    repo_id(),
+    # "issue" or "change"
+    Column("kind", Text, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("encoder", Text, nullable=False),
+    # Of the text that it was made from.
+    Column("checksum", BigInteger, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    UniqueConstraint("repo_id", "kind", "number"),
+    Index(None, "repo_id", "id"),
+    # A loaded model asks for those after the last id that it has seen.
+    sqlite_autoincrement=True,
 )
 
 trainings = Table(

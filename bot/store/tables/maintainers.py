@@ -64,6 +64,15 @@ precision_targets = Table(
     Column("target", Float, nullable=False),
 )
 
+# How sure the bot must be of a match, where that was set in the dashboard.
+match_bars = Table(
+    "match_bars",
+    metadata,
+    repo_id(primary_key=True),
+    Column("related", Float, nullable=False),
+    Column("duplicate", Float, nullable=False),
+)
+
 # What people did through the bot.
 audit = Table(
     "audit",

@@ -96,7 +96,8 @@ def decide() -> ResponseReturnValue:
 def _listed(db: Connection, visit: Visit, view: str) -> Sequence[ProbablyFixed | Cluster]:
     if view == "clusters":
         return backlog.clusters(db, visit)
-    return backlog.probably_fixed(db, visit, visit.context.triager.change_log(visit.repo))
+    with visit.context.triager.trackers(visit.repo) as (tracker,):
+        return backlog.probably_fixed(db, visit, tracker)
 
 
 def _offers(

@@ -15,7 +15,7 @@ from bot.feedback import merging, pinning
 from bot.feedback.pinning import LONGEST_PINNED_REPLY, PinChange
 from bot.issues.records import Key, Number
 from bot.models.retrain import usable_model
-from bot.store import crashes, threads
+from bot.store import crashes
 from bot.store.listings import crashes as listing
 from bot.store.listings import overview
 from bot.store.repos import Repo
@@ -24,10 +24,10 @@ from bot.triage.upstream import pin_sources
 from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
-from bot.web.dashboard.view_models.crash_details import MOST_THREADS_READ, by_urgency, suspects_of, with_details
+from bot.web.dashboard.view_models.crash_details import CrashDetails, by_urgency, own_first
 from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
-from classifier.traces import read
+from classifier.tracker import Tracker
 
 routes = Blueprint("crashes", __name__)
 PAGE_SIZE = 15
@@ -61,8 +61,13 @@ class UndoForm(BaseModel):
 @routes.get("/crashes")
 def page() -> str:
     visit = _caught_up_visit()
+    with visit.context.triager.trackers(visit.repo) as (tracker,):
+        return _list_page(visit, tracker)
+
+
+def _list_page(visit: Visit, tracker: Tracker) -> str:
     view, search, order = (request.args.get(name, "").strip() for name in ("view", "q", "sort"))
-    log = visit.context.triager.change_log(visit.repo)
+    rules = visit.config.frame_rules
     with visit.context.database.reading() as db:
         groups, finder = (
             groups_of(db, visit.repo, visit.now),
@@ -74,15 +79,16 @@ def page() -> str:
         if search:
             found = listing.search(db, visit.repo, search)
             groups = [group for group in groups if any(report.number in found for report in group.reports)]
-        groups = in_order(groups, order) if order in ORDERS else by_urgency(db, visit.repo, groups, log)
+        groups = in_order(groups, order) if order in ORDERS else by_urgency(groups, tracker, rules)
+        groups = own_first(groups, tracker)
         paging = Paging.requested(len(groups), PAGE_SIZE)
-        rows = with_details(db, visit.repo, paging.of(groups), visit.config.frame_rules, log)
+        rows = [CrashDetails(group, tracker, rules) for group in paging.of(groups)]
         months = Months.newest(db, visit.repo, visit.now, 12)
     in_use = {pin for pins in covering.values() for pin in pins}
     stray = [pin for pin in finder.pins if pin not in in_use and pin.repo_id == visit.repo.id]
     return render_page(
         "crashes.html",
-        rows=[(group, details, first_to_post(covering[group.fingerprint])) for group, details in rows],
+        rows=[(it.group, it, first_to_post(covering[it.group.fingerprint])) for it in rows if it.examples],
         stray_pins=[(pin, [it.id for it in finder.covering(pin.fingerprint) if it in stray]) for pin in stray],
         paging=paging,
         months=months,
@@ -97,26 +103,28 @@ def page() -> str:
 @routes.get("/crashes/<fingerprint>")
 def detail(fingerprint: str) -> str:
     visit = _caught_up_visit()
-    repo, rules, log = visit.repo, visit.config.frame_rules, visit.context.triager.change_log(visit.repo)
+    with visit.context.triager.trackers(visit.repo) as (tracker,):
+        return _crash_page(visit, tracker, fingerprint)
+
+
+def _crash_page(visit: Visit, tracker: Tracker, fingerprint: str) -> str:
+    repo = visit.repo
     with visit.context.database.reading() as db:
         members = crashes.group_of(db, repo, fingerprint)
-        groups = [it for it in groups_of(db, repo, visit.now) if it.fingerprint in members]
-        rows = with_details(db, repo, groups, rules, log)
-        if not rows:
+        group = next((it for it in groups_of(db, repo, visit.now) if it.fingerprint in members), None)
+        if not (group and (details := CrashDetails(group, tracker, visit.config.frame_rules)).examples):
             abort(404, "No issue shows that crash.")
-        group, details = rows[0]
         numbers = [report.number for report in reversed(group.reports)]
         paging = Paging.requested(len(numbers), REPORTS_A_PAGE)
         headlines = overview.headlines(db, repo, paging.of(numbers))
-        examples = threads.outlines(db, repo, [reports[-1].number for reports in group.variants.values()])
+        suspects = details.suspects(db, repo)
         months, sources = Months.newest(db, repo, visit.now, 24), _pin_sources(db, visit)
         pins = PinFinder(db, sources).covering(fingerprint)
     return render_page(
         "crash.html",
         group=group,
         details=details,
-        suspects=suspects_of(group, details, log),
-        crash_in={number: read(issue.body, rules, issue.title).crash for number, issue in examples.items()},
+        suspects=suspects,
         reports=[headlines[number] for number in paging.of(numbers) if number in headlines],
         paging=paging,
         months=months,
@@ -124,7 +132,6 @@ def detail(fingerprint: str) -> str:
         posted=first_to_post(pins),
         repo_names={source.id: source.name for source in sources},
         longest_reply=LONGEST_PINNED_REPLY,
-        most_threads=MOST_THREADS_READ,
     )
 
 
@@ -187,7 +194,7 @@ def _crash_in_report(visit: Visit, typed: str) -> str:
         shown = {str(number): entry.fingerprint for number, entry in crashes.entries(db, visit.repo).items()}
     if fingerprint := shown.get(number):
         return fingerprint
-    raise UserError(f"#{number[:20]} is not an issue that shows a stack trace.")
+    raise UserError(f"#{number[:20]} is not an issue that shows a crash.")
 
 
 def _pin_sources(db: Connection, visit: Visit) -> list[Repo]:

@@ -8,7 +8,6 @@ from markupsafe import Markup
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
-from bot.answer import Answer
 from bot.base.errors import UserError
 from bot.feedback import assigning
 from bot.feedback.maintainer import Maintainer
@@ -25,6 +24,7 @@ from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.view_models.inbox_cards import cards_of
 from bot.web.dashboard.view_models.inbox_lists import Filter, listed
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page, visible_repos, visit_to, visiting
+from classifier.answer import Answer
 
 routes = Blueprint("inbox", __name__)
 PAGE_SIZE = 20

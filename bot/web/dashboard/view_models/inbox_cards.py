@@ -7,23 +7,21 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from bot.actions.assignment import Assign
-from bot.answer import Answer
-from bot.answer.storage import from_stored
-from bot.decision import History, Silence
-from bot.decision.overruling import overrule
+from bot.answer.storage import from_stored, without_rejected
+from bot.decision import Skip
 from bot.store import actions, feedback, issue_labels, labels
 from bot.store.actions import Progress
 from bot.store.issue_labels import IssueLabel
 from bot.store.listings import inbox, overview
 from bot.store.listings.overview import Headline
-from bot.triage.history import confirmed_originals, rejections
+from bot.triage.history import confirmed_originals, known_from
 from bot.triage.owners import Owners
 from bot.triage.stored_answers import with_text
 from bot.web.access.viewer import Viewer
 from bot.web.dashboard.visits import Visit
-from classifier.answers import LabelSuggestion, Match
+from classifier.answer import Answer, Match
 from classifier.issues import Issue
-from classifier.labels import is_sure
+from classifier.labels import LabelSuggestion, is_sure
 from classifier.owners import Owner
 
 MOST_LONG_SHOTS = 2
@@ -56,7 +54,7 @@ class Card:
 
     @property
     def matches(self) -> list[Match]:
-        return self.answer.likely_matches if self.answer else []
+        return self.answer.named_matches if self.answer else []
 
     @property
     def duplicate(self) -> Match | None:
@@ -97,8 +95,7 @@ def cards_of(db: Connection, visit: Visit, numbers: Sequence[int]) -> list[Card]
         settled = {label.name for label in carried}
         issue = Issue(number, entry.title, entry.body)
         if answer:
-            history = History(switches, had_labels=settled.difference(undecided), rejected=rejections(given))
-            answer = overrule(issue, answer, config, history)
+            answer = without_rejected(answer, known_from(given, settled.difference(undecided)))
         found = {name: LabelSuggestion(name, 0, shown=True) for name in undecided}
         found |= {label.name: label for label in (answer.labels if answer else ())}
         offered = list(filter(is_offered, found.values()))
@@ -116,7 +113,7 @@ def cards_of(db: Connection, visit: Visit, numbers: Sequence[int]) -> list[Card]
             confirmed_originals(given),
             feedback.digest(given),
             progress.get(number),
-            posts_when_sure and not entry.discarded and entry.silence != Silence.DELETED,
+            posts_when_sure and not entry.discarded and entry.silence != Skip.DELETED,
             owners.of(issue, answer, settled),
         )
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from bot.answer import Answer
 from bot.store.listings import inbox
 from bot.store.listings.inbox import Selection
 from bot.web.dashboard.view_models.inbox_cards import at_current_target, cards_of
 from bot.web.dashboard.visits import Visit
+from classifier.answer import Answer
 
 ANSWER_TESTS: dict[str, Callable[[Answer], object]] = {
     "labels": lambda answer: answer.shown_labels,
-    "duplicates": lambda answer: answer.likely_matches,
+    "duplicates": lambda answer: answer.named_matches,
     "fixes": lambda answer: answer.fix,
 }
 

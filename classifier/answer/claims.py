@@ -1,0 +1,160 @@
+"""Which leads may be named in public, and what may be claimed of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from classifier.answer.leads import Lead
+from classifier.answer.model import Known, Match
+from classifier.fixes.model import Fix, Standing
+from classifier.fixes.resolution import Resolution, resolve
+from classifier.fixes.sources import Case
+from classifier.matching.evidence import Evidence
+from classifier.report import Report
+from classifier.settings import Bars
+from classifier.text.terms import tokens
+
+MOST_NAMED = 3
+MOST_SENDERS_READ = 2
+# A further match is named only with this share of the best one's confidence.
+BESIDE_THE_BEST = 0.9
+# Someone who asks would sooner skim a wrong answer than miss a right one.
+ANSWERS_FROM, BESIDE_THE_BEST_ANSWER = 0.2, 0.5
+# Most reporters have a fix that is this old, whatever version they give.
+LONG_AGO = timedelta(days=180)
+# A related issue's fix is quoted when it and the match are, together, at least this likely to be right.
+QUOTED_FROM = 0.45
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A lead as the comment would give it."""
+
+    match: Match
+    resolution: Resolution = field(default_factory=Resolution)
+    sameness: float = 0
+    known_to_reporter: bool = False
+
+
+@dataclass(frozen=True)
+class Judge:
+    report: Report
+    bars: Bars
+    known: Known
+    # Gives the case of a lead's repository, with the home repository's docs and pinned reply.
+    case_in: Callable[[Lead], Case]
+
+    def claims(self, leads: Sequence[Lead]) -> list[Claim]:
+        """A claim for each lead, the duplicate first. Of several that are the same problem, the solved one is that."""
+        first = leads[0].ranked.confidence if leads else 0
+        claims = [self._claim(lead, first) if place < MOST_NAMED else unnamed(lead) for place, lead in enumerate(leads)]
+        same = [claim for claim in claims if claim.match.verdict == "duplicate"]
+        original = max(same, key=lambda it: (it.match.is_confirmed, _is_solved(it.resolution)), default=None)
+        others = (_as_related(claim) if claim.match.verdict else claim for claim in claims if claim is not original)
+        return [original, *others] if original else list(others)
+
+    def change_alone(self, leads: Sequence[Lead]) -> tuple[Resolution, str] | None:
+        """The pull request that fixes the report with no earlier report between, and the error that both show."""
+        for lead in leads[:1]:
+            issue, ranked = self.report.issue, lead.ranked
+            is_known = lead.is_cited or (issue.author and lead.outline.author == issue.author)
+            if (
+                is_known
+                or ranked.sameness < self.bars.duplicate
+                or ranked.key in lead.tracker.changes.closing([issue.number])
+            ):
+                continue
+            resolution = resolve(replace(self.case_in(lead), change=ranked.key))
+            error = lead.matching.shared_error(ranked, lead.outline)
+            if error and resolution.change and ranked.sameness >= self._bar_for(resolution.standing):
+                return resolution, error
+        return None
+
+    def _claim(self, lead: Lead, first: float) -> Claim:
+        ranked, is_question = lead.ranked, lead.matching.query.is_question
+        is_confirmed = lead.key == self.known.confirmed
+        is_sure = ranked.sameness >= self.bars.duplicate
+        if is_question:
+            is_likely = ranked.confidence >= max(ANSWERS_FROM, BESIDE_THE_BEST_ANSWER * first)
+        else:
+            is_likely = is_sure or ranked.confidence > max(self.bars.related, BESIDE_THE_BEST * first)
+        if not is_confirmed and (not is_likely or self.known.confirmed or self._was_split_from(lead)):
+            return unnamed(lead)
+        if not is_confirmed and (lead.is_cited or self._is_their_own(lead, is_sure=is_sure)):
+            return replace(unnamed(lead), known_to_reporter=True)
+        senders = [number for number in lead.senders if number not in lead.reports][:MOST_SENDERS_READ]
+        if not (problem := lead.tracker.problem(lead.reports, [ranked.closest], senders)):
+            return unnamed(lead)
+        others = [it for it in problem.threads[1:] if it.number == ranked.closest] + list(problem.sent_here.values())
+        evidence, found_in = lead.matching.evidence(ranked, problem.root, others)
+        # A question in other words may share nothing to the letter with its answer, but a pasted trace must.
+        needs_reason = not is_confirmed and (not is_question or self.report.reading.crash)
+        if needs_reason and not (evidence.gives_a_reason or (is_question and evidence.same_crash)):
+            return unnamed(lead)
+        resolution = resolve(replace(self.case_in(lead), problem=problem))
+        if not is_confirmed and resolution.change and resolution.change.number in lead.matching.query.cited:
+            return replace(unnamed(lead), known_to_reporter=True)
+        is_one_of_many = self.report.is_tracking or self.report.is_split_off
+        is_same = is_confirmed or (ranked.sameness >= self._bar_for(resolution.standing) and not is_one_of_many)
+        match = Match(
+            lead.tracker.repo,
+            problem.root,
+            ranked.confidence,
+            "duplicate" if is_same else "related",
+            Evidence() if is_confirmed else evidence,
+            evidence_in=None if found_in is problem.root or is_confirmed else found_in,
+            was_sent_here=found_in.number in senders,
+            times_reported=len(lead.reports),
+            standing=resolution.standing,
+            is_confirmed=is_confirmed,
+        )
+        return Claim(match, resolution, ranked.sameness)
+
+    def _bar_for(self, standing: Standing | None) -> float:
+        """A bug that outlives its fix is rarer than a look-alike, so saying that takes more."""
+        filed = self.report.issue.created_at
+        is_old = (
+            standing
+            and standing.kind == "fixed"
+            and standing.fixed_at
+            and filed
+            and filed - standing.fixed_at > LONG_AGO
+        )
+        is_bold = is_old or (standing and standing.kind == "regression")
+        return (1 + self.bars.duplicate) / 2 if is_bold else self.bars.duplicate
+
+    def _is_their_own(self, lead: Lead, *, is_sure: bool) -> bool:
+        """They filed a report of it, and have not just filed that twice. Whoever closed theirs files anew knowingly."""
+        issue, root = self.report.issue, lead.outline
+        is_repeat = is_sure or tokens(issue.title.casefold()) == tokens(root.title.casefold())
+        is_filed_twice = root.author == issue.author and not root.is_closed and is_repeat
+        return lead.matching.is_by_reporter(lead.reports) and not is_filed_twice
+
+    def _was_split_from(self, lead: Lead) -> bool:
+        placed = lead.tracker.placed
+        ours = placed.get(self.report.reading.fingerprint or "")
+        return ours is not None and placed.get(lead.matching.fingerprint_of(lead.outline.number), ours) != ours
+
+
+def advice_from_related(claim: Claim) -> Fix | None:
+    """What worked in a related issue is worth a try. Its pull request and its reasons are another problem's."""
+    advice = claim.resolution.advice
+    is_tip = advice and advice.source == "thread" and not advice.is_explanation
+    return advice if advice and is_tip and claim.sameness * advice.confidence >= QUOTED_FROM else None
+
+
+def unnamed(lead: Lead) -> Claim:
+    return Claim(Match(lead.tracker.repo, lead.outline, lead.ranked.confidence))
+
+
+def _as_related(claim: Claim) -> Claim:
+    """Of another problem, only what became of it is told, and nothing of the reporter's version."""
+    standing = claim.match.standing
+    if standing and standing.kind in ("outdated", "regression"):
+        standing = replace(standing, kind="fixed")
+    return replace(claim, match=replace(claim.match, verdict="related", standing=standing))
+
+
+def _is_solved(resolution: Resolution) -> bool:
+    is_outdated = resolution.standing and resolution.standing.kind == "outdated"
+    return bool(is_outdated or (resolution.advice and resolution.advice.confirmed_by))
