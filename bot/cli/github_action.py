@@ -143,6 +143,9 @@ class WorkflowRun:
             is_lost = not _was_answered(db, repo, number) and replies.find(db, repo, number) is not None
             if event.kind == "issue_opened" or (is_lost and event.kind == "issue_changed"):
                 suggestions.want(db, repo, number, self._clock.now(), backlog=False)
+                # Running the job again is how a person retries what the forge refused.
+                failed = (action for action in actions.comments_on(db, repo, number) if action.status == "failed")
+                actions.drop_unsent(db, failed, "the job was run again", self._clock.now())
         context.queue.enqueue("actions", name)
 
 

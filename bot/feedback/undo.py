@@ -59,8 +59,9 @@ def undo(by: Maintainer, number: int) -> bool:
             by.set_reviewed(number, reviewed=False)
             return False
         with by.audited(number, "undid the last decision"):
-            if last.wanted_by:
-                suggestions.change(db, by.repo, number, wanted_at=None, wanted_by=None)
+            # An answer that the decision asked for is called off, and any other that is under way starts again.
+            is_wanted = last.wanted_at and not last.wanted_by
+            suggestions.change(db, by.repo, number, wanted_at=by.now if is_wanted else None, wanted_by=None)
             _restore_actions(db, by, number, before, may_comment=not last.discarded)
             _restore_feedback(db, by, number, before)
             restored = before.model_dump(include={"answer", "silence", "backlog", "reviewed_at"})

@@ -77,6 +77,9 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
     # Feedback is read under the lock, so that none can come between the decision and its actions.
     with context.database.writing() as db:
         repos.lock(db, repo)
+        if not ((current := suggestions.find(db, repo, number)) and current.wanted_at == request.wanted_at):
+            # It was triaged as it stood before a newer request, or before the request was undone.
+            return
         if number in actions.being_closed(db, repo):
             issue = replace(issue, state="closed")
         history = issue_history(db, context.config, repo, issue, found)

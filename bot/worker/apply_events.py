@@ -126,9 +126,10 @@ def _ask_for_answer(db: Connection, repo: Repo, event: Event, number: int, store
     issue, last = threads.by_number(db, repo, [number]).get(number), suggestions.find(db, repo, number)
     if issue is None:
         return
-    if event.kind == "issue_opened" and (last is None or last.backlog):
-        is_old = bool(issue.created_at and stored.received_at - issue.created_at > LONGEST_DELAY)
-        suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=is_old)
+    # A sync may have taken a new issue for the backlog. An old one stays there, even if its opening is sent again.
+    is_old = issue.created_at and stored.received_at - issue.created_at > LONGEST_DELAY
+    if event.kind == "issue_opened" and (last is None or (last.backlog and not is_old)):
+        suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=False)
     elif event.moved_here and last is None:
         suggestions.want(db, repo, number, stored.received_at, delivery=stored.delivery, backlog=True)
     elif last and last.answered_at and last.text_digest != text_digest(issue, repo):

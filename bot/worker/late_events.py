@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from bot.actions.check_citations import purge_private_sources
-from bot.forges.errors import ForgeError
+from bot.forges.errors import ForgeError, NotFoundError
 from bot.forges.events import Event
 from bot.issues.records import CommentRecord, IssueRecord, Post
 from bot.store import comments, issue_labels, issues
@@ -91,16 +91,19 @@ def _current_issue(context: Context, repo: Repo, told: IssueRecord, received_at:
     if told.confidential or (row is None and (told.updated_at or received_at) > received_at - OVERLAP):
         return told
     is_newer = row and not row.withheld and _is_newer(told, row)
-    # Even a newer event may be from before the bot's own last change to the labels.
+    # Even a newer event may be from before the bot's own last change to the labels, so its list is never stored.
+    unlabelled = told.model_copy(update={"labels": None})
     has_other_labels = told.labels is not None and set(told.labels) != stored_labels
     if not has_other_labels and (is_newer or (row and _says_the_same(told, row))):
-        return told
+        return unlabelled
     try:
         if has_other_labels:
             _read_labels_once(context, repo, received_at)
         current = context.forge(repo).issue(repo.path, told.number)
+    except NotFoundError:
+        return None
     except ForgeError:
-        return told.model_copy(update={"labels": None}) if is_newer else None
+        return told if row is None else unlabelled if is_newer else None
     # On GitCode, only a webhook tells that the last label is gone.
     return current.model_copy(update={"labels": []}) if current.labels is None and told.labels == [] else current
 

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from bot.actions.perform import perform_actions
 from bot.feedback import closing
+from bot.feedback.undo import undo
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, OPEN_CRASH, SOLVED_CRASH
@@ -126,3 +128,21 @@ def test_undo_leaves_a_teammates_close_alone(bot, forge, visitor):
     visitor.decide("undo", {"number": issue.number})
 
     assert issue.closed_at
+
+
+@on_sqlite
+def test_an_answer_that_is_under_way_during_an_undo_is_not_stored(bot, visitor, monkeypatch):
+    issue = bot.file(SOLVED_CRASH)
+    before, triage = state(bot, visitor, issue), bot.context.triager.triage
+
+    def triage_and_undo(*arguments):
+        found = triage(*arguments)
+        undo(bot.context.maintainer(bot.repo, "maintainer-2"), issue.number)
+        return found
+
+    visitor.post("/inbox", back="/", do="accept", issue=json.dumps(visitor.as_shown(issue)))
+    perform_actions(bot.context, REPO)
+    monkeypatch.setattr(bot.context.triager, "triage", triage_and_undo)
+    bot.work()
+
+    assert state(bot, visitor, issue) == before

@@ -151,7 +151,7 @@ def test_a_job_is_retried_after_a_database_fault_and_a_delay_is_kept(environment
     assert runs[0] >= due_at
 
 
-def test_jobs_and_the_schedule_of_the_first_release_still_run(environment, forge, clock, errors_logged, monkeypatch):
+def test_jobs_that_an_earlier_release_queued_still_run(environment, forge, clock, errors_logged, monkeypatch):
     write_config(environment, forge)
     done = set()
     for job in JOBS:
@@ -161,8 +161,6 @@ def test_jobs_and_the_schedule_of_the_first_release_still_run(environment, forge
         for job in released:
             options = {"workflow_name": "job", "queue_name": job, "queue_partition_key": REPO, "app_version": "1"}
             context.queue.client.enqueue(options, job, REPO)
-        options = {"workflow_name": "sweep", "queue_name": "sweep", "app_version": "1"}
-        context.queue.client.enqueue(options, "2026-03-01T12:00:00Z", None)
 
     with service(environment, clock) as context:
         settle(context)

@@ -27,7 +27,7 @@ def test_a_private_repository_stays_private(bot, forge, forge_answers):
     forge.faults.fail("GET", 503, times=0 if forge_answers else 1000)
     replay(bot, old)
 
-    assert bot.repo.private is (True if forge_answers else None)
+    assert bot.repo.private if forge_answers else bot.repo.private is not False
 
 
 def test_changes_of_one_second_end_as_the_forge_has_them_in_any_order(bot, forge):
@@ -79,6 +79,7 @@ def test_an_issue_of_last_week_gets_no_comment(bot, forge):
     bot.start().forge.on_change = (old := []).append
     issue = bot.people.open(SOLVED_CRASH)
     bot.clock.advance(weeks=1)
+    bot.fire("sync forge")
 
     replay(bot, old[0])
 

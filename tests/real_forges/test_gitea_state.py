@@ -111,7 +111,7 @@ def test_accept_undo_accept_and_then_renamed_labels(filled, start):
     with start(repo) as bot:
         number = repo.file(SOLVED_CRASH)
         wait_for(lambda: repo.said(number))
-        for _ in range(3):
+        for _ in range(6):
             bot.send("/inbox", number, "accept", q=f"#{number}")
             wait_for(lambda: len(repo.labels_on(number)) == 2)
             bot.send("/inbox", number, "undo", q=f"#{number}", view="done")

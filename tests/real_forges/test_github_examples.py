@@ -35,8 +35,7 @@ def test_the_events_that_are_used_and_no_others(examples):
         *(("issues", action, "issue_deleted") for action in ("deleted", "transferred")),
         *(("issue_comment", action, "comment_saved") for action in ("created", "edited")),
         ("issue_comment", "deleted", "comment_deleted"),
-        *(("label", action, "label_saved") for action in ("created", "edited")),
-        ("label", "deleted", "label_deleted"),
+        *(("label", action, "labels_changed") for action in ("created", "edited", "deleted")),
         *(("repository", action, "repo_changed") for action in ("renamed", "transferred", "publicized", "privatized")),
         *(("issues", action, "issue_changed") for action in ("assigned", "unassigned")),
         ("repository", "created", "repo_changed"),
@@ -58,7 +57,7 @@ def test_each_event_says_what_its_payload_says_and_survives_storing(examples):
         assert (event.repo_path, event.repo_forge_id) == (repo["full_name"], str(repo["id"]))
         assert (event.repo_private, event.actor) == (repo["private"], payload["sender"]["login"])
         assert event.moved_here == ("old_issue" in payload.get("changes", {}))
-        assert event.labels_added == ([payload["label"]["name"]] if payload.get("action") == "labeled" else [])
+        assert event.relabels == (payload.get("action") in ("labeled", "unlabeled"))
         if issue := payload.get("issue"):
             assert (event.issue.number, event.issue.title) == (issue["number"], issue["title"])
             assert (event.issue.body, event.issue.author) == (issue["body"] or "", issue["user"]["login"])

@@ -165,7 +165,7 @@ class FakeGitLab(StandIn):
         self.add_labels(number)
         for name in set(request.get_json().get("remove_labels", "").split(",")) & set(issue.labels):
             self.remove_label(number, name)
-        if ids := request.get_json().get("assignee_ids"):
+        if (ids := request.get_json().get("assignee_ids")) is not None:
             self.assign(issue, [login for login in self.tracker.maintainers if user_id(login) in ids])
         return self.change_issue(number)
 
