@@ -4,6 +4,7 @@ import os
 import random
 import time
 from collections import Counter
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import func, select
@@ -57,7 +58,7 @@ def test_nothing_acknowledged_is_lost_and_no_issue_is_answered_twice(environment
     for index in range(ISSUES):
         issue = people.open(IssueRecord(number=0, title=f"KeyError: 'made_up_{index}'", body="It stops."))
         if generator.random() < 0.3:
-            issue.updated_at = issue.created_at = issue.created_at.replace(year=2020)
+            issue.updated_at = issue.created_at = issue.created_at - timedelta(minutes=1)
             deliveries[-1] = forge.issue_webhook("opened", issue, issue.author)
             people.edit(issue, body="It stops, and here is more.")
         issues.append(issue)
