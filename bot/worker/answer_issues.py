@@ -93,6 +93,9 @@ def _answer(context: Context, repo: Repo, request: Suggestion) -> None:
         latest, *others = grounds(db, issue)
         if [latest.config, *others] != [composer.config, history, pinned]:
             return
+        if not ((current := suggestions.find(db, repo, number)) and current.wanted_at == request.wanted_at):
+            # It was triaged as it stood before a newer request, or before the request was undone.
+            return
         if number in actions.being_closed(db, repo):
             issue = replace(issue, state="closed")
         is_asked = bool(request.wanted_by) and not history.comment_was_discarded
