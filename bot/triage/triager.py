@@ -11,13 +11,15 @@ from bot.config import Config
 from bot.decision import Decision, History, decide
 from bot.models.cache import ModelCache
 from bot.models.encoder import encoder_for
-from bot.store import repo_settings, repos
+from bot.store import issue_labels, repo_settings, repos
 from bot.store.database import Database
+from bot.store.filters import NO_FILTERS, Filters
 from bot.store.repos import Repo
 from bot.triage.history import repo_history
 from bot.triage.trackers import Trackers
 from bot.triage.upstream import searched_upstream
 from classifier.answer import Answer, answer
+from classifier.answer.nearest import Found, nearest
 from classifier.issues import Issue
 from classifier.model import Model
 from classifier.tracker import Tracker
@@ -55,6 +57,17 @@ class Triager:
     def ask(self, repo: Repo, question: str, hidden: Collection[str] = ()) -> Decision:
         """Answer a question as the bot would in chat. Nothing is stored."""
         return self._try(repo, Issue(0, "", question), hidden, is_question=True)
+
+    def search(self, repo: Repo, text: str, only: Filters = NO_FILTERS, hidden: Collection[str] = ()) -> list[Found]:
+        """Find the nearest issues, pull requests and docs pages, however weak, best first. Nothing is stored."""
+        config = self._config.repo(repo.name)
+        with self._database.reading() as db:
+            upstream = [it for it in searched_upstream(db, self._config, repo) if it.name not in hidden]
+            by_name = {it.name: it for it in (repo, *upstream)}
+            with self.trackers(repo, upstream) as trackers:
+                settings = config.classifier_settings(encoder_for(config) if trackers[0].model.is_embedded else None)
+                found = nearest(text, trackers, settings, lambda name, kind: only.passing(db, by_name[name], kind))
+            return [_with_labels(db, by_name[it.listed.repo], it) for it in found]
 
     @contextmanager
     def trackers(self, repo: Repo, upstream: Collection[Repo] = ()) -> Iterator[list[Tracker]]:
@@ -101,3 +114,8 @@ class Triager:
             composer, history = self.composer(db, repo), repo_history(db, self._config, repo, hidden)
             history = replace(history, filed_by_bot=filed_by_bot, is_question=is_question)
             return decide(issue, self.answer(repo, issue, composer, history, hidden), composer, history)
+
+
+def _with_labels(db: Connection, repo: Repo, found: Found) -> Found:
+    number = found.listed.number if found.listed.kind == "issue" else None
+    return replace(found, labels=tuple(sorted(issue_labels.on_forge(db, repo, number)))) if number else found

@@ -16,12 +16,16 @@ MOST_SENDERS_READ = 3
 
 def shortlist(leads: Sequence[Lead], home: Tracker, matching: Matching) -> tuple[Listed, ...]:
     """It leaves out what the reporter linked."""
-    pages = [Lead(home, matching, ranked, Issue(0)) for ranked in matching.ranked.get("page", [])]
+    pages = pages_of(home, matching)
     ordered = sorted([*(lead for lead in leads if not lead.is_cited), *pages], key=lambda lead: -lead.ranked.score)
-    return tuple(islice((listed for lead in ordered for listed in _listed(lead)), SHORTLIST))
+    return tuple(islice((it for lead in ordered for it in listed(lead)), SHORTLIST))
 
 
-def _listed(lead: Lead) -> Iterator[Listed]:
+def pages_of(home: Tracker, matching: Matching) -> list[Lead]:
+    return [Lead(home, matching, ranked, Issue(0)) for ranked in matching.ranked.get("page", [])]
+
+
+def listed(lead: Lead) -> Iterator[Listed]:
     ranked, senders, repo = lead.ranked, lead.senders, lead.tracker.repo
     kind: Kind = ranked.kind
     if kind != "page":
