@@ -32,7 +32,7 @@ class LabelPolicy:
 class Bars:
     """How sure the bot must be that a match is worth linking, and that it is the same problem, to say so."""
 
-    related: float = 0.6
+    related: float = 0.5
     duplicate: float = 0.7
 
 

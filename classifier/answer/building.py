@@ -108,7 +108,7 @@ def _labels_to_name(
         return tuple(label.name for label in suggested), None
     if is_alone and not policy.comment_alone:
         return (), Silence.LABELS_SETTING
-    if is_alone and len(f"{issue.title}{issue.body}".encode()) < SHORTEST_TO_LABEL:
+    if is_alone and len(f"{issue.title}{issue.body}".encode(errors="replace")) < SHORTEST_TO_LABEL:
         return (), Silence.TOO_SHORT
     kinds_present = {kind_of(name, policy) for name in issue.labels if not is_workflow(name)}
     fresh = (it for it in suggested if not it.is_implied and kind_of(it.name, policy) not in kinds_present)

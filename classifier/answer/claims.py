@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cached_property
 
 from classifier.answer.leads import Lead
 from classifier.answer.model import Known, Match
@@ -10,9 +11,11 @@ from classifier.fixes.model import Fix, Standing
 from classifier.fixes.resolution import Resolution, resolve
 from classifier.fixes.sources import Case
 from classifier.matching.evidence import Evidence
+from classifier.matching.mirrors import is_copy
 from classifier.report import Report
 from classifier.settings import Bars
 from classifier.text.terms import tokens
+from classifier.traces.errors import specific_words
 
 MOST_NAMED = 3
 MOST_SENDERS_READ = 2
@@ -22,6 +25,11 @@ BESIDE_THE_BEST = 0.9
 ANSWERS_FROM, BESIDE_THE_BEST_ANSWER = 0.2, 0.5
 # Most reporters have a fix that is this old, whatever version they give.
 LONG_AGO = timedelta(days=180)
+# The share of the remaining doubt that must be gone too, for a bolder claim.
+BOLDER = 0.25
+# With fewer specific words, two reports may be worded alike and still be about different things.
+LEAST_DETAIL = 4
+LETTERS_READ = 2000
 # A related issue's fix is quoted when it and the match are, together, at least this likely to be right.
 QUOTED_FROM = 0.45
 
@@ -73,9 +81,10 @@ class Judge:
     def _claim(self, lead: Lead, first: float) -> Claim:
         ranked, is_question = lead.ranked, lead.matching.query.is_question
         is_confirmed = lead.key == self.known.confirmed
-        is_sure = ranked.sameness >= self.bars.duplicate
+        sameness = 1 if self._is_sent_twice(lead) else ranked.sameness
+        is_sure = sameness >= self.bars.duplicate
         if is_question:
-            is_likely = ranked.confidence >= max(ANSWERS_FROM, BESIDE_THE_BEST_ANSWER * first)
+            is_likely = ranked.confidence >= max(ANSWERS_FROM, BESIDE_THE_BEST_ANSWER * first) and self._detail > 0
         else:
             is_likely = is_sure or ranked.confidence > max(self.bars.related, BESIDE_THE_BEST * first)
         if not is_confirmed and (not is_likely or self.known.confirmed or self._was_split_from(lead)):
@@ -94,8 +103,8 @@ class Judge:
         resolution = resolve(replace(self.case_in(lead), problem=problem))
         if not is_confirmed and resolution.change and resolution.change.number in lead.matching.query.cited:
             return replace(unnamed(lead), known_to_reporter=True)
-        is_one_of_many = self.report.is_tracking or self.report.is_split_off
-        is_same = is_confirmed or (ranked.sameness >= self._bar_for(resolution.standing) and not is_one_of_many)
+        may_be_same = self._detail >= LEAST_DETAIL and not (self.report.is_tracking or self.report.is_split_off)
+        is_same = is_confirmed or (may_be_same and sameness >= self._bar_for(resolution.standing))
         match = Match(
             lead.tracker.repo,
             problem.root,
@@ -108,7 +117,7 @@ class Judge:
             standing=resolution.standing,
             is_confirmed=is_confirmed,
         )
-        return Claim(match, resolution, ranked.sameness)
+        return Claim(match, resolution, sameness)
 
     def _bar_for(self, standing: Standing | None) -> float:
         """A bug that outlives its fix is rarer than a look-alike, so saying that takes more."""
@@ -121,7 +130,15 @@ class Judge:
             and filed - standing.fixed_at > LONG_AGO
         )
         is_bold = is_old or (standing and standing.kind == "regression")
-        return (1 + self.bars.duplicate) / 2 if is_bold else self.bars.duplicate
+        return self.bars.duplicate + (BOLDER * (1 - self.bars.duplicate) if is_bold else 0)
+
+    @cached_property
+    def _detail(self) -> int:
+        return len(specific_words(f"{self.report.title} {self.report.text[:LETTERS_READ]}"))
+
+    def _is_sent_twice(self, lead: Lead) -> bool:
+        issue, root = self.report.issue, lead.outline
+        return bool(issue.author) and root.author == issue.author and not root.is_closed and is_copy(issue, root)
 
     def _is_their_own(self, lead: Lead, *, is_sure: bool) -> bool:
         """They filed a report of it, and have not just filed that twice. Whoever closed theirs files anew knowingly."""

@@ -1,7 +1,7 @@
 """The scorer's best problems and pull requests across the searched repositories."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from classifier.answer.model import Key, Known
@@ -20,7 +20,7 @@ MOST_CHANGES = 5
 CERTAIN = 100.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lead:
     """`outline` is a problem's root or a pull request, without its thread. A page has none."""
 
@@ -40,6 +40,10 @@ class Lead:
     @cached_property
     def senders(self) -> list[int]:
         return self.matching.senders(self.ranked.kind, self.reports)
+
+    @property
+    def comment_count(self) -> int:
+        return sum(len(it.comments) for it in self.tracker.fetch([self.outline.number]).values())
 
     @property
     def is_cited(self) -> bool:
@@ -70,13 +74,21 @@ def problems(searched: Sequence[tuple[Tracker, Matching]], known: Known) -> list
                 "issue", number, own.closest if own else number, CERTAIN, 1, 1, bool(own and own.same_crash)
             )
             ranked = [certain, *(it for it in ranked if it is not own)]
-        outlines = tracker.outline([it.key for it in ranked]) if ranked else {}
-        for lead in (Lead(tracker, matching, it, outlines[it.key]) for it in ranked if it.key in outlines):
-            # An issue and its copy in a mirror are one report.
-            is_second = any(it.tracker is not tracker and is_copy(it.outline, lead.outline) for it in leads)
-            if not (is_second or lead.key in known.rejected_matches):
-                leads.append(lead)
+        outlines = tracker.outline({number for it in ranked for number in (it.key, it.closest)}) if ranked else {}
+        # The model may not know yet that a root was deleted.
+        for each in (it if it.key in outlines else replace(it, key=it.closest) for it in ranked):
+            if each.key in outlines and (tracker.repo, each.key) not in known.rejected_matches:
+                _add(leads, Lead(tracker, matching, each, outlines[each.key]), known)
     return sorted(leads, key=lambda lead: -lead.ranked.confidence)[:MOST_MATCHES]
+
+
+def _add(leads: list[Lead], lead: Lead, known: Known) -> None:
+    """An issue and its copy in a mirror are one report. The one with the longer thread is likelier to hold the fix."""
+    copy = next((it for it in leads if it.tracker is not lead.tracker and is_copy(it.outline, lead.outline)), None)
+    if copy is None:
+        leads.append(lead)
+    elif (lead.key == known.confirmed, lead.comment_count) > (copy.key == known.confirmed, copy.comment_count):
+        leads[leads.index(copy)] = lead
 
 
 def changes(searched: Sequence[tuple[Tracker, Matching]], known: Known) -> list[Lead]:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 from classifier.fixes.model import Fix, Standing
-from classifier.fixes.vouching import holds_command
+from classifier.fixes.vouching import harmless_title
 from classifier.issues import Issue
 from classifier.labels import LabelSuggestion
 from classifier.matching.evidence import Evidence
@@ -83,8 +83,8 @@ class Match:
 
     @property
     def title(self) -> str:
-        """A stranger can write anything into a title, so one that holds a command is not repeated."""
-        return self.issue.title if self.issue.by_maintainer or not holds_command(self.issue.title) else ""
+        """A stranger can write anything into a title, so a command or an address in one is not repeated."""
+        return self.issue.title if self.issue.by_maintainer else harmless_title(self.issue.title)
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,12 @@ def is_plain_advice(text: str, report: str) -> bool:
     )
 
 
+def harmless_title(title: str) -> str:
+    """Without its addresses, and empty if it spells out a command."""
+    kept = " ".join("…" if _ADDRESS.search(word) else word for word in title.split())
+    return "" if holds_command(kept) or _COMMAND.search(title) else kept
+
+
 def holds_command(text: str) -> bool:
     """Whether it spells out a command or an address."""
     bare = re.sub(r"[`*\\\u200b-\u200f\u2060\ufeff]", "", " ".join(text.split()))

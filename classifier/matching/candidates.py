@@ -12,6 +12,7 @@ import numpy as np
 from classifier.matching.arrays import Flags, Floats, Rows, best
 from classifier.matching.bags import Bag
 from classifier.matching.index import Index, author_of, text_checksum
+from classifier.matching.likeness import cosines
 from classifier.matching.pointers import KINDS, Kind, Link, Relation
 from classifier.matching.problems import EVER
 from classifier.matching.profile import Profile
@@ -38,6 +39,9 @@ VOTERS = 25
 FEWEST_EMBEDDED, EMBEDDED_SHARE = 1000, 0.9
 # An issue is live while it is open, or among this many newest.
 RECENT = 300
+MOST_REPEATS = 200
+# The cosine of two messages' words, above which they differ in no name or value.
+SAME_MESSAGE = 0.9
 
 
 class Query:
@@ -48,6 +52,10 @@ class Query:
     ) -> None:
         issue, self.report, self.cited = report.issue, report, cited
         self.is_question = not issue.number and not issue.title
+        # A pasted error is matched as a report is.
+        self.is_retold = self.is_question and not any(
+            it.source == "crash" or it.is_telling for it in report.reading.errors
+        )
         self.profile = issues.profile_of(report)
         self.author = author_of(issue)
         row = issues.rows.get(issue.number) if is_own else None
@@ -126,11 +134,37 @@ class Search:
         """The root of that issue's problem, by the marks that were made before the query was filed."""
         return self.index.problems.root(number, self.query.filed, self.is_earlier)
 
+    @cached_property
+    def repeats(self) -> dict[int, int]:
+        """The reports of the query's crash that nobody has answered yet, each with the root that it repeats.
+
+        In a surge they would be each other's rivals, and hide the one report that has the fix.
+        """
+        index, reading = self.index, self.query.report.reading
+        if (
+            not (reading.crash and reading.fingerprint and reading.errors)
+            or reading.crash.in_reporters_code
+            or reading.errors[0].is_environmental
+        ):
+            return {}
+        rows = np.flatnonzero((index.table["fingerprint"] == reading.fingerprint.encode()) & self.earlier)[
+            -MOST_REPEATS:
+        ]
+        if len(rows) > 1 and len(self.query.bag.within("message")):
+            rows = rows[cosines(index.bags, self.query.bag, rows, "message") > SAME_MESSAGE]
+        if len(rows) < 2:
+            return {}
+        numbers, threads = index.table["number"][rows].tolist(), index.comments.on(rows, self.query.filed)[1]
+        is_quiet = (index.table["closed"][rows] > self.query.filed) & (np.bincount(threads, minlength=len(rows)) == 0)
+        quiet = [n for n, flag in zip(numbers, is_quiet, strict=True) if flag and len(index.problems.reports(n)) == 1]
+        roots = {self.root_as_then(number) for number in numbers if number not in quiet} or {quiet[0]}
+        return dict.fromkeys(quiet, *roots) if len(roots) == 1 else {}
+
     def candidate_rows(self, votes: Mapping[int, float]) -> Rows:
         """In ascending order. `votes` has the numbers that the nearest issues are linked with."""
         query, index, share = self.query, self.index, 1 if self.kind == "issue" else SHARE_FOR_CHANGES
         favour = np.ones(len(index.table), np.int8)
-        if not query.is_question:
+        if not query.is_retold:
             favour += index.table["closed"] > query.filed
             favour[max(np.searchsorted(index.table["filed"], query.filed) - RECENT, 0) :] = 2
         found = [best(*self.by_embedding, round(share * BY_EMBEDDING))]
@@ -146,6 +180,8 @@ class Search:
         found.append(
             np.array([index.rows[n] for n in (*voted, *sorted(query.cited)[-BY_VOTES:]) if n in index.rows], np.intp)
         )
+        if self.kind == "issue":
+            found.append(np.array([index.rows[root] for root in self.repeats.values()][:1], np.intp))
         rows = distinct(np.concatenate(found))
         return rows[self.earlier[rows]]
 

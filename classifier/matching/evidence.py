@@ -15,7 +15,7 @@ from classifier.text.lines import lines_of
 from classifier.text.passage import Passage, shared_stretches
 from classifier.text.redaction import hidden_parts
 from classifier.text.terms import is_unspaced, token_terms, tokens
-from classifier.traces import Error, mask, specific_words
+from classifier.traces import Error, Reading, mask, specific_words
 
 MOST_COMMENTS_READ = 30
 MOST_ERRORS = 2
@@ -38,6 +38,8 @@ _CLOSING_MARKS = re.compile(r"[)\]}>'\"`?!]*")
 _PATH = re.compile(r"(?<![^\s'\"`(=])(?:[A-Za-z]:\\|~?/|\w{1,8}://)\S++")
 # "https://data.example.org/a.zip", "HTTPSConnectionPool(host='data.example.org', port=443)"
 _HOST = re.compile(r"(?:://(?:[^\s/@]{1,80}@)?|host=')((?:[\w-]{1,63}\.){1,5}[a-z]{2,24})\b")
+# "Please see https://...", after which an address is that of a help page
+_ADVICE = re.compile(r"(?i)\b(?:see|please|visit|refer|report|more info\w*)\s")
 # A phrase goes on across spaces and the marks within a name, as in "net/http" and "Vec::new", but ends at others.
 _PHRASE = re.compile(r"\w++(?:(?: ++|::|[./'-])\w++)*+")
 # "load_model", "cuDNN", "fp16", "HTTPServer", but not "Loading" or "NOTE"
@@ -81,8 +83,7 @@ def evidence_in(other: Issue, ours: Profile, bags: Bags, *, same_crash: bool) ->
     def in_both(text: str | None) -> str | None:
         return text if text and all(text in passage for passage in posted) else None
 
-    errors = [it for it in report.reading.errors[:MOST_ERRORS] if not (it.is_environmental or it.is_wrapper)]
-    errors = [it for it in errors if it.source != "warning" and (same_crash or it.is_telling)]
+    errors = _quotable_errors(report.reading, same_crash=same_crash)
     quoted = ((it, _quotation(it, posted, 1 if same_crash else FEWEST_SPECIFIC_WORDS)) for it in errors)
     error, line = next((pair for pair in quoted if pair[1]), (errors[0] if errors else None, None))
     exception = in_both(error.type) if error else None
@@ -90,7 +91,7 @@ def evidence_in(other: Issue, ours: Profile, bags: Bags, *, same_crash: bool) ->
     if culprit and (function := in_both(culprit.function)) and specific_words(re.split(r"[.:]", function)[-1]):
         return Evidence(True, exception, function, in_both(re.split(r"[\\/]", culprit.file or "")[-1]), line)
     exception = exception if error and error.has_specific_type else None
-    hosts = [host for it in report.reading.errors[:1] for host in _HOST.findall(it.message) if in_both(host)]
+    hosts = [host for it in report.reading.errors[:1] for host in _hosts(it) if in_both(host)]
     # Out of its sentence, a password looks like any other rare word.
     secrets = hidden_parts(f"{report.title}\n{report.text}")
     pieces = (
@@ -98,6 +99,23 @@ def evidence_in(other: Issue, ours: Profile, bags: Bags, *, same_crash: bool) ->
     )
     words = tuple(word for word in pieces if word.casefold() not in (exception or "").casefold()) or tuple(hosts[:1])
     return Evidence(same_crash, exception, error_line=line, words=words, translations=_translated(ours, other, bags))
+
+
+def _quotable_errors(reading: Reading, *, same_crash: bool) -> list[Error]:
+    """A chain's first cause leads. Its last error may have other causes too, so it counts only in the same crash."""
+    errors, cause = list(reading.errors[:MOST_ERRORS]), reading.crash.root_cause if reading.crash else None
+    if (
+        cause
+        and cause.message
+        and (first := next((it for it in errors if it.specific_words and cause.message.startswith(it.message)), None))
+    ):
+        errors = [first, *(it for it in errors if it is not first and same_crash)]
+    errors = [it for it in errors if not (it.is_environmental or it.is_wrapper or it.source == "warning")]
+    return [it for it in errors if same_crash or it.is_telling]
+
+
+def _hosts(error: Error) -> list[str]:
+    return _HOST.findall(_ADVICE.split(error.message, maxsplit=1)[0])
 
 
 def _quotation(error: Error, posted: tuple[Passage, Passage], fewest_words: int) -> str | None:
@@ -133,18 +151,27 @@ def _shared_words(ours: Profile, other: Issue, bags: Bags) -> list[str]:
     """A piece is taken from a title, or is an identifier in the reporter's sentences. So text that a tool printed in
     both is never taken, unless a reporter found it worth naming."""
     titles = [_PATH.sub("|", title) for title in (ours.title, other.title[:300])]
-    bodies = ("\n".join(lines) for lines in (ours.own_lines, lines_of(other.body)))
+    bodies = ["\n".join(lines) for lines in (ours.own_lines, lines_of(other.body))]
     texts = [Passage(title, _PATH.sub("|", body)) for title, body in zip(titles, bodies, strict=True)]
     worth: dict[str, float] = {}
     for passages, factor in ((list(map(Passage, titles)), 1), (texts, IN_ONE_TITLE)):
         for phrase in _PHRASE.findall("\n".join(titles)):
             for piece in (_trimmed(phrase[start:end]) for start, end in shared_stretches(phrase, *passages)):
                 worth.setdefault(piece, factor * _worth(bags, piece))
-    for token in dict.fromkeys(tokens(_PATH.sub("|", ours.prose))):
+    errors = [error.line for error in ours.report.reading.errors if error.line]
+    written = (
+        line for line in ours.prose.splitlines() if line not in bodies[1] and not any(it in line for it in errors)
+    )
+    for token in dict.fromkeys(tokens(_PATH.sub("|", "\n".join(written)))):
         if token not in worth and _IDENTIFIER.match(token) and token in texts[1]:
             worth[token] = IN_NO_TITLE * _worth(bags, token)
     least, chosen = max(LEAST_WORTH, LEAST_SHARE_OF_BEST * max(worth.values(), default=0)), list[str]()
-    for piece in sorted((piece for piece in worth if worth[piece] >= least), key=lambda piece: -worth[piece]):
+    named = {
+        it
+        for it in worth
+        if worth[it] >= LEAST_WORTH and _IDENTIFIER.match(it) and all(it in title for title in titles)
+    }
+    for piece in sorted((it for it in worth if worth[it] >= least or it in named), key=lambda piece: -worth[piece]):
         if len(chosen) < MOST_WORDS and not any(piece in Passage(it) or it in Passage(piece) for it in chosen):
             chosen.append(piece)
     return chosen

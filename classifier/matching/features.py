@@ -63,7 +63,9 @@ class Candidates:
     def is_retold(self) -> Flags:
         """Whether the query tells in other words or in another language what the candidate may report."""
         other_words = self.table(["query.is_question", "across_languages"]).any(axis=1)
-        return np.asarray(other_words & ~self.table(["fingerprint.shared", "error.shared"]).any(axis=1))
+        return np.asarray(
+            other_words & ~self.table(["fingerprint.shared", "error.shared", "comments.same_crash"]).any(axis=1)
+        )
 
     def table(self, names: Sequence[str]) -> Floats:
         """A row for each candidate. What a kind of candidate does not have is 0."""
@@ -120,7 +122,7 @@ def _about(query: Query, issues: Index, near: Mapping[str, Neighbours]) -> dict[
     error = next(iter(report.reading.errors), None)
     weights = np.square(words.weights * issues.bags.rarity(words.terms))
     return {
-        "query.is_question": query.is_question,
+        "query.is_question": query.is_retold,
         "query.length": math.log1p(len(words)),
         "query.unknown": float(weights @ (issues.bags.frequency(words.terms) == 0) / (weights.sum() + WEAK_COSINE)),
         "query.by_maintainer": report.issue.by_maintainer,
@@ -236,12 +238,12 @@ def _thread_and_history(search: Search, rows: Rows, numbers: Sequence[int]) -> F
         SHARED_ACCOUNT_ISSUES, SHARED_ACCOUNT_SHARE * query.row
     )
     cites = (index.links.out_of(number) if query.cited else () for number in numbers)
-    return {name: np.full(len(rows), TIMELESS) if query.is_question else it for name, it in timed.items()} | {
+    return {name: np.full(len(rows), TIMELESS) if query.is_retold else it for name, it in timed.items()} | {
         "comments.cosine": best_comment("words"),
         "comments.same_crash": 1.0 * (best_comment("fingerprint") > 0),
         "comments.count": np.log1p(np.bincount(threads, minlength=len(rows))),
         "across_languages": 1.0 * (table["is_chinese"][rows] != query.profile.is_chinese),
-        "first_hour": 1.0 * (days_since(filed) < math.log1p(1 / 24)) * (not query.is_question),
+        "first_hour": 1.0 * (days_since(filed) < math.log1p(1 / 24)) * (not query.is_retold),
         "is_repeat": 1.0 * (roots != rows),
         "declined": 1.0 * (table["declined"][rows] & is_closed),
         "length": np.log1p(table["length"][rows]),

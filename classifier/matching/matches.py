@@ -35,13 +35,17 @@ class Matching:
     @cached_property
     def ranked(self) -> Mapping[Kind, list[Ranked]]:
         def root_of(number: int) -> int:
-            return self.search.index.problems.root(number, among=self.search.is_earlier)
+            return self.search.index.problems.root(
+                self.search.repeats.get(number, number), among=self.search.is_earlier
+            )
 
         return rank(self.scorer, self.adaptation, compare(self.search, self.changes), root_of)
 
     def reports(self, root: int) -> list[int]:
         """The earlier reports of that problem, `root` first."""
-        return list(dict.fromkeys([root, *filter(self.search.is_earlier, self.search.index.problems.reports(root))]))
+        marked = list(filter(self.search.is_earlier, self.search.index.problems.reports(root)))
+        repeats = (number for number, repeated in self.search.repeats.items() if repeated in marked)
+        return list(dict.fromkeys([root, *marked, *repeats]))
 
     def senders(self, kind: Kind, keys: Collection[int]) -> list[int]:
         """The issues whose reporters were sent to any of these, the likest to the query first."""

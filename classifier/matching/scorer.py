@@ -25,8 +25,8 @@ MOST_JUDGED = 3
 # The best report of a problem counts this many times more than each further one.
 POOLING = 1.0
 LEAST_RIVALS = 0.01
-# Most retold examples have an answer, where few new issues are repeats, and a gloss cannot tell one from a look-alike.
-TRANSLATED_LOG_ODDS = np.array([-1.0, -4.0, 0])
+# Most retold examples have an answer, where few new issues are repeats.
+TRANSLATED_LOG_ODDS = np.array([-1.0, -1.0, 0])
 # The columns of `Weights.judging`.
 WORTH_LINKING, SAME_PROBLEM, ANSWERS_QUESTION = range(3)
 
@@ -152,6 +152,9 @@ def rank(
         )
         is_retold, is_question = candidates.is_retold[places], candidates.of_query["query.is_question"]
         judged[is_retold] = judged[is_retold, ANSWERS_QUESTION, None] + (0 if is_question else TRANSLATED_LOG_ODDS)
+        if not is_question:
+            # A gloss cannot tell a repeat from a look-alike.
+            judged[is_retold, SAME_PROBLEM] = np.minimum(judged[is_retold, SAME_PROBLEM], 0)
         chances = 1 / (1 + np.exp(-judged))
         confidence = chances[:, WORTH_LINKING]
         order = np.r_[np.argsort(-confidence[:MOST_JUDGED], kind="stable"), MOST_JUDGED : len(rows)].astype(np.intp)
