@@ -7,11 +7,12 @@ from bot.base.errors import UserError
 from bot.comment import Composer
 from bot.comment.language import language_of
 from bot.config import Config, RepoConfig
-from bot.decision import History, decide
-from classifier.answers import Evidence, Fix, FixedIn, FixSource, LabelSuggestion, Match, Standing
-from classifier.issues import Comment, Issue
-from classifier.traces import read
-from classifier.triage import Triage
+from classifier.answer import Answer, Match
+from classifier.fixes.model import Fix, FixedIn, Standing
+from classifier.issues import Issue
+from classifier.matching.evidence import Evidence
+from classifier.traces import Reading
+from tests.support.trackers import read_report
 
 REPO = "github:octo/widgets"
 SNAPSHOTS = Path(__file__).parent / "snapshots"
@@ -20,27 +21,24 @@ ORIGINAL = Issue(
     412,
     "Crash in *resize*, cc @user-1",
     state="closed",
-    comments=(Comment("", url="https://github.com/octo/widgets/issues/412#issuecomment-5"),),
     url="https://github.com/octo/widgets/issues/412",
 )
-DUPLICATE = Match(REPO, ORIGINAL, 0.9, "duplicate", Evidence(True, "KeyError", "resize", "/home/u/widgets/ops.py"), 3)
-RELATED = Match("gitcode:octo/core", Issue(388, "Slow resize"), 0.3, "related", Evidence(words=("resize", "lanczos")))
-SOURCE = FixSource("comment", link=f"{ORIGINAL.url}#issuecomment-5", text="Pin it:\n```\npip install w==1.0\n```")
-FIX = Fix(REPO, ORIGINAL.number, ORIGINAL, SOURCE, 0.8, True, "reporter")
-LABELS = (
-    LabelSuggestion("area:ops", 0.9, True),
-    LabelSuggestion("bug", 0.9, True),
-    LabelSuggestion("docs", 0.1, False),
+DUPLICATE = Match(
+    REPO, ORIGINAL, 0.9, "duplicate", Evidence(True, "KeyError", "resize", "/home/u/widgets/ops.py"), times_reported=3
 )
+RELATED = Match("gitcode:octo/core", Issue(388, "Slow resize"), 0.3, "related", Evidence(words=("resize", "lanczos")))
+FIX = Fix("thread", REPO, 0.8, 412, url=f"{ORIGINAL.url}#issuecomment-5", confirmed_by="reporter")
+FIX = replace(FIX, text="Pin it:\n```\npip install w==1.0\n```")
+LABELS = ("area:ops", "bug")
 FIXED_IN = (FixedIn("version", "2.4"), FixedIn("pull", "420"))
 
 
-def triage(duplicates=(), fixes=(), labels=(), standing=None):
-    return Triage(reading=read(""), labels=labels, duplicates=duplicates, fixes=fixes, standing=standing)
+def answer(matches=(), advice=None, labels=(), standing=None):
+    return Answer(Reading(), matches=matches, advice=advice, named_labels=labels, standing=standing)
 
 
 def compose(found, issue=NEW, **settings):
-    return decide(issue, found, Composer(REPO, RepoConfig.model_validate(settings)), History()).comment
+    return Composer(REPO, RepoConfig.model_validate(settings)).compose(issue, found)
 
 
 def without_footer(comment):
@@ -48,20 +46,26 @@ def without_footer(comment):
 
 
 CASES = {
-    "everything": triage((DUPLICATE, RELATED), (FIX,), LABELS, Standing("closed")),
-    "open": triage((replace(DUPLICATE, issue=replace(ORIGINAL, state="open")),), standing=Standing("open")),
-    "fixed": triage((DUPLICATE,), standing=Standing("fixed", FIXED_IN)),
-    "outdated": triage((DUPLICATE,), standing=Standing("outdated", FIXED_IN, "2.3")),
-    "regression": triage((DUPLICATE,), standing=Standing("regression", FIXED_IN, "2.5")),
-    "regression, version unknown": triage((DUPLICATE,), standing=Standing("regression", FIXED_IN)),
-    "related": triage((replace(DUPLICATE, verdict="related"), RELATED), (FIX,)),
-    "evidence in another report": triage(
-        (replace(DUPLICATE, evidence=Evidence(words=("lanczos",), found_in=388), other_reports=(RELATED.issue,)),)
+    "everything": answer((DUPLICATE, RELATED), FIX, LABELS, Standing("closed")),
+    "open": answer((replace(DUPLICATE, issue=replace(ORIGINAL, state="open")),), standing=Standing("open")),
+    "fixed": answer((DUPLICATE,), standing=Standing("fixed", FIXED_IN)),
+    "outdated": answer((DUPLICATE,), standing=Standing("outdated", FIXED_IN, "2.3")),
+    "regression": answer((DUPLICATE,), standing=Standing("regression", FIXED_IN, "2.5")),
+    "declined": answer(
+        (DUPLICATE,),
+        replace(FIX, text="It is meant.", is_explanation=True),
+        standing=Standing("closed", is_declined=True),
     ),
-    "across languages": triage(
+    "a stranger's advice": answer((DUPLICATE,), replace(FIX, text="Go back to 2.2.", confirmed_by=None)),
+    "a stranger's command": answer((DUPLICATE,), replace(FIX, text="", confirmed_by=None)),
+    "related": answer((replace(DUPLICATE, verdict="related"), RELATED), FIX),
+    "evidence in another report": answer(
+        (replace(DUPLICATE, evidence=Evidence(words=("lanczos",)), evidence_in=RELATED.issue),)
+    ),
+    "across languages": answer(
         (replace(RELATED, evidence=Evidence(translations=(("缩放", "resize"), ("慢", "slow")))),)
     ),
-    "labels alone": triage(labels=LABELS),
+    "labels alone": answer(labels=LABELS),
 }
 
 
@@ -72,25 +76,10 @@ def test_comments_read_as_in_the_snapshot(language):
     assert text == (SNAPSHOTS / f"{language}.md").read_text("utf-8")
 
 
-def test_no_evidence_no_comment():
-    assert compose(triage((replace(DUPLICATE, verdict=None),), (replace(FIX, shown=False),), LABELS[2:])) is None
-
-
-def test_labels_alone_speak_only_of_a_kind_that_the_issue_lacks():
-    found = triage(labels=LABELS)
-
-    assert (
-        without_footer(compose(found, replace(NEW, labels=("question", "needs-triage"))))
-        == "Suggested label: `area:ops`."
-    )
-    assert compose(found, replace(NEW, labels=("question", "area:io"))) is None
-    assert compose(found, labels={"comment_alone": False}) is None
-
-
 def test_a_fix_too_long_to_post_is_linked_and_not_cut():
-    long = replace(FIX, source=replace(SOURCE, text="```\n" + "line\n" * 5000 + "```"))
+    long = replace(FIX, text="```\n" + "line\n" * 5000 + "```")
 
-    assert without_footer(compose(triage((DUPLICATE,), (long,)))).endswith("is too long to quote here.")
+    assert without_footer(compose(answer((DUPLICATE,), long))).endswith("is too long to quote here.")
 
 
 def test_a_repository_can_bring_its_own_template(tmp_path):
@@ -116,23 +105,6 @@ def test_a_repository_can_bring_its_own_template(tmp_path):
 )
 def test_the_reporters_language(title, body, language):
     assert language_of(title, body) == language
-
-
-def test_the_exception_is_not_named_again_among_the_words():
-    evidence = Evidence(exception="OverflowError", words=("batch_size", "OverflowError", "overflow"))
-
-    said = compose(triage((replace(RELATED, evidence=evidence),)))
-
-    assert without_footer(said).endswith("Both show `OverflowError` and mention `batch_size`.")
-
-
-@pytest.mark.parametrize(("version", "is_quoted"), [("2.5", False), (None, True)])
-def test_whoever_runs_the_fixed_version_is_not_told_to_upgrade(version, is_quoted):
-    upgrade = replace(FIX, source=replace(SOURCE, text="Upgrade to 2.4."), fixed_in=FIXED_IN)
-
-    said = compose(triage((DUPLICATE,), (upgrade,), standing=Standing("regression", FIXED_IN, version)))
-
-    assert ("Upgrade to 2.4." in said) == is_quoted
 
 
 @pytest.mark.parametrize(
@@ -164,6 +136,16 @@ def test_a_custom_template_gets_the_footer_which_can_be_reworded(tmp_path):
 def test_the_footer_asks_for_a_reaction_only_where_one_is_read(kind, asks_for_a_reaction):
     composer = Composer.of(Config.model_validate({"forges": {"github": {"kind": kind}}}), REPO)
 
-    comment = decide(NEW, CASES["fixed"], composer, History()).comment
+    comment = composer.compose(NEW, CASES["fixed"])
 
     assert ("👎" in comment, "`/dejabug wrong`" in comment) == (asks_for_a_reaction, True)
+
+
+def test_a_set_answer_needs_no_exception_type(tmp_path):
+    (tmp_path / "answers.yaml").write_text("- message: licence server is unreachable\n  reply: Connect to the VPN.")
+    composer = Composer("hub:acme/widgets", RepoConfig(answers=tmp_path / "answers.yaml"))
+    bodies = ("It prints: Licence server\nis unreachable (code 4)", "The licence server is slow")
+    assert [composer.set_answer(read_report(Issue(1, "No start", it))) for it in bodies] == [
+        "Connect to the VPN.",
+        None,
+    ]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bot.comment.quoting import block_quote, code, plain
-from bot.comment.redaction import redact
+from classifier.text.redaction import redact
 
 FORGE = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 LIVE = re.compile(r"@\w|#\d|GH-\d|https?://\w|www\.\w")

@@ -9,14 +9,20 @@ import pytest
 from bot.comment import Composer
 from bot.config import RepoConfig
 from bot.evaluation.cases import evaluate
+from bot.evaluation.claims import live_claims
+from bot.evaluation.sections import describe
 from bot.store import labels, threads
 from classifier.model import train
 from classifier.settings import LabelPolicy
-from tests.support.marks import on_sqlite
-from tests.support.samples import TRACKER
+from tests.support.forges import MAINTAINER
+from tests.support.marks import on_github, on_sqlite
+from tests.support.samples import ITS_ORIGINAL, SOLVED_CRASH, TRACKER
+from tests.support.trackers import day, traceback
 
 REPO = "github:octo/widgets"
 RECORDS = [record.model_dump(mode="json") for record in TRACKER]
+# Enough where no label has to be learned.
+FEW = RECORDS[:36]
 FIRST_REPLAYED = RECORDS[99]["number"]
 
 
@@ -66,10 +72,62 @@ def test_it_prints_tables_and_writes_a_page(environment, store, dejabug, tmp_pat
         assert f"the first 99 issues, then answered the next 49, from #{FIRST_REPLAYED} " in text
         assert "Called it a duplicate" in text
         assert "Not proved to reach 80% precision" in text
-        assert "a duplicate that nobody marked" in text
-        assert "Confirmed: they were marked as duplicates." in text
+        assert "a right one that nobody linked" in text
+        assert "Confirmed: people tied the two together." in text
+        assert "Recommended: mode: " in text
     assert page.tags["svg"] == 2
     assert "area:cache" in page.chart_text
+
+
+def crash_history():
+    """Ten crashes are fixed. Five are then reported from an older version, and five from the fixed one."""
+    issues, changes = [{"number": n, "title": f"Wish {n}x", "created_at": day(0)} for n in range(1, 21)], []
+    for n, part in enumerate(
+        ["damper", "burner", "shelf", "pyrometer", "chimney", "lid", "flue", "cone", "brick", "valve"]
+    ):
+        trace = traceback(f"ValueError: the {part} is jammed by {part}_guard", f"check_{part}")
+        crash = {"title": f"The {part} jams", "state": "closed"}
+        issues.append(crash | {"number": 30 + n, "body": trace, "created_at": day(1), "closed_at": day(3)})
+        changes.append({"number": 40 + n, "title": "Oil it", "body": f"Fixes #{30 + n}", "merged_at": day(3)})
+        # Of each five, people agree on three, send one reporter elsewhere, and say nothing of the last.
+        reply = {"author": "maintainer", "body": f"See #{30 + n if n % 5 < 3 else 1}.", "created_at": day(30)}
+        later = {"number": 50 + n, "body": f"widgets==2.0.{n // 5}\n{trace}", "created_at": day(10 + n)}
+        issues.append(crash | later | {"comments": [reply] * (n % 5 < 4), "closed_at": day(30)})
+    released = [{"name": "2.0.1", "published_at": day(5), "changes": list(range(40, 50))}]
+    return {"issues": sorted(issues, key=lambda it: it["number"]), "changes": changes, "releases": released}
+
+
+@on_sqlite
+def test_each_kind_of_claim_has_its_row(dejabug, rehearsed, tmp_path):
+    for name, records in crash_history().items():
+        (tmp_path / name).write_text("".join(f"{json.dumps(record, default=str)}\n" for record in records))
+    more = (word for name in ("changes", "releases") for word in (f"--{name}", tmp_path / name))
+    dejabug("import", tmp_path / "issues", "--repo", REPO, *more)
+
+    report = describe(rehearsed(last=10, duplicate=0.01, related=0.01))
+
+    assert [row[:5] for row in report.sections[1].table.rows] == [
+        ("Called it a duplicate", "10", "6", "2", "2"),
+        ("Linked related issues", "0", "0", "0", "0"),
+        ("Said that it has a fix", "5", "3", "1", "1"),
+        ("Called it a regression", "5", "3", "1", "1"),
+    ]
+    assert report.sections[-1].notes[0].startswith("Recommended: mode: approve")
+
+
+@on_github
+@on_sqlite
+def test_live_comments_are_judged_by_what_people_do_next(bot):
+    def judged():
+        bot.work()
+        with bot.context.triager.model(bot.repo.name) as model, bot.database.reading() as db:
+            return [list(claims.values()) for claims in live_claims(db, bot.repo, model)]
+
+    issue = bot.start().file(SOLVED_CRASH)
+    assert judged() == [["unknown"]]
+
+    bot.people.comment(issue, MAINTAINER, f"Yes, see #{ITS_ORIGINAL}.")
+    assert judged() == [["confirmed"]]
 
 
 @on_sqlite
@@ -78,29 +136,29 @@ def test_it_stores_nothing_and_repeats_itself(environment, store, dejabug, tmp_p
         with closing(sqlite3.connect(tmp_path / "home" / "dejabug.sqlite")) as database:
             return list(database.iterdump())
 
-    store()
+    store(FEW)
     before = stored()
 
     for name in ("first.html", "second.html"):
         dejabug("evaluate", "--repo", REPO, "--report", name)
 
-    assert len(before) > len(RECORDS)
+    assert len(before) > len(FEW)
     assert stored() == before
     assert (tmp_path / "first.html").read_bytes() == (tmp_path / "second.html").read_bytes()
 
 
 @on_sqlite
 def test_what_happened_later_changes_the_judgement_and_no_answer(store, rehearsed):
-    last = max(place for place, record in enumerate(RECORDS) if record["duplicate_of"])
+    last = min(place for place, record in enumerate(RECORDS) if record["duplicate_of"] and place > 40)
     store(RECORDS[: last + 1])
     unmarked = RECORDS[last] | {"duplicate_of": None, "labels": ["later"], "comments": []}
-    store([*RECORDS[:last], unmarked, *RECORDS[last + 1 :]], "other")
+    store([*RECORDS[:last], unmarked, *RECORDS[last + 1 : last + 5]], "other")
 
-    known, other = rehearsed(last=last + 1 - 99).cases, rehearsed("other", last=len(RECORDS) - 99).cases
+    known, other = rehearsed(last=last + 1 - 25).cases, rehearsed("other", last=last + 5 - 25).cases
 
     assert any(case.response == "duplicate" for case in known)
     assert [(case.comment, case.labels) for case in known] == [(c.comment, c.labels) for c in other[: len(known)]]
-    assert (known[-1].is_repeat, other[len(known) - 1].is_repeat) == (True, False)
+    assert (known[-1].had_answer, other[len(known) - 1].had_answer) == (True, False)
 
 
 @on_sqlite
@@ -125,7 +183,7 @@ def test_the_repositorys_settings_count(store, rehearsed, workspace):
 @on_sqlite
 def test_a_set_answer_is_counted_as_one(store, rehearsed, tmp_path):
     crash = 'Traceback (most recent call last):\n  File "zoo.py", line 3, in feed\nHungryLlamaError: no hay'
-    store([*RECORDS, {"number": 900, "title": "Llama", "body": crash}])
+    store([*FEW, {"number": 900, "title": "Llama", "body": crash}])
     (tmp_path / "answers.yaml").write_text("- {type: HungryLlamaError, reply: Buy hay.}")
 
     (case,) = rehearsed(last=1, answers=str(tmp_path / "answers.yaml")).cases
@@ -139,9 +197,9 @@ def test_todays_labels_are_those_that_training_gives(store, rehearsed, workspace
     store()
     repo = workspace.stored_repo(REPO)
     with workspace.database.reading() as db:
-        model = train(threads.everything(db, repo))
+        model = train(repo.project, threads.everything(db, repo))
 
-    assert tuple(rehearsed().labels_today) == model.labels.report(LabelPolicy())
+    assert tuple(rehearsed(last=1).labels_today) == model.labels.report(LabelPolicy())
 
 
 # A connection that an earlier test left open may be collected at any time.
@@ -173,15 +231,15 @@ def test_a_bare_tracker_with_no_labels_dates_or_links(store, dejabug):
 
     printed = dejabug("evaluate", "--repo", REPO).stdout
 
-    assert "the history can confirm no match" in printed
+    assert "the history can confirm few matches" in printed
     assert "No stored issue has a label" in printed
     assert "The issues have no dates" in printed
 
 
 def test_every_issue_skipped(store, dejabug, tmp_path):
-    store([record | {"author": "ci[bot]"} for record in RECORDS])
+    store([record | {"author": "ci[bot]"} for record in FEW])
 
-    assert "an answer on 0% (0 of 49)" in dejabug("evaluate", "--repo", REPO).stdout
+    assert "an answer on 0% (0 of 12)" in dejabug("evaluate", "--repo", REPO).stdout
     assert "Skipped by the settings" in Page(tmp_path / "dejabug-report.html").chart_text
 
 

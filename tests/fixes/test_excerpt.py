@@ -1,6 +1,7 @@
 import pytest
 
-from classifier.fixes.excerpt import MAX_LENGTH, excerpt_of
+from classifier.fixes.threads.excerpt import MAX_LENGTH, excerpt_of
+from classifier.fixes.workarounds import workaround_in
 
 FIX = "Set `retries` to 3."
 
@@ -57,3 +58,19 @@ def test_long_prose_is_cut_at_a_sentence_and_keeps_the_fix():
     assert len(excerpt) <= MAX_LENGTH
     assert excerpt.startswith("The ")
     assert excerpt.endswith(FIX)
+
+
+@pytest.mark.parametrize(
+    ("body", "quoted"),
+    [
+        ("Guards it.\n\n### Workaround\n\nSet `size=1`.\n\n### Checklist\n\n- [x] Tests", "Set `size=1`."),
+        (
+            "Until this is released, pin it:\n\n```\nw==1.0\n```\n\nFixes #7",
+            "Until this is released, pin it:\n\n```\nw==1.0\n```",
+        ),
+        ("This is a workaround for a bug in the compiler.", ""),
+        ("### Workaround\n\n<!-- If there is one -->\n\nN/A", ""),
+    ],
+)
+def test_a_workaround_is_advice_to_users_and_not_the_change_itself(body, quoted):
+    assert workaround_in(body) == quoted

@@ -1,6 +1,7 @@
 import json
 
-from classifier.fixes import find_solution
+from classifier.fixes.threads.parsing import parse_thread
+from classifier.fixes.threads.solution import find_solution
 from scripts import fit_fixes
 from tests.fixes.threads import thread, user
 
@@ -23,7 +24,8 @@ def test_the_script_learns_what_marks_a_fix_and_reports_it_beside_the_baseline(t
     fit_fixes.main([str(threads), "--output", str(output)])
 
     weights = json.loads(output.read_text())
-    assert find_solution(thread(user(CHATTER), user(CHATTER), user(FIX), user(CHATTER)), weights).comment == 2
+    unseen = thread(user(CHATTER), user(CHATTER), user(FIX), user(CHATTER))
+    assert find_solution(unseen, parse_thread(unseen), weights).comment.position == 2
     baseline, cross_validated = capsys.readouterr().out.splitlines()
     assert "baseline (the first reply): picked 0.333" in baseline
     assert "cross-validated: picked 1.000" in cross_validated

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifier.answers import FixedIn
-from classifier.fixes import find_solution
+from classifier.fixes.model import FixedIn
+from classifier.fixes.threads.excerpt import excerpt_of
 from classifier.issues import Comment, Issue
-from tests.fixes.threads import maintainer, reporter, thread, user
+from tests.fixes.threads import claimed_in, maintainer, reporter, solution_of, thread, user
 
 ADVICE = "You need to set `EXPORT_DIR` to a folder that exists."
 
@@ -15,7 +15,7 @@ def anonymous(*bodies):
 
 
 def test_a_thread_without_comments_has_no_solution():
-    assert find_solution(thread()) is None
+    assert solution_of(thread()) is None
 
 
 @pytest.mark.parametrize(
@@ -26,12 +26,12 @@ def test_a_thread_without_comments_has_no_solution():
     ],
 )
 def test_wording_alone_finds_the_fix_when_authors_and_state_are_unknown(own_fix):
-    solution = find_solution(anonymous("Same error here. Did you solve it?", "I will look into it.", own_fix))
-    assert (solution.comment, solution.shown, solution.confirmed_by) == (2, True, None)
+    solution = solution_of(anonymous("Same error here. Did you solve it?", "I will look into it.", own_fix))
+    assert (solution.comment.position, solution.is_likely, solution.confirmed_by) == (2, True, None)
 
 
 def test_confirmed_advice_beats_refuted_advice():
-    solution = find_solution(
+    solution = solution_of(
         thread(
             user("Try `pip install -U widgets`."),
             reporter("That didn't work, I still get the error."),
@@ -39,20 +39,20 @@ def test_confirmed_advice_beats_refuted_advice():
             reporter("That worked, thanks!"),
         )
     )
-    assert (solution.comment, solution.shown, solution.confirmed_by) == (2, True, "reporter")
+    assert (solution.comment.position, solution.is_likely, solution.confirmed_by) == (2, True, "reporter")
 
 
 def test_a_chinese_thread():
-    solution = find_solution(
+    solution = solution_of(
         thread(user("同问"), maintainer("请把配置里的 `port` 改成 8081 再重启。"), reporter("可以了，谢谢！"))
     )
-    assert (solution.comment, solution.shown, solution.confirmed_by) == (1, True, "reporter")
+    assert (solution.comment.position, solution.is_likely, solution.confirmed_by) == (1, True, "reporter")
 
 
 def test_thanks_go_to_the_comment_that_they_quote():
     thanks = reporter(f"> {ADVICE}\n\nThis works, thank you")
-    solution = find_solution(thread(user(ADVICE), user("You could reinstall `widgets`.", "other"), thanks))
-    assert (solution.comment, solution.confirmed_by) == (0, "reporter")
+    solution = solution_of(thread(user(ADVICE), user("You could reinstall `widgets`.", "other"), thanks))
+    assert (solution.comment.position, solution.confirmed_by) == (0, "reporter")
 
 
 @pytest.mark.parametrize(
@@ -71,8 +71,8 @@ def test_thanks_go_to_the_comment_that_they_quote():
     ],
 )
 def test_who_confirmed(reply, confirmed_by):
-    solution = find_solution(thread(user(ADVICE), reply))
-    assert (solution.comment, solution.confirmed_by) == (0, confirmed_by)
+    solution = solution_of(thread(user(ADVICE), reply))
+    assert (solution.comment.position, solution.confirmed_by) == (0, confirmed_by)
 
 
 @pytest.mark.parametrize(
@@ -91,18 +91,18 @@ def test_who_confirmed(reply, confirmed_by):
     ],
 )
 def test_nothing_to_quote_is_not_shown_however_it_was_received(body):
-    assert not find_solution(thread(maintainer(body), reporter("Thanks, it works!"))).shown
+    assert not solution_of(thread(maintainer(body), reporter("Thanks, it works!"))).is_likely
 
 
 def test_a_discussion_is_not_shown():
     talk = maintainer("I think we should move `Exporter` out of `core`, but I am not sure."), user("I agree.")
-    assert not find_solution(thread(*talk)).shown
+    assert not solution_of(thread(*talk)).is_likely
 
 
 def test_a_liked_fix_is_found_in_the_middle_of_a_long_thread():
     noise = [user("Same issue here.", f"user{n}") for n in range(150)]
-    solution = find_solution(thread(*noise, user(ADVICE, reactions=40), reporter("It works, thanks"), *noise))
-    assert (solution.comment, solution.confirmed_by) == (150, "reporter")
+    solution = solution_of(thread(*noise, user(ADVICE, reactions=40), reporter("It works, thanks"), *noise))
+    assert (solution.comment.position, solution.confirmed_by) == (150, "reporter")
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,6 @@ def test_a_liked_fix_is_found_in_the_middle_of_a_long_thread():
         ("Fixed in v2.4.1.", [("version", "2.4.1")]),
         ("Fixed by #123, released in version 2.4", [("pull", "123"), ("version", "2.4")]),
         ("已在2.4版本中修复", [("version", "2.4")]),
-        ("Please upgrade to 2.4.", [("version", "2.4")]),
         ("Fixed by https://github.com/other/thing/pull/123", []),
         ("Fixed by other/thing#123", []),
         ("Was this fixed by #123?", []),
@@ -125,21 +124,29 @@ def test_a_liked_fix_is_found_in_the_middle_of_a_long_thread():
         ("It will be fixed in 2.4.", []),
         ("I solved it by using 1.0", []),
         ("Added a test in 9f2c1ab", []),
-        ("Please upgrade cmake to 3.13.", []),
+        ("Fixed in numpy 1.24.", [("version", "1.24", "numpy")]),
+        ("Fixed in widgets 2.4.", [("version", "2.4")]),
     ],
 )
 def test_fixed_in(body, expected):
-    solution = find_solution(thread(maintainer(body), url="https://github.com/octo/widgets/issues/7"))
-    assert solution.fixed_in == tuple(FixedIn(*pair) for pair in expected)
+    assert claimed_in(thread(maintainer(body))) == [FixedIn(*each) for each in expected]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"), [("Please upgrade to 2.4.", ("2.4",)), ("Please upgrade cmake to 3.13.", ("3.13", "cmake"))]
+)
+def test_advice_to_upgrade_counts_once_it_has_solved_the_thread(body, expected):
+    assert claimed_in(thread(maintainer(body), reporter("It works, thanks"))) == [FixedIn("version", *expected)]
+    assert claimed_in(thread(maintainer(body), reporter("That did not help."))) == []
 
 
 def test_a_named_change_is_worth_showing():
-    assert find_solution(thread(user("Same here"), maintainer("Fixed by #123."))).shown
+    assert solution_of(thread(user("Same here"), maintainer("Fixed by #123."))).is_likely
 
 
 def test_a_disputed_change_is_forgotten():
     comments = maintainer("Fixed by #1."), reporter("It still crashes."), maintainer("Fixed by #2.")
-    assert find_solution(thread(*comments)).fixed_in == (FixedIn("pull", "2"),)
+    assert claimed_in(thread(*comments)) == [FixedIn("pull", "2")]
 
 
 PIECES = ["```", "~~~", "\n", "\r", "> ", "    ", "Hi ", "@a ", "Thanks", ". ", "fixed in ", "#1", "2.4", "解决", "- "]
@@ -148,10 +155,10 @@ PIECES = ["```", "~~~", "\n", "\r", "> ", "    ", "Hi ", "@a ", "Thanks", ". ", 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=4)).map("".join), min_size=1, max_size=4))
 def test_any_thread_gets_a_sound_answer(bodies):
-    solution = find_solution(anonymous(*bodies))
-    assert 0 <= solution.comment < len(bodies)
+    solution = solution_of(anonymous(*bodies))
+    assert 0 <= solution.comment.position < len(bodies)
     assert 0 <= solution.confidence <= 1
-    assert solution.excerpt.strip() or not solution.shown
+    assert excerpt_of(solution.comment.raw.body).strip() or not solution.is_likely
 
 
 @pytest.mark.parametrize(
@@ -166,6 +173,29 @@ def test_any_thread_gets_a_sound_answer(bodies):
     ],
 )
 def test_a_fix_that_its_reporter_refuted_is_neither_shown_nor_confirmed(replies):
-    solution = find_solution(thread(maintainer("Try this: `pip install foo==1.2`"), *map(reporter, replies)))
+    solution = solution_of(thread(maintainer("Try this: `pip install foo==1.2`"), *map(reporter, replies)))
 
-    assert (solution.shown, solution.confirmed_by) == (False, None)
+    assert (solution.is_likely, solution.confirmed_by) == (False, None)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "_Issue #31 has been merged into this issue._",
+        "#31 was merged into this one.",
+        "A smaller test case:\n\n```\nexport(None)\n```",
+    ],
+)
+def test_a_notice_of_a_duplicate_or_a_test_case_is_no_fix(body):
+    past = thread(maintainer(body), reporter("Great, thanks!"))
+
+    assert not solution_of(past).is_likely
+    assert not claimed_in(past)
+
+
+@pytest.mark.parametrize("body", ["#31 has been merged into main.", "Fixed in #31, which adds a test case."])
+def test_a_merged_change_is_a_fix(body):
+    past = thread(maintainer(body), reporter("Great, thanks!"))
+
+    assert solution_of(past).is_likely
+    assert [change.reference for change in claimed_in(past)] == ["31"]

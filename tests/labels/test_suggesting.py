@@ -3,13 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from classifier.answers import Neighbour
 from classifier.issues import Issue
-from classifier.labels import fit, is_workflow
-from classifier.model import Model, train
+from classifier.labels import Neighbour, fit, is_workflow
+from classifier.model import Model
 from classifier.settings import LabelPolicy
-from classifier.triage import Source, triage
 from tests.labels.trackers import AREAS, DEFAULT, KINDS, issue_about, reports, shown, tracker, trained
+from tests.support.trackers import Tracker
 
 AUDIO_BUG = issue_about("bug", "area:audio")
 
@@ -139,13 +138,12 @@ def test_a_long_history_is_learned_from_its_newest_issues(monkeypatch):
 
 @pytest.mark.parametrize("count", [0, 240])
 def test_save_and_load(count):
-    issues = {issue.number: issue for issue in tracker(count, choices=[("缺陷", "文档"), AREAS])}
-    model = train(list(issues.values()))
+    issues = tracker(count, choices=[("缺陷", "文档"), AREAS])
+    model = Tracker(issues).model
     loaded = Model.from_bytes(model.to_bytes())
 
     def labels_from(model):
-        source = Source("", model, lambda numbers: {number: issues[number] for number in numbers})
-        return triage(issue_about("缺陷", "area:audio"), source).labels
+        return Tracker(issues, model=model).answer(issue_about("缺陷", "area:audio")).labels
 
     assert labels_from(loaded) == labels_from(model)
     assert sum(label.shown for label in labels_from(loaded)) == (2 if count else 0)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.answers import Triage
+from classifier.answer import Answer
 from classifier.owners import CodeOwners, likely_owner
 from classifier.traces import read
 
@@ -20,7 +20,7 @@ INSTALLED = "/home/me/widgets/.venv/lib/python3.12/site-packages"
 
 def owner_of(*files, rules=RULES, repo="hub:acme/widgets", labels=(), by_label=None):
     frames = "".join(f'  File "{file}", line 3, in run\n    go()\n' for file in files)
-    found = Triage(read(f"Traceback (most recent call last):\n{frames}KeyError: 'size'"), (), (), (), None)
+    found = Answer(read(f"Traceback (most recent call last):\n{frames}KeyError: 'size'"))
     owner = likely_owner(repo, found, labels, CodeOwners(rules), by_label or {})
     return owner and owner.names
 

@@ -159,4 +159,4 @@ def test_line_numbers_from_a_log_viewer_change_nothing():
     ],
 )
 def test_chinese_prose_after_an_english_message_is_no_part_of_it(text, message):
-    assert read(text).bare_errors[0].message == message
+    assert read(text).named_errors[0].message == message

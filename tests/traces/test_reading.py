@@ -4,7 +4,7 @@ import pytest
 from rich.console import Console
 
 from bot.cli.output.traces import show_reading
-from classifier.traces import BareError, read
+from classifier.traces import read
 from tests.traces.snapshots import SAMPLES
 
 
@@ -62,17 +62,17 @@ def test_small_pastes(text, expected):
     assert [(trace.type, trace.message, len(trace.frames)) for trace in read(text).traces] == expected
 
 
-def test_bare_errors_come_from_the_title_and_the_prose():
+def test_named_errors_come_from_the_title_and_the_prose():
     reading = read("I get `kiln.ConeError: too hot` at once.\nexcept OSError: pass", title="KeyError: 'raku'")
-    assert reading.bare_errors == (BareError("KeyError", "'raku'"), BareError("kiln.ConeError", "too hot"))
+    assert [(it.type, it.message) for it in reading.named_errors] == [("KeyError", "'raku'"), ("ConeError", "too hot")]
     assert reading.traces == ()
 
 
-def test_a_trace_is_not_also_a_bare_error():
+def test_a_trace_is_not_also_a_named_error():
     assert [
-        name for name, text in SAMPLES.items() if name.startswith(("java", "node", "php")) and read(text).bare_errors
+        name for name, text in SAMPLES.items() if name.startswith(("java", "node", "php")) and read(text).named_errors
     ] == []
-    assert read(SAMPLES["python-context"]).bare_errors == ()
+    assert read(SAMPLES["python-context"]).named_errors == []
 
 
 def test_prose_keeps_the_words_and_the_exception():

@@ -1,19 +1,11 @@
 """What is given as the reason for a match. The issues are made up."""
 
-import re
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from classifier.answers import Evidence
-from classifier.duplicates.matching import Finding
-from classifier.evidence import explained
-from classifier.evidence.passage import Passage, shared_stretches
-from classifier.model import DEFAULTS
-from classifier.traces import read
-from tests.support.trackers import Tracker, day, report, traceback
+from classifier.matching.evidence import Evidence, evidence_in
+from tests.support.trackers import AS_SAME, Tracker, day, read_report, report, traceback
 
 PIP = "ERROR: pip's dependency resolver does not currently take into account all the packages that are installed."
 WRAPPER = "kiln.FiringError: the firing programme could not be completed for this shelf"
@@ -23,9 +15,9 @@ def evidence(theirs, ours, *others, titles=("First trouble", "Second report")):
     """The evidence for a match of two bodies, however likely the match is."""
     earlier = report(1000, titles[0], theirs, state="closed", closed_at=day(0))
     issue = report(1100, titles[1], ours)
-    source = Tracker.sample(earlier, *others).source
-    search = source.search(issue, read(issue.body, title=issue.title), DEFAULTS, foreign=False)
-    return explained(search, Finding(earlier, earlier, 0.5, crash_in_comments=False), issue, DEFAULTS.frames).evidence
+    model, read = Tracker.sample(earlier, *others).model, read_report(issue)
+    same_crash = model.crashes().get(1000, "") == read.reading.fingerprint
+    return evidence_in(earlier, model.issues.profile_of(read), model.issues.bags, same_crash=same_crash)
 
 
 def wrapped(cause, function):
@@ -55,8 +47,9 @@ def test_generic_errors_and_printed_text_are_no_reason(theirs, ours):
     assert not evidence(theirs, ours).gives_a_reason
 
 
-def test_an_error_that_many_unrelated_issues_show_is_no_reason():
-    line = "RecipeError: the glaze recipe checksum does not match its catalogue entry"
+@pytest.mark.parametrize("kind", ["RecipeError", "error"])
+def test_an_error_that_many_unrelated_issues_show_is_no_reason(kind):
+    line = f"{kind}: the glaze recipe checksum does not match its catalogue entry"
     others = [report(1001 + n, f"Recipe {n}", line) for n in range(12)]
 
     assert evidence(line, line).error_line == line
@@ -96,30 +89,30 @@ def test_evidence_from_another_report_of_the_chain_is_credited_to_it():
     body = traceback("ValueError: damper is jammed", "fire", "vent")
     repeat = report(1001, "风门卡住了", body, duplicate_of=1000, state="closed", closed_at=day(2))
 
-    match = Tracker.sample(report(1000, "Smoke in the studio"), repeat).best(report(1005, "风门卡住", body))
-
-    assert (match.issue.number, match.evidence.found_in) == (1000, 1001)
-    assert replace(match.evidence, words=()) == Evidence(
-        True, "ValueError", "vent", "vent.py", "ValueError: damper is jammed", found_in=1001
+    match = Tracker.sample(report(1000, "Smoke in the studio"), repeat).best(
+        report(1005, "风门卡住", body), bars=AS_SAME
     )
-    assert repeat in match.other_reports
+
+    assert (match.issue.number, match.evidence_in.number) == (1000, 1001)
+    assert replace(match.evidence, words=()) == Evidence(
+        True, "ValueError", "vent", "vent.py", "ValueError: damper is jammed"
+    )
 
 
 def test_a_match_with_no_reason_has_no_verdict():
     body = traceback("KeyboardInterrupt", "fire", "vent")
     tracker = Tracker.sample(report(1000, "It does not work", body))
 
-    match = tracker.best(report(1001, "It does not work", body))
+    match = tracker.best(report(1001, "It does not work", body), bars=AS_SAME)
 
     assert (match.issue.number, match.verdict) == (1000, None)
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(*[st.text("ab_ß1 .'\n缓存İ", max_size=20)] * 2)
-def test_a_shared_stretch_stands_in_the_other_text(text, other):
-    def letters(piece):
-        return re.sub(r"[\W_]+", "", piece.casefold())
+def test_the_exception_is_not_named_again_among_the_words():
+    found = evidence(*["GlazeOverflowError: 3"] * 2, titles=["GlazeOverflowError with batch_size"] * 2)
 
-    for start, end in shared_stretches(text, Passage(other)):
-        assert letters(text[start:end])
-        assert letters(text[start:end]) in letters(other)
+    assert [piece for piece in found.quoted if "GlazeOverflowError" in piece] == ["GlazeOverflowError"]
+
+
+def test_a_password_is_no_reason():
+    assert "Xq7zebraKiln" not in repr(evidence(*["It fails with password=Xq7zebraKiln as given."] * 2))

@@ -5,10 +5,9 @@ from dataclasses import replace
 import pytest
 
 from bot.issues.conversion import as_issue
-from classifier.duplicates.judging import RELATED_FROM
 from classifier.issues import Comment
 from tests.support import samples
-from tests.support.trackers import Tracker, day, report, traceback
+from tests.support.trackers import AS_RELATED, Tracker, day, report, traceback
 
 GLAZE = "ValueError: glaze thickness must be given for every shelf in the kiln"
 FORM = """### Before you start
@@ -38,10 +37,10 @@ def crash(number, error=GLAZE, story="Nothing gets fired since this morning.", f
     ],
 )
 def test_a_repeated_crash_is_a_duplicate_and_gets_the_fix(arrival, original, is_solved):
-    found = Tracker.sample().triage(as_issue(arrival))
+    found = Tracker.sample(repo=samples.PATH).answer(as_issue(arrival))
 
-    assert (found.duplicates[0].issue.number, found.duplicates[0].verdict) == (original, "duplicate")
-    assert any(fix.shown for fix in found.fixes) == is_solved
+    assert (found.matches[0].issue.number, found.matches[0].verdict) == (original, "duplicate")
+    assert bool(found.fix or found.standing.fixed_in) == is_solved
 
 
 @pytest.mark.parametrize(
@@ -55,11 +54,11 @@ def test_a_surge_of_reports_that_nobody_linked_does_not_hide_the_fix(titles):
     tracker, body = Tracker.sample(), samples.SOLVED_CRASH.body
     for number, title in enumerate(titles, 1000):
         issue = report(number, title, body[body.index("Traceback") :])
-        found = tracker.triage(issue)
+        found = tracker.answer(issue)
         tracker.add(issue)
 
-        assert (found.duplicates[0].issue.number, found.duplicates[0].verdict) == (samples.ITS_ORIGINAL, "duplicate")
-        assert [fix.thread.number for fix in found.fixes if fix.shown] == [samples.ITS_ORIGINAL]
+        assert (found.matches[0].issue.number, found.matches[0].verdict) == (samples.ITS_ORIGINAL, "duplicate")
+        assert found.fix.number == samples.ITS_ORIGINAL
 
 
 def test_the_open_report_leads_when_the_crash_is_back_after_its_fix():
@@ -85,20 +84,20 @@ def test_a_new_or_vague_issue_gets_silence(arrival):
 
 
 def test_the_same_error_from_another_place_is_no_duplicate_and_gets_no_fix():
-    found = Tracker.sample().triage(as_issue(samples.LOOK_ALIKE))
+    found = Tracker.sample().answer(as_issue(samples.LOOK_ALIKE))
 
-    assert found.duplicates[0].verdict != "duplicate"
-    assert not any(fix.shown for fix in found.fixes)
+    assert found.matches[0].verdict != "duplicate"
+    assert found.fix is None
 
 
 def test_the_only_issue_of_a_repository_gives_its_fix_to_the_same_crash():
     fix = Comment("I found the solution. When I change kiln=1.14 to kiln=1.0 it runs successfully.")
     tracker = Tracker([crash(1000, comments=(Comment("Same here."), fix))])
 
-    found = tracker.triage(crash(1300, story="Our nightly job stops halfway."))
+    found = tracker.answer(crash(1300, story="Our nightly job stops halfway."))
 
-    assert found.duplicates[0].verdict == "duplicate"
-    assert [offer.source.position for offer in found.fixes if offer.shown] == [1]
+    assert found.matches[0].verdict == "duplicate"
+    assert (found.fix.position, found.fix.text) == (1, fix.body)
 
 
 def test_a_crash_that_the_reporter_pasted_in_a_comment_counts_as_the_issues():
@@ -170,11 +169,12 @@ def test_a_new_template_is_learned_without_training():
     assert tracker.verdicts(report(1010, "Login loops", FORM.format("Login loops"))) == {}
 
 
-def test_an_error_that_many_report_never_becomes_template_text():
-    line = "FirmwareError: the pyrometer calibration table is newer than this firmware"
+@pytest.mark.parametrize("kind", ["FirmwareError", "error"])
+def test_an_error_that_many_report_never_becomes_template_text(kind):
+    line = f"{kind}: the pyrometer calibration table is newer than this firmware"
     tracker = Tracker.sample(*(report(1000 + n, f"Trouble {n}", line) for n in range(12)))
 
-    match = tracker.best(report(1020, "Cannot start", line))
+    match = tracker.best(report(1020, "Cannot start", line), bars=AS_RELATED)
 
     assert match.verdict
     assert match.evidence.error_line == line
@@ -183,7 +183,7 @@ def test_an_error_that_many_report_never_becomes_template_text():
 def test_at_most_three_matches_have_a_verdict_and_the_best_is_first():
     tracker = Tracker.sample(*(crash(1000 + n) for n in range(5)))
 
-    matches = tracker.triage(crash(1010)).duplicates
+    matches = tracker.answer(crash(1010)).matches
 
     assert [bool(match.verdict) for match in matches[:5]] == [True, True, True, False, False]
     assert [match.confidence for match in matches] == sorted((match.confidence for match in matches), reverse=True)
@@ -201,7 +201,7 @@ def test_evidence_gives_rare_words_and_no_filler_or_folder():
     body = "When using the raku preset with /home/someone/pots/a.csv, the thermocouple reading freezes at cone six."
     tracker = Tracker.sample(report(1000, "Thermocouple freezes with the raku preset", body))
 
-    words = tracker.best(report(1001, "raku: thermocouple freezes", body)).evidence.words
+    words = tracker.best(report(1001, "raku: thermocouple freezes", body), bars=AS_RELATED).evidence.words
 
     assert {word.lower() for word in words} == {"raku preset", "thermocouple freezes"}
 
@@ -243,7 +243,7 @@ def test_a_paste_that_says_nothing_of_the_problem_gets_no_verdict(pastes):
     match = Tracker.sample(theirs).best(ours)
 
     assert match.issue.number == 1000
-    assert match.confidence < RELATED_FROM
+    assert match.verdict is None
 
 
 def test_an_old_solved_issue_with_a_like_title_and_the_same_rare_error_is_named():

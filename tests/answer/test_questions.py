@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from classifier.issues import Comment
-from classifier.search import ask
 from tests.support import samples
 from tests.support.trackers import Tracker, day, report, traceback
 
@@ -19,8 +18,7 @@ OLD = report(
 
 
 def found(question, tracker, *upstream):
-    answer = ask(question, tracker.source, [other.source for other in upstream])
-    return [match.issue.number for match in answer.duplicates if match.verdict]
+    return [match.issue.number for match in tracker.ask(question, *upstream).named_matches]
 
 
 @pytest.mark.parametrize(
@@ -40,9 +38,9 @@ def test_an_old_closed_issue_is_found_before_young_open_ones(question):
 
 @pytest.mark.parametrize("question", ["", "???", "it doesn't work, please help", "can I order pizza for the harbour?"])
 def test_nothing_is_found_where_there_is_nothing(question):
-    answer = ask(question, Tracker.sample().source)
+    answer = Tracker.sample().ask(question)
 
-    assert not any(match.verdict for match in answer.duplicates)
+    assert not any(match.verdict for match in answer.matches)
     assert (answer.fixes, answer.standing) == ((), None)
 
 
@@ -53,11 +51,11 @@ def test_an_empty_tracker_has_no_answer():
 def test_a_pasted_trace_gets_its_crash_and_the_fix():
     body = samples.SOLVED_CRASH.body
 
-    answer = ask(body[body.index("Traceback") :], Tracker.sample().source)
+    answer = Tracker.sample().ask(body[body.index("Traceback") :])
 
-    assert answer.duplicates[0].issue.number == samples.ITS_ORIGINAL
-    assert answer.duplicates[0].evidence.same_crash
-    assert [fix.thread.number for fix in answer.fixes if fix.shown] == [samples.ITS_ORIGINAL]
+    assert answer.matches[0].issue.number == samples.ITS_ORIGINAL
+    assert answer.matches[0].evidence.same_crash
+    assert answer.fix.number == samples.ITS_ORIGINAL
 
 
 def test_a_trace_with_no_words_of_its_own_is_found_in_a_comment():
@@ -80,4 +78,6 @@ def test_a_deleted_issue_is_not_found():
 
 
 def test_an_upstream_repository_is_searched_too():
-    assert found("thermocouple freezes in raku", Tracker(), Tracker.sample(OLD)) == [OLD.number]
+    assert found("thermocouple freezes in raku", Tracker(), Tracker.sample(OLD, repo="github:octo/core")) == [
+        OLD.number
+    ]

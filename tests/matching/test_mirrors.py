@@ -18,35 +18,35 @@ def copy_of(issue, number, banner=""):
 
 
 def named(found):
-    return [(match.repo, match.issue.number) for match in found.duplicates if match.verdict]
+    return [(match.repo, match.issue.number) for match in found.named_matches]
 
 
 @pytest.mark.parametrize("banner", ["", "*Created by: user-1000*\n\n"])
 def test_a_mirrored_copy_is_not_a_duplicate_of_its_source(banner):
-    assert Tracker().triage(copy_of(ORIGINAL, 7, banner), Tracker([ORIGINAL], "source")).duplicates == ()
+    assert Tracker().answer(copy_of(ORIGINAL, 7, banner), Tracker([ORIGINAL], "source")).matches == ()
 
 
 def test_another_persons_report_under_the_same_title_is_a_duplicate():
-    assert named(Tracker().triage(ANOTHER_REPORT, Tracker([ORIGINAL], "source"))) == [("source", 1000)]
+    assert named(Tracker().answer(ANOTHER_REPORT, Tracker([ORIGINAL], "source"))) == [("source", 1000)]
 
 
 def test_a_copy_whose_source_was_marked_as_a_duplicate_gets_that_original():
     earlier = replace(ANOTHER_REPORT, number=990, created_at=day(-10))
     source = Tracker([earlier, replace(ORIGINAL, state="closed", duplicate_of=990)], "source")
 
-    assert named(Tracker().triage(copy_of(ORIGINAL, 7), source)) == [("source", 990)]
+    assert named(Tracker().answer(copy_of(ORIGINAL, 7), source)) == [("source", 990)]
 
 
 @pytest.mark.parametrize("answered_in", ["home", "source"])
 def test_an_issue_and_its_copy_are_named_once_by_the_longer_thread(answered_in):
     threads = {"home": (), "source": ()} | {answered_in: (Comment("Set a thickness for each shelf."),)}
-    home = Tracker([replace(copy_of(ORIGINAL, 7), comments=threads["home"])])
+    home = Tracker([replace(copy_of(ORIGINAL, 7), comments=threads["home"])], "home")
     source = Tracker([replace(ORIGINAL, comments=threads["source"])], "source")
 
-    assert [repo for repo, _ in named(home.triage(ANOTHER_REPORT, source))] == [answered_in]
+    assert [repo for repo, _ in named(home.answer(ANOTHER_REPORT, source))] == [answered_in]
 
 
 def test_an_upstream_issue_may_have_the_new_issues_number():
     source = Tracker([ORIGINAL], "source")
 
-    assert named(Tracker().triage(replace(ANOTHER_REPORT, number=1000), source)) == [("source", 1000)]
+    assert named(Tracker().answer(replace(ANOTHER_REPORT, number=1000), source)) == [("source", 1000)]

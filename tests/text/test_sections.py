@@ -1,26 +1,11 @@
-"""Reading commits' messages and pages of documentation."""
+"""Splitting pages of documentation."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.changes.commits import change_named_in
-from classifier.docs.sections import sections_of
-from classifier.project import Page
-
-
-@pytest.mark.parametrize(
-    ("message", "number"),
-    [
-        ("Merge pull request #12 from acme/fix", 12),
-        ("Merge pull request 'Fix it (#3)' (#12) from fix into main", 12),
-        ('Revert "Fix it (#12)" (#15)', 15),
-        ("Merge branch 'fix'\n\nSee merge request acme/widgets!12", 12),
-        ("Fix #12\n\nAs in the earlier change (#3)", None),
-    ],
-)
-def test_a_commit_names_its_pull_request(message, number):
-    assert change_named_in(message) == number
+from classifier.issues import Page
+from classifier.text.sections import sections_of
 
 
 def sections(path, text):

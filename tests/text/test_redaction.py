@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.comment.quoting import block_quote
-from bot.comment.redaction import hidden_parts, redact
+from classifier.text.redaction import hidden_parts, redact
 
 KEY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"
 

@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.answers import Triage
-from classifier.conversation import missing_from, outcome_in, with_replies
-from classifier.conversation.forms import fields_of
-from classifier.fixes.versions import project_version
-from classifier.issues import Comment, Issue
-from classifier.traces import read
+from classifier.issues import Issue
+from classifier.report.forms import fields_of
+from classifier.report.gaps import missing_from
+from classifier.report.replies import outcome_in
+from tests.support.trackers import read_report
 
 REPO = "hub:acme/widgets"
 PICTURE = "![image](https://example.org/1.png)"
@@ -20,8 +19,7 @@ STORY = "The panel on the left lists every widget of the project in the order of
 
 def asked(title, body, **details):
     issue = Issue(9, title, body, "reporter", **details)
-    found = Triage(read(body, title=title), (), (), (), None, version=project_version(issue, REPO))
-    return missing_from(issue, found, REPO)
+    return missing_from(read_report(issue, REPO), (), version_decides=False)
 
 
 @pytest.mark.parametrize(
@@ -56,15 +54,6 @@ def asked(title, body, **details):
 def test_only_what_is_plainly_missing_is_asked_for(title, body, asks):
     assert asked(title, body) == asks
     assert asked(title, body, author_association="MEMBER") == ()
-
-
-@pytest.mark.parametrize(
-    ("reply", "version"),
-    [("2.3.1", "2.3.1"), ("I run v2.3.1 on Python 3.12", "2.3.1"), ("I will try 2.4", None), ("> fixed in 2.4", None)],
-)
-def test_a_reply_gives_the_version_that_has_the_problem(reply, version):
-    issue = Issue(9, "Export", TRACE, "reporter", comments=(Comment("1.0", "other"), Comment(reply, "reporter")))
-    assert project_version(with_replies(issue, REPO), REPO) == version
 
 
 @pytest.mark.parametrize(

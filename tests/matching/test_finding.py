@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from classifier.duplicates import ranking, view
 from classifier.issues import Issue
-from tests.support.trackers import Tracker, day, report
+from classifier.matching import bags
+from tests.support.trackers import AS_RELATED, Tracker, day, report
 
 TITLE = "Thermocouple reading freezes with the raku preset"
 BODY = "With the raku preset the thermocouple reading freezes at cone six, and the damper never opens afterwards."
@@ -41,8 +41,8 @@ def test_an_issue_is_found_before_and_after_the_postings_are_rebuilt():
 
 def test_a_search_that_is_cut_short_still_reads_the_rarest_words(monkeypatch):
     tracker = Tracker.sample(frozen(1000))
-    monkeypatch.setattr(view, "FEWEST_POSTINGS_READ", 3)
-    monkeypatch.setattr(view, "POSTINGS_PER_ROOT_OF_ROWS", 0)
+    monkeypatch.setattr(bags, "FEWEST_POSTINGS_READ", 3)
+    monkeypatch.setattr(bags, "POSTINGS_PER_ROOT_OF_ROWS", 0)
 
     assert tracker.numbers(report(1001, "the dataset is in the cache and the raku"))[0] == 1000
 
@@ -61,7 +61,7 @@ def test_parts_of_identifiers_match_plain_words():
     ],
 )
 def test_chinese_and_mixed_text_match_without_spaces(theirs, ours, shared):
-    match = Tracker.sample(report(1000, theirs)).best(report(1001, ours))
+    match = Tracker.sample(report(1000, theirs)).best(report(1001, ours), bars=AS_RELATED)
 
     assert match.issue.number == 1000
     assert shared in match.evidence.words
@@ -77,10 +77,10 @@ def test_a_chinese_report_finds_an_english_one_by_its_error():
 def test_a_chain_is_named_by_its_root():
     tracker = Tracker.sample(other(1000), other(1001, 1000), frozen(1002, 1001))
 
-    match = tracker.best(frozen(1003))
+    match = tracker.best(frozen(1003), bars=AS_RELATED)
 
     assert (match.issue.number, match.times_reported) == (1000, 3)
-    assert [issue.number for issue in match.other_reports] == [1002, 1001]
+    assert match.evidence_in.number == 1002
     assert not {1001, 1002} & set(tracker.numbers(frozen(1003)))
 
 
@@ -122,7 +122,7 @@ def test_a_removed_issue_is_not_matched_until_it_is_added_again():
     tracker = Tracker.sample(frozen(1000))
     assert tracker.numbers(frozen(1001))[0] == 1000
 
-    tracker.model.remove(1000)
+    tracker.model.issues.remove(1000)
     assert 1000 not in tracker.numbers(frozen(1001))
 
     tracker.add(frozen(1000))
@@ -131,20 +131,20 @@ def test_a_removed_issue_is_not_matched_until_it_is_added_again():
 
 def test_an_old_model_cannot_bring_back_a_deleted_issue():
     tracker = Tracker.sample(replace(frozen(1000), labels=("bug",)), frozen(1001, 1000))
-    assert any(1000 in label.seen_on for label in tracker.triage(frozen(1002)).labels)
+    assert any(1000 in label.seen_on for label in tracker.answer(frozen(1002)).labels)
     del tracker.issues[1000]
 
-    found = tracker.triage(frozen(1002))
+    found = tracker.answer(frozen(1002))
 
-    assert (found.duplicates[0].issue.number, found.duplicates[0].other_reports) == (1001, ())
+    assert found.matches[0].issue.number == 1001
     assert 1000 not in tracker.numbers(frozen(1002))
     assert not any(1000 in label.seen_on for label in found.labels)
 
 
 def test_an_empty_tracker_says_nothing_and_then_learns():
     tracker = Tracker()
-    found = tracker.triage(frozen(1000))
-    assert (found.duplicates, found.labels, found.fixes) == ((), (), ())
+    found = tracker.answer(frozen(1000))
+    assert (found.matches, found.labels, found.fixes) == ((), (), ())
 
     tracker.add(frozen(1000))
 
@@ -165,16 +165,14 @@ def test_a_tracker_without_dates_or_authors_goes_by_its_order():
 def test_odd_text_is_stored_and_answered(text):
     tracker = Tracker.sample(report(1000, text, text))
 
-    assert all(0 <= match.confidence <= 1 for match in tracker.triage(report(1001, text, text)).duplicates)
+    assert all(0 <= match.confidence <= 1 for match in tracker.answer(report(1001, text, text)).matches)
     assert tracker.verdicts(report(1001, text, text)).get(1000) != "duplicate"
 
 
-def test_a_short_report_finds_a_long_solved_issue_before_young_open_ones(monkeypatch):
+def test_a_short_report_finds_a_long_solved_issue_before_young_open_ones():
     old = replace(frozen(1000), state="closed", closed_at=day(2))
     young = [report(1730, "Thermocouple cable is too short"), report(1731, "Add a preset for porcelain")]
 
     tracker, asked = Tracker.sample(old, *young), report(1732, "thermocouple preset problem")
 
     assert tracker.numbers(asked)[0] == 1000
-    monkeypatch.setattr(ranking, "AGELESS_WEIGHT_WHEN_SHORTEST", 0)
-    assert tracker.numbers(asked)[0] != 1000

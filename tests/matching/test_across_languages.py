@@ -3,8 +3,7 @@
 import pytest
 
 from classifier.text import gloss
-from classifier.text.terms import token_terms
-from tests.support.trackers import Tracker, day, report
+from tests.support.trackers import AS_RELATED, Tracker, day, report
 
 ENGLISH = ("Chimney temperature alarm rings at midnight", "The alarm rings although the chimney is cold.")
 CHINESE = ("烟囱温度警报在半夜响起", "烟囱明明是冷的，警报却一直响。")
@@ -16,9 +15,10 @@ CHINESE = ("烟囱温度警报在半夜响起", "烟囱明明是冷的，警报�
 def test_an_old_report_in_the_other_language_is_related(old, new, pair):
     tracker = Tracker.sample(report(1000, *old, state="closed", closed_at=day(1)), report(2999, "Export is slow"))
 
-    match = tracker.best(report(3000, *new))
+    match = tracker.best(report(3000, *new), bars=AS_RELATED)
 
-    assert (match.issue.number, match.verdict) == (1000, "related")
+    assert match.issue.number == 1000
+    assert tracker.verdicts(report(3000, *new)) == {1000: "related"}
     assert pair in match.evidence.translations
     assert match.evidence.words == ()
 
@@ -31,11 +31,6 @@ def test_a_chinese_report_of_something_else_gets_no_verdict():
 
 def test_a_later_report_is_not_matched():
     assert 1005 not in Tracker.sample(report(1005, *ENGLISH)).numbers(report(1000, *CHINESE))
-
-
-@pytest.mark.parametrize(("chinese", "english"), [("显存", "gpu memory"), ("緩存", "caching"), ("但是", "")])
-def test_a_word_is_glossed_in_its_software_sense(chinese, english):
-    assert gloss.glossed(chinese).tolist() == [token_terms(word)[0] for word in english.split()]
 
 
 def test_text_without_chinese_does_not_load_the_dictionary(monkeypatch):

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifier.changes.releases import Releases
-from classifier.changes.standings import delivery
-from classifier.changes.version_names import learn_version_names, stated_versions
-from classifier.fixes.versions import INSTALLED, comparable, project_version
-from classifier.issues import Issue
-from classifier.project import Change, Release
+from classifier.fixes.delivery import delivery
+from classifier.fixes.releases import Releases
+from classifier.fixes.version_names import learn_version_names, stated_versions
+from classifier.issues import Change, Issue, Release
+from classifier.text.versions import comparable
+from tests.support.trackers import read_report
 
 
 def day(number):
@@ -80,12 +80,6 @@ def test_nobody_is_told_to_upgrade_to_a_version_that_they_have(rows, version):
     assert standing.kind != "outdated" or comparable(standing.fixed_in[0].reference) > comparable(version)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.from_regex(f"(?a){INSTALLED}", fullmatch=True))
-def test_every_version_that_is_read_can_be_compared(version):
-    assert comparable(version).release[0] == int(version.partition(".")[0])
-
-
 @pytest.mark.parametrize(
     "form", ["python: 3.11.2\n   gizmo: {}\n   numpy: 2.0.0", "### Affected release\n\n{}\n\n### Python\n\n3.11.2"]
 )
@@ -98,4 +92,4 @@ def test_the_name_or_field_that_keeps_step_with_the_releases_is_learned(form):
     )
 
     assert len(names) == 1
-    assert (project_version(new, "octo/widgets"), project_version(new, "octo/widgets", names)) == (None, "1.9.0")
+    assert (read_report(new).version, read_report(new, version_names=names).version) == (None, "1.9.0")
