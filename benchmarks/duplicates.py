@@ -1,144 +1,114 @@
-"""How well duplicates are found on a tracker that the weights never saw, beside the baseline.
+"""How well the earlier issue that people pointed a reporter to is found, beside a baseline: plain TF-IDF cosines.
 
-    python -m benchmarks.duplicates datasets.jsonl.gz:450 golang.jsonl.gz:8500 rust.jsonl.gz:11069
+    python -m benchmarks.duplicates astral-sh/ruff=ruff.jsonl.gz --from 14000 --weights others/ruff.npz
 
-The arguments are those of scripts/fit_duplicates.py. For each file in turn, weights are fitted on the first COUNT
-issues of the other files. The file is then replayed from its own COUNT on, as `dejabug replay` does it, and each answer
-is compared with the marked duplicates. In a long file, one in five of the issues that repeat nothing is answered.
+The tracker is named as for scripts/fit_scorer.py, whose --leave-each-out writes weights that never saw it. It is
+replayed as `dejabug replay` does it, with the default settings. People link only a part of what is right, so the shares
+of confirmed matches are floors.
 """
 
 import argparse
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import asdict, dataclass, replace
-from datetime import timedelta
-from statistics import fmean
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
-from benchmarks.baseline import nearest_neighbours
-from bot.models.encoder import load_encoder
-from classifier.answers import Match, Verdict
-from classifier.duplicates.learning import repeat_rows
-from classifier.duplicates.weights import Weights
-from classifier.replay import as_each_was_filed
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from bot.config import RepoConfig
+from bot.evaluation.report import share
+from bot.models.cores import core_count, on_cores
+from bot.models.encoder import encoder_for
+from classifier.answer import answer
+from classifier.batches import Batches
+from classifier.issues import Issue
+from classifier.matching.hindsight import Hindsight
+from classifier.matching.scorer import Scorer, shipped_scorer
+from classifier.model import DEFAULTS, indexed
+from classifier.replay import Past, as_each_was_filed
 from classifier.settings import Settings
-from classifier.triage import triage
-from scripts.fit_duplicates import Tracker, examples_of, fit, read_tracker, sample_of
+from classifier.text.references import Project
+from scripts.fit_scorer import Tracker, read_tracker
 
-OLD = timedelta(days=60)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One answer. `right` says, for each match in order, whether it reports the issue's problem."""
-
-    is_repeat: bool
-    # The problem was last reported at least OLD before.
-    is_old: bool
-    right: list[bool]
-    verdicts: list[Verdict | None]
-
-    @property
-    def names_original(self) -> bool:
-        return any(right and verdict for right, verdict in zip(self.right, self.verdicts, strict=True))
-
-    @property
-    def says_duplicate(self) -> bool:
-        return self.verdicts[:1] == ["duplicate"]
+MOST_MATCHES, MOST_NAMED = 10, 3
+DUPLICATE_COSINE, RELATED_COSINE = 0.6, 0.4
 
 
-def scored_rows(tracker: Tracker) -> list[int]:
-    """The marked repeats and a sample of the first reports. Where some issues were reviewed, only those count."""
-    count = len(tracker.issues)
-    repeats = set(repeat_rows(tracker.problems(count)).tolist())
-    return [
-        row
-        for row in range(tracker.fitted, count)
-        if (tracker.issues[row].duplicate_of if row in repeats else row % tracker.stride == 0)
-        and row not in tracker.unsure
-        and (row in tracker.reviewed or not tracker.reviewed)
-    ]
+class Found(NamedTuple):
+    """One issue's matches, best first, and those of them that a comment would name."""
+
+    number: int
+    matches: list[int]
+    named: list[int]
+    says_duplicate: bool
 
 
-def replayed(
-    tracker: Tracker, rows: Collection[int], settings: Settings, weights: Weights | None
-) -> Iterator[tuple[int, Sequence[Match]]]:
-    """Yield each of `rows` with dejabug's matches. `weights` take the place of the shipped ones."""
+def dejabug(tracker: Tracker, first: int) -> Iterator[Found]:
     # Labels play no part here, and learning them takes time.
-    issues = [replace(issue, labels=()) for issue in tracker.issues]
-    asked = {issues[row].number: row for row in rows}
-    with patch("classifier.duplicates.weights.read_weights", lambda _: asdict(weights)) if weights else nullcontext():
-        for issue, source in as_each_was_filed(issues, issues[tracker.fitted].number, tracker.name, settings):
-            if issue.number in asked:
-                yield asked[issue.number], triage(issue, source, settings=settings).duplicates
+    past = Past(tracker.repo, [replace(issue, labels=()) for issue in tracker.issues], tracker.changes)
+    settings = Settings(encoder=encoder_for(RepoConfig(), core_count(None)))
+    for issue, then in as_each_was_filed(past, first, settings, cores=on_cores(None)):
+        said = answer(issue, [then], settings)
+        matches, named = ([it.issue.number for it in each] for each in (said.matches, said.named_matches))
+        yield Found(issue.number, matches, named, said.duplicate is not None)
 
 
-def outcomes_of(tracker: Tracker, answers: Iterable[tuple[int, Sequence[Match]]]) -> Iterator[Outcome]:
-    problems = tracker.problems(len(tracker.issues))
-    problem_of = {issue.number: problem for issue, problem in zip(tracker.issues, problems, strict=True)}
-    for row, matches in answers:
-        earlier = (problems[:row] == problems[row]).nonzero()[0]
-        filed, last_filed = (tracker.issues[each].created_at for each in (row, max(earlier, default=row)))
-        yield Outcome(
-            is_repeat=len(earlier) > 0,
-            is_old=bool(filed and last_filed and filed - last_filed >= OLD),
-            right=[problem_of[match.issue.number] == problems[row] for match in matches],
-            verdicts=[match.verdict for match in matches],
-        )
+def baseline(issues: Sequence[Issue], first: int) -> Iterator[Found]:
+    numbers, texts = [it.number for it in issues], [f"{it.title}\n{it.body}" for it in issues]
+    start = numbers.index(first)
+    vectors = TfidfVectorizer(stop_words="english", sublinear_tf=True).fit(texts[:start]).transform(texts)
+    for row in range(start, len(issues)):
+        cosines = (vectors @ vectors[row].toarray().ravel())[:row]
+        nearest = np.argsort(-cosines, kind="stable")[:MOST_MATCHES]
+        named = [numbers[it] for it in nearest[:MOST_NAMED] if cosines[it] > RELATED_COSINE]
+        yield Found(numbers[row], [numbers[it] for it in nearest], named, cosines.max() > DUPLICATE_COSINE)
 
 
-def figures_of(outcomes: Sequence[Outcome], *, reviewed: bool) -> dict[str, list[bool]]:
-    """Each figure's cases, as hits and misses. Precision can be told only where the issues were `reviewed`."""
-    repeats, others = ([o for o in outcomes if o.is_repeat == wanted] for wanted in (True, False))
-    figures = {
-        "The original comes first": [any(o.right[:1]) for o in repeats],
-        "… among the first three": [any(o.right[:3]) for o in repeats],
-        "… among the first ten": [any(o.right[:10]) for o in repeats],
-        "… first, when it is 60 days old or more": [any(o.right[:1]) for o in repeats if o.is_old],
-        "It names the original": [o.names_original for o in repeats],
-        "It names a match, on other issues": [any(o.verdicts) for o in others],
-        'It says "duplicate", with the right original': [o.says_duplicate and o.right[0] for o in repeats],
-        'It says "duplicate", on other issues': [o.says_duplicate for o in others],
+def figures_of(answers: Iterable[Found], hindsight: Hindsight, places: dict[int, int]) -> dict[str, list[bool]]:
+    """Each figure's cases, as hits and misses. `places` has each issue's place in filing order."""
+    pointed, tied = [], []
+    for found in answers:
+        ties, own = hindsight.ties_of(found.number), places[found.number]
+        tied.append((found, {key for kind, key in ties.tied if kind == "issue"}))
+        if earlier := {key for kind, key in ties.pointed if kind == "issue" and places.get(key, own) < own}:
+            pointed.append((found, earlier))
+    return {
+        "The issue that people pointed to comes first": [bool(right & {*it.matches[:1]}) for it, right in pointed],
+        "… among the first three": [bool(right & {*it.matches[:3]}) for it, right in pointed],
+        "… among the first ten": [bool(right & {*it.matches}) for it, right in pointed],
+        "… and is named": [bool(right & {*it.named}) for it, right in pointed],
+        "Issues on which a match is named": [bool(it.named) for it, _ in tied],
+        "… and people confirmed it": [bool(right & {*it.named}) for it, right in tied if it.named],
+        '… where it says "duplicate"': [it.named[0] in right for it, right in tied if it.says_duplicate],
     }
-    precision = {
-        "When it names a match, one is right": [o.names_original for o in outcomes if any(o.verdicts)],
-        'When it says "duplicate", it is right': [o.right[0] for o in outcomes if o.says_duplicate],
-    }
-    return figures | (precision if reviewed else {})
-
-
-def print_table(tracker: Tracker, settings: Settings, weights: Weights | None) -> None:
-    rows = scored_rows(tracker)
-    ours, baseline = (
-        figures_of(list(outcomes_of(tracker, answers)), reviewed=bool(tracker.reviewed))
-        for answers in (
-            replayed(tracker, rows, settings, weights),
-            nearest_neighbours(tracker.issues, tracker.fitted, rows),
-        )
-    )
-    print(f"| `{tracker.name}` | dejabug | Baseline |\n|---|---|---|")
-    for name in ours:
-        print(f"| {name} | {_share(ours[name])} | {_share(baseline[name])} |")
-    print(flush=True)
-
-
-def _share(hits: Sequence[bool]) -> str:
-    return f"{fmean(hits):.1%} of {len(hits)}" if hits else "no case"
 
 
 def main(command_line: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("files", nargs="+", metavar="FILE:COUNT")
-    parser.add_argument("--shipped", action="store_true", help="measure the shipped weights, and fit nothing")
-    parser.add_argument("--encoder", help="with --shipped: add the semantic view, using this model")
+    parser.add_argument("tracker", metavar="OWNER/NAME=FILE")
+    parser.add_argument("--from", dest="first", type=int, required=True, metavar="NUMBER")
+    parser.add_argument("--weights", type=Path, metavar="FILE", help="use these in place of the shipped ones")
     arguments = parser.parse_args(command_line)
-    if not arguments.shipped and (arguments.encoder or len(arguments.files) == 1):
-        parser.error("leaving one tracker out takes two files or more, and no --encoder; or else add --shipped")
-    settings = Settings(encoder=load_encoder(arguments.encoder) if arguments.encoder else None)
-    trackers = [read_tracker(argument) for argument in arguments.files]
-    samples = [] if arguments.shipped else [sample_of(tracker, examples_of(tracker, settings)) for tracker in trackers]
-    for place, tracker in enumerate(trackers):
-        print_table(tracker, settings, fit(samples[:place] + samples[place + 1 :]) if samples else None)
+    tracker, scorer = read_tracker(arguments.tracker), shipped_scorer()
+    places = {issue.number: place for place, issue in enumerate(tracker.issues)}
+    if not places.get(arguments.first):
+        parser.error("--from must name one of the issues, and not the first")
+    if arguments.weights:
+        with arguments.weights.open("rb") as file:
+            scorer = Scorer.read(file)
+    today = indexed(Project(tracker.repo), tracker.issues, tracker.changes, DEFAULTS, Batches(map=on_cores(None)))
+    hindsight = Hindsight(today.issues, today.changes)
+    with (
+        patch("classifier.model.shipped_scorer", lambda: scorer),
+        patch("classifier.answer.leads.shipped_scorer", lambda: scorer),
+    ):
+        ours = figures_of(dejabug(tracker, arguments.first), hindsight, places)
+    theirs = figures_of(baseline(tracker.issues, arguments.first), hindsight, places)
+    print(f"| `{tracker.name}` | dejabug | Baseline |\n|---|---|---|")
+    for name in ours:
+        print("|", name, *(f"| {share(sum(hits), len(hits))}" for hits in (ours[name], theirs[name])), "|")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import argparse
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,11 +21,13 @@ from sklearn.neighbors import NearestNeighbors
 from bot.issues.conversion import as_issue
 from bot.issues.files import issues_in
 from bot.issues.lines import read_lines
-from classifier.answers import LabelSuggestion
-from classifier.issues import Issue
+from classifier.answer import answer
+from classifier.fixes.releases import Releases
+from classifier.issues import Issue, as_filed
+from classifier.labels import LabelSuggestion
 from classifier.model import train
-from classifier.replay import as_filed
-from classifier.triage import Source, triage
+from classifier.text.references import Project
+from classifier.tracker import Tracker
 
 TRAINING_SHARE = 0.7
 FEWEST_EXAMPLES = 10
@@ -61,8 +63,12 @@ def read_splits(path: str, keep: str) -> Iterator[Split]:
 
 def dejabug(training: Sequence[Issue], new: Sequence[Issue]) -> Iterator[Suggestions]:
     known = {issue.number: issue for issue in training}
-    source = Source("", train(training), lambda numbers: {n: known[n] for n in numbers if n in known})
-    return (triage(issue, source).labels for issue in new)
+
+    def fetch(numbers: Collection[int]) -> dict[int, Issue]:
+        return {number: known[number] for number in numbers if number in known}
+
+    tracker = Tracker("", train(Project(), training), fetch, fetch, lambda _: {}, Releases((), ""))
+    return (answer(issue, [tracker]).labels for issue in new)
 
 
 def baseline(training: Sequence[Issue], new: Sequence[Issue]) -> Iterator[Suggestions]:
@@ -94,7 +100,7 @@ def measure(labeller: Labeller, splits: Sequence[Split]) -> dict[str, float]:
             firsts = [labels[0].name if labels else "" for labels in suggestions]
             f1_scores.append(f1_score(truth, firsts, labels=sorted(set(truth)), average="macro"))
 
-    surest_first = sorted((answer for answer in answers if answer[1]), key=lambda answer: -answer[1][0].confidence)
+    surest_first = sorted((pair for pair in answers if pair[1]), key=lambda pair: -pair[1][0].confidence)
     right_so_far = np.cumsum([labels[0].name in issue.labels for issue, labels in surest_first])
     answered = np.arange(1, len(surest_first) + 1)
     covered = answered[right_so_far >= TARGET_PRECISION * answered].max(initial=0)

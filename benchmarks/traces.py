@@ -26,7 +26,7 @@ SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[1]
 CLUES = (
     'Traceback (most recent call last): File "a.py", line 1, in f a.py:1: in f 0 0x7f00p frame #0: f @ 0x1 #0 0x1 '
     'Binary file "a" at a.B.c(B.java:1) at f (a.js:1:1) a.go:1 panicked at System.X a.rb:1:in `f\' #0 {main}\n'
-    "At: #00 pc Thread 0 Crashed f@1:2\n"
+    "At: #00 pc Thread 0 Crashed f@1:2\n#0 f (package:a/b.dart:1)\nerror: a\n"
 )
 REPEATED = {
     "one enormous line": 'File "a.py", line 1, in f g(x) ',
@@ -54,7 +54,25 @@ REPEATED = {
     "failed checks": "A_ASSERT(x Assertion `y\n#0 0x1 in f ()\n",
     "notices": 'File "a.py", line 1, in f\nOSError: command worker see a.c:1: error: x failed\n',
     "newest first": 'KeyError: 1\n  File "a.py", line 1, in f\nTraceback (most recent call last):\n',
+    "Dart frames": "#0      A.b.<anonymous closure> (package:a/b.dart:1:2)\n<asynchronous suspension>\n",
+    "broken Dart frames": "#0      A.b (package:a/b.dart:",
+    "Flutter banners": "══╡ EXCEPTION CAUGHT BY A ╞══\nThe following _TypeError was thrown building A:\n",
+    "error chains": "error: a failed\n\nCaused by:\n    0: b failed\n",
+    "one endless chain": "  Caused by: error: a: b: ",
+    "error lines": "a.c:1:2: error: no shelf\nerror[E0308]: no cone\n --> a.rs:1:2\n",
+    "error trees": "  × a failed\n  ├─▶ b\n  ╰─▶ c\n",
+    "a long log": "2024-03-01 09:15:00,123 INFO worker 7: step 12 of 90 took 1.5 s\n",
+    "a log of errors": "2024-03-01 09:15:00,123 ERROR worker 7: cannot read /srv/a.csv, retrying\n",
     "every sample": "\n".join(SAMPLES),
+}
+# Apple's .ips report is JSON, which is read only when it is whole. Each of these grows one of its parts.
+IPS_HEAD = '{"bug_type":"309"}\n{"faultingThread":0,"exception":{"type":"EXC_CRASH"},"usedImages":[{"name":"A"}],'
+IPS = IPS_HEAD + '"threads":[%s]}'
+IPS_FRAME = '{"imageIndex":0,"imageOffset":1,"symbol":"f"}'
+IPS_PARTS = {
+    ".ips frames": (IPS % '{"triggered":true,"frames":[%s{}]}', f"{IPS_FRAME},"),
+    ".ips threads": (IPS % "%s{}", f'{{"frames":[{IPS_FRAME}]}},'),
+    ".ips nesting": (IPS, "["),
 }
 
 
@@ -77,9 +95,9 @@ def report_bodies(path: Path) -> bool:
     return typical < SLOWEST_TYPICAL_MS
 
 
-def report_growth(name: str, piece: str) -> bool:
+def report_growth(name: str, around: str, piece: str) -> bool:
     """Time the piece at each size. A machine's speed drifts, so sizes take turns and are compared within a run."""
-    texts = [(CLUES + piece * (size // len(piece) + 1))[:size] for size in SIZES]
+    texts = [around % (piece * ((size - len(around)) // len(piece))) for size in SIZES]
     runs = [[milliseconds(text, SIZES[-1] // len(text) // 2 or 1) for text in texts] for _ in range(RUNS)]
     times = [statistics.median(column) for column in zip(*runs, strict=True)]
     growth = [statistics.median(run[step + 1] / run[step] for run in runs) for step in range(len(SIZES) - 1)]
@@ -92,7 +110,8 @@ def main(paths: Sequence[str]) -> int:
     print(f"sample traces: median {typical:.2f} ms")
     held = [report_bodies(Path(path)) for path in paths]
     print(f"{'ms for':20}" + "".join(f"{size:10,}" for size in SIZES) + f"{'growth':>16}")
-    held += [report_growth(name, piece) for name, piece in REPEATED.items()]
+    held += [report_growth(name, f"{CLUES}%s", piece) for name, piece in REPEATED.items()]
+    held += [report_growth(name, *part) for name, part in IPS_PARTS.items()]
     return 0 if all(held) else 1
 
 
