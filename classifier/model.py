@@ -20,6 +20,7 @@ from classifier.matching.learning import NOT_ADAPTED, Adaptation, adapt
 from classifier.matching.likeness import cosines
 from classifier.matching.pointers import Kind
 from classifier.matching.scorer import shipped_scorer
+from classifier.report.questions import QuestionModel
 from classifier.settings import Progress, Settings, no_progress
 from classifier.text.references import Project, references_in
 from classifier.traces import FINGERPRINT_VERSION
@@ -50,6 +51,8 @@ class Model:
     changes: Index = field(default_factory=Index)
     adaptation: Adaptation = NOT_ADAPTED
     labels: LabelModel = field(init=False)
+    # None where maintainers have asked too seldom to learn from.
+    questions: QuestionModel | None = None
 
     def __len__(self) -> int:
         return len(self.issues.rows)
@@ -120,6 +123,7 @@ class Model:
         arrays = nested(
             issues=self.issues.to_arrays(), changes=self.changes.to_arrays(), labels=self.labels.to_arrays()
         )
+        arrays |= nested(questions=self.questions.to_arrays() if self.questions else {})
         arrays |= {"adaptation": self.adaptation.weights, "adapted_on": self.adaptation.numbers}
         buffer = io.BytesIO()
         np.savez(buffer, allow_pickle=False, header=np.array(json.dumps(header).encode()), **arrays)
@@ -139,6 +143,7 @@ class Model:
                 Index.from_arrays(unnested("issues", arrays)),
                 Index.from_arrays(unnested("changes", arrays)),
                 Adaptation(arrays["adaptation"], arrays["adapted_on"]),
+                questions=QuestionModel.from_arrays(unnested("questions", arrays)),
             )
             model.labels = LabelModel.from_arrays(unnested("labels", arrays))
         except (zipfile.BadZipFile, LookupError, EOFError, OSError, RuntimeError, TypeError) as error:
@@ -174,6 +179,7 @@ def train(
     model.adaptation = adapt(shipped_scorer(), issues, model.issues, model.changes, reader, batches, model.adaptation)
     model.issues.bags.prepare(["words"])
     model.labels = train_labels(issues, model._neighbours_of_indexed, settings.labels, batches)
+    model.questions = QuestionModel.train(issues, model.labels.news.maintainers, batches)
     return model
 
 

@@ -28,6 +28,7 @@ def answer_json(answer: Answer, comment: str | None, silence: str | None) -> Jso
         "docs": [{"path": it.key, "heading": it.title, "url": it.url} for it in filter(None, [section])],
         "shortlist": list(map(listed_json, answer.shortlist)),
         "asks": list(answer.asks if comment else ()),
+        "unsure_asks": list(answer.unsure_asks),
         "comment": comment,
         "silence": silence,
     }

@@ -65,6 +65,12 @@ class Composer:
         text, footer = self._parts(self._language(issue, said.reading), said)
         return f"{text}\n\n{footer}".strip() if text and with_footer else text
 
+    def question(self, issue: Issue, answer: Answer) -> str:
+        """Word what maintainers may well ask for, as a draft of their reply. It is empty if there is nothing."""
+        draft = Answer(answer.reading, asks=answer.unsure_asks)
+        reading = read(issue.body, self.config.frame_rules, issue.title) if draft.asks else None
+        return self._parts(self._language(issue, reading), draft)[0] if reading else ""
+
     def withdrawal(self, issue: Issue, reading: Reading) -> str:
         """Word the note that replaces a comment which no longer holds."""
         return "\n\n".join(self._parts(self._language(issue, reading), Answer(reading))).strip()

@@ -116,7 +116,7 @@ def sample_answers(repo: str) -> Iterator[Answer]:
         replace(nothing, named_labels=("a", "b")),
         replace(nothing, advice=Fix("pin", repo, 1, text="Reply")),
     )
-    yield from (replace(nothing, asks=asks) for asks in (("version",), get_args(Ask)))
+    yield from (replace(nothing, asks=asks) for asks in (*zip(get_args(Ask)), ("steps", "version")))
     section = Fix("docs", repo, 1, key="FAQ.md", title="Heading", text="Text")
     yield from (replace(nothing, advice=it) for it in (section, replace(section, release="2")))
     landed = (FixedIn("version", "2"), FixedIn("pull", "3"))

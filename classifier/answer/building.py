@@ -16,7 +16,7 @@ from classifier.labels import LabelSuggestion, is_workflow, kind_of
 from classifier.matching.matches import Matching
 from classifier.model import DEFAULTS
 from classifier.report import Report
-from classifier.report.gaps import Ask, missing_from
+from classifier.report.gaps import Ask, is_untouched_template, missing_from
 from classifier.settings import LabelPolicy, Settings
 from classifier.tracker import Tracker
 
@@ -53,11 +53,8 @@ def answer(
         resolution, shared_error = judge.change_alone(changes) or (resolve(case_in(home)), None)
     advice = resolution.advice or (advice_from_related(lead) if lead else None)
 
-    asks = (
-        _asks(report, labels, resolution, lead)
-        if may_speak and known.may_ask and not matching.query.is_question
-        else ()
-    )
+    may_ask = may_speak and known.may_ask and not matching.query.is_question
+    asks, unsure_asks = _asks(home, matching, labels, resolution, lead, settings.labels) if may_ask else ((), ())
     is_alone = not (lead or resolution.change or advice or asks)
     named_labels, why_not = _labels_to_name(issue, labels, settings.labels, known, is_alone=is_alone)
     return Answer(
@@ -77,6 +74,7 @@ def answer(
         advice=advice,
         named_labels=named_labels if may_speak else (),
         asks=asks,
+        unsure_asks=unsure_asks,
         silence=_silence(claims, known, why_not) if not may_speak or (is_alone and not named_labels) else None,
     )
 
@@ -116,18 +114,25 @@ def _labels_to_name(
 
 
 def _asks(
-    report: Report, labels: Sequence[LabelSuggestion], resolution: Resolution, lead: Claim | None
-) -> tuple[Ask, ...]:
-    """Once the problem is known, only the version can still change the advice."""
-    standing, change = resolution.standing, resolution.change
-    decides = bool(
-        change and change.repo == report.project.repo and change.release and standing and standing.kind == "fixed"
-    )
-    missing = missing_from(report, [label.name for label in labels[:1] if label.shown], version_decides=decides)
-    if decides:
-        return ("version",) if "version" in missing else ()
-    is_known = resolution.change or resolution.advice or (lead and lead.match.verdict == "duplicate")
-    return () if is_known or report.issue.is_closed else missing
+    home: Tracker,
+    matching: Matching,
+    labels: Sequence[LabelSuggestion],
+    resolution: Resolution,
+    lead: Claim | None,
+    policy: LabelPolicy,
+) -> tuple[tuple[Ask, ...], tuple[Ask, ...]]:
+    """What to ask in public, and what to offer the maintainer. Of a known problem, only the version is of use."""
+    report, standing, change = matching.query.report, resolution.standing, resolution.change
+    likely_labels = [label.name for label in labels[:1] if label.shown]
+    if is_untouched_template(report, matching.query.profile.own_lines):
+        return ("description",), ()
+    if change and change.repo == report.project.repo and change.release and standing and standing.kind == "fixed":
+        return ("version",) if "version" in missing_from(report, likely_labels, version_decides=True) else (), ()
+    if change or resolution.advice or (lead and lead.match.verdict == "duplicate") or report.issue.is_closed:
+        return (), ()
+    if (missing := missing_from(report, likely_labels, version_decides=False)) or not home.model.questions:
+        return missing, ()
+    return home.model.questions.suggest(report, likely_labels, policy.precision)
 
 
 def _likely_changes(

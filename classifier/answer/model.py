@@ -131,6 +131,8 @@ class Answer:
     named_labels: tuple[str, ...] = ()
     asks: tuple[Ask, ...] = ()
     silence: Silence | None = None
+    # What maintainers may well ask for. It is offered to them, and not said in public.
+    unsure_asks: tuple[Ask, ...] = ()
 
     @property
     def shown_labels(self) -> list[str]:

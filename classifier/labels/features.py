@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +47,13 @@ _VIEW_LENGTHS = np.array(list(VIEW_WEIGHTS.values())) / np.linalg.norm(list(VIEW
 
 def features_of(issue: Issue) -> Terms:
     """The issue's distinct features, ascending. How often a term occurs tells little about a label."""
-    return distinct(np.concatenate([in_view(terms, view) for view, terms in _views(issue).items()]))
+    return _features(issue.title, issue.body, issue.author)
+
+
+# The models of labels and of questions ask in turn.
+@lru_cache(maxsize=1)
+def _features(title: str, body: str, author: str | None) -> Terms:
+    return distinct(np.concatenate([in_view(terms, view) for view, terms in _views(title, body, author).items()]))
 
 
 def in_view(terms: Terms, view: str) -> Terms:
@@ -99,8 +106,8 @@ class Vocabulary:
         return sparse.csr_array((values, columns, starts), shape=(len(issues), len(self.features)))
 
 
-def _views(issue: Issue) -> dict[str, Terms]:
-    title, lines = issue.title[:LONGEST_TITLE], lines_of(issue.body)
+def _views(title: str, text: str, author: str | None) -> dict[str, Terms]:
+    title, lines = title[:LONGEST_TITLE], lines_of(text)
     body, prose = "\n".join(lines), _first_prose(lines)
     title_words, title_characters = words(title), characters(title)
     all_words = np.concatenate([title_words, words(body)])
@@ -116,7 +123,7 @@ def _views(issue: Issue) -> dict[str, Terms]:
             " ".join(tokens(line[:LINE_START_LENGTH].lower())[:LINE_START_WORDS]) for line in lines
         ),
         "shape": terms_of(_shape(title, body, prose)),
-        "author": terms_of([issue.author] if issue.author else []),
+        "author": terms_of([author] if author else []),
         # "DOC Fix a typo", "[RFC] A new cache", "net/http: add a timeout"
         "title prefix": terms_of(tokens(title.lower())[:1]),
     }

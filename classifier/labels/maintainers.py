@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from classifier.issues import MAINTAINER_ROLES, Issue
+from classifier.issues import MAINTAINER_ROLES, Comment, Issue
 from classifier.text.terms import Terms, term_of, terms_of
 
 # Whoever has commented on this many of other people's issues knows the labels as a maintainer does.
@@ -31,7 +31,7 @@ class MaintainerFinder:
         return np.unique(terms_of(self._with_role | regulars))
 
 
-def is_by_maintainer(issue: Issue, maintainers: Terms) -> bool:
-    if issue.author_association in UNCERTAIN_ROLES:
-        return issue.author is not None and term_of(issue.author) in maintainers
-    return issue.author_association in MAINTAINER_ROLES
+def is_by_maintainer(post: Issue | Comment, maintainers: Terms) -> bool:
+    if post.author_association in UNCERTAIN_ROLES:
+        return post.author is not None and term_of(post.author) in maintainers
+    return post.author_association in MAINTAINER_ROLES

@@ -21,7 +21,7 @@ from classifier.labels.thresholds import HeldOut, LabelReport, is_sure, report_l
 from classifier.settings import LabelPolicy
 from classifier.text.terms import Terms
 
-LABELS_FORMAT = 5
+LABELS_FORMAT = 6
 MOST_SUGGESTIONS = 5
 POLICIES_REMEMBERED = 16
 MOST_SEEN_ON = 3
@@ -91,17 +91,7 @@ class LabelModel:
             "names": np.frombuffer(names.encode(), np.uint8),
             "rivals": self.rivals,
             "exclusive": self.exclusive,
-            "features": self.linear_model.vocabulary.features,
-            "idf": self.linear_model.vocabulary.idf,
-            "weights": self.linear_model.weights,
-            "steps": self.linear_model.steps,
-            "intercepts": self.linear_model.intercepts,
-            "cue_weights": self.calibration.weights,
-            "offsets": self.calibration.offsets,
-            "slopes": self.calibration.slopes,
-            "held_out_numbers": self.held_out.numbers,
-            "held_out_confidence": self.held_out.confidence,
-            "held_out_truth": self.held_out.truth,
+            **scoring_arrays(self.linear_model, self.calibration, self.held_out),
             "giveaways": self.news.giveaways,
             "giveaway_labels": self.news.giveaway_labels,
             "is_expected": self.news.is_expected,
@@ -111,16 +101,13 @@ class LabelModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "LabelModel":
         names = json.loads(arrays["names"].tobytes())
-        vocabulary = Vocabulary(arrays["features"], arrays["idf"])
         return cls(
             names["examples"],
             frozenset(names["workflow"]),
             tuple(names["learned"]),
             arrays["rivals"],
             arrays["exclusive"],
-            LinearModel(vocabulary, arrays["weights"], arrays["steps"], arrays["intercepts"]),
-            Calibration(arrays["cue_weights"], arrays["offsets"], arrays["slopes"]),
-            HeldOut(arrays["held_out_numbers"], arrays["held_out_confidence"], arrays["held_out_truth"]),
+            *scoring_from(arrays),
             NewsFilter(arrays["giveaways"], arrays["giveaway_labels"], arrays["is_expected"], arrays["maintainers"]),
         )
 
@@ -143,6 +130,31 @@ class LabelModel:
         if present == name or (family and family == family_of(present, policy)):
             return True
         return present in self._columns and bool(self.exclusive[self._columns[present], self._columns[name]])
+
+
+def scoring_arrays(linear_model: LinearModel, calibration: Calibration, held_out: HeldOut) -> dict[str, NDArray[Any]]:
+    return {
+        "features": linear_model.vocabulary.features,
+        "idf": linear_model.vocabulary.idf,
+        "weights": linear_model.weights,
+        "steps": linear_model.steps,
+        "intercepts": linear_model.intercepts,
+        "cue_weights": calibration.weights,
+        "offsets": calibration.offsets,
+        "slopes": calibration.slopes,
+        "held_out_numbers": held_out.numbers,
+        "held_out_confidence": held_out.confidence,
+        "held_out_truth": held_out.truth,
+    }
+
+
+def scoring_from(arrays: Mapping[str, NDArray[Any]]) -> tuple[LinearModel, Calibration, HeldOut]:
+    vocabulary = Vocabulary(arrays["features"], arrays["idf"])
+    return (
+        LinearModel(vocabulary, arrays["weights"], arrays["steps"], arrays["intercepts"]),
+        Calibration(arrays["cue_weights"], arrays["offsets"], arrays["slopes"]),
+        HeldOut(arrays["held_out_numbers"], arrays["held_out_confidence"], arrays["held_out_truth"]),
+    )
 
 
 def _derive_rules(

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Literal
 
-from classifier.report.forms import Field
+from classifier.report.forms import Field, without_notes
 from classifier.report.report import Report
+from classifier.text.lines import HEAD_LENGTH, LONGEST_LINE
 
-Ask = Literal["error_text", "trace_end", "steps", "version"]
+Ask = Literal["error_text", "trace_end", "steps", "version", "config", "details", "description"]
 # A longer report lacks nothing that a stock question would bring.
 LONGEST_REPORT = 30_000
 # In bytes, which treats English and Chinese about alike.
@@ -18,6 +19,14 @@ _WISH = r"feat(?:ure)?\b|enhancement|request\b|proposal|suggestion|\brfc\b|\bide
 _REQUEST = re.compile(rf"(?i){_WISH}")
 _REQUEST_TITLE = re.compile(rf"(?i)^\W*(?:{_WISH}|(?:please )?(?:add|adding|allow|support|implement)\b|希望)")
 _REQUEST_FIELD = re.compile(r"(?i)feature|solution you|alternatives|motivation|use case|proposal|需求|建议")
+# "How do I ...", "[Question] ...", "Is there a way to ...?", "如何…"
+_QUESTION_TITLE = re.compile(r"(?i)^\W*(?:question\b|q:|how\b|is (?:it|there)\b|请问|如何|怎[么样])|[?？吗]\s*$")
+_QUESTION_KIND = re.compile(r"(?i)\bquestion\b|提问|咨询")
+# What stock templates leave beside their headings: "- OS: [e.g. iOS]", "If applicable, add screenshots ...", "- [x] I"
+_PROMPT = re.compile(
+    r"(?i)[-*] \[[ x]\] (?:I\b|我).*|[-*] [\w ]{1,30}(?::|:? \[e\.g\..*\])"
+    r"|if applicable, add .*|add any other context .*"
+)
 # "I get an error", "it crashes", "fails with this exception", "报错"; but not "no error" or "should raise an error"
 _FAILURE = re.compile(
     r"(?i)\b(?:(?:get|gets|got|getting|see|seeing|hit|facing|faced|receiv\w+|encounter\w*|throws|threw|thrown"
@@ -55,7 +64,35 @@ def missing_from(report: Report, likely_labels: Collection[str], *, version_deci
     issue = report.issue
     if issue.by_maintainer or len(issue.body) > LONGEST_REPORT or _is_request(report, likely_labels):
         return ()
-    return tuple(_gaps(report, version_decides=version_decides))
+    gaps = _gaps(report, version_decides=version_decides)
+    return tuple(gap for gap in gaps if gap != "version" or may_lack(report, gap, likely_labels))
+
+
+def is_untouched_template(report: Report, own_lines: Collection[str]) -> bool:
+    """Whether the body is a template with nothing filled in. `own_lines` are those that few other issues have."""
+    issue, reading = report.issue, report.reading
+    if issue.by_maintainer or issue.is_closed or report.replies or reading.traces or len(issue.body) > HEAD_LENGTH:
+        return False
+    own = {line.strip("`") for line in own_lines}
+    written = [line for field in report.fields for line in field.lines if not _PROMPT.fullmatch(line)]
+    if any(line.strip("`")[:LONGEST_LINE] in own for line in written):
+        return False
+    # Headings alone may be the reporter's own words.
+    has_prompts = any(line.strip()[:1] not in ("", "#") for line in issue.body.splitlines())
+    is_form = len(report.fields) > 2 and (has_prompts or not own)
+    return is_form or without_notes(issue.body) != issue.body
+
+
+def may_lack(report: Report, subject: Ask, likely_labels: Collection[str]) -> bool:
+    """False where the report gives it already, or is of a kind that has none."""
+    is_request = _is_request(report, likely_labels)
+    if subject == "version":
+        kinds = [*report.issue.labels, *likely_labels, *(field.heading for field in report.fields)]
+        is_question = _QUESTION_TITLE.search(report.title) or any(map(_QUESTION_KIND.search, kinds))
+        return not (report.version or is_request or (is_question and not report.reading.traces))
+    if subject == "error_text":
+        return not (report.reading.traces or report.reading.errors or is_request)
+    return not is_request and len(report.issue.body) <= LONGEST_REPORT
 
 
 def _gaps(report: Report, *, version_decides: bool) -> Iterator[Ask]:
@@ -69,9 +106,7 @@ def _gaps(report: Report, *, version_decides: bool) -> Iterator[Ask]:
     is_shown = has_image or reading.traces or _CODE.search(text) or _LINK.search(text)
     if _is_left_empty(report.fields, _STEPS) and not is_shown and len(text.encode()) < SHORT_REPORT:
         yield "steps"
-    if not report.version and (
-        (version_decides and shows_error) or _lacks_version(report, text, shows_error=shows_error)
-    ):
+    if (version_decides and shows_error) or _lacks_version(report, text, shows_error=shows_error):
         yield "version"
 
 
