@@ -16,16 +16,17 @@ MOST_REPLIES = 10
 LONGEST_TITLE = 300
 FEWEST_TASKS = 3
 
-# "Tracking issue: plugins", "[meta] Windows", "Implement flake8-pie ☂️"
+# "Tracking issue: plugins", "[meta] Windows", "Implement flake8-pie ☂️", but not "Cannot copy a meta tensor"
 _TRACKING_TITLE = re.compile(
-    r"(?i)\b(?:tracking (?:issue|bug)|tracker|meta(?:[- ]?issue|bug)?|umbrella|roadmap)\b|☂"
-    r"|^\W*(?:track(?:ing)?|epic)\b"
+    r"(?i)\b(?:tracking (?:issue|bug)|meta[- ]?(?:issue|bug)|umbrella|roadmap)\b|☂"
+    r"|^\W*(?:track(?:ing)?|epic)\b|(?:^|[\[(])(?:meta|tracker)(?:[]):]| - )|\btracker\W{0,3}$"
 )
 # "- [ ] Port the parser", but not a form's "- [x] I have searched the tracker"
 _TASK = re.compile(r"^[ \t]*[-*] \[[ xX]\] (?!I\b|我)", re.M)
-# "Split off from #12", "Follow-up to #12", "Part of #12"
+# "Split off from #12", "Follow-up to #12", "Part of #12", but not "The train split is empty, as in #12"
 _SPLIT_OFF = re.compile(
-    r"(?i)\b(?:split|spun|broken out|extracted|follow[- ]?up|part of|sub-?(?:issue|task))\b[^.\n]*$"
+    r"(?i)\b(?:(?:split|spun|broken)(?: \w+)? (?:off|out)|(?:split|extracted) from|follow[- ]?up|part of"
+    r"|sub-?(?:issue|task))\b[^.\n]{0,40}$"
 )
 
 
