@@ -60,7 +60,7 @@ REPEATED = {
     "error chains": "error: a failed\n\nCaused by:\n    0: b failed\n",
     "one endless chain": "  Caused by: error: a: b: ",
     "error lines": "a.c:1:2: error: no shelf\nerror[E0308]: no cone\n --> a.rs:1:2\n",
-    "error trees": "  × a failed\n  ├─▶ b\n  ╰─▶ c\n",
+    "error trees": "  × Failed to build `a`\n  ├─▶ b gave an error\n  ╰─▶ c has no shelf\n",
     "a long log": "2024-03-01 09:15:00,123 INFO worker 7: step 12 of 90 took 1.5 s\n",
     "a log of errors": "2024-03-01 09:15:00,123 ERROR worker 7: cannot read /srv/a.csv, retrying\n",
     "every sample": "\n".join(SAMPLES),

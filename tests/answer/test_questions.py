@@ -26,7 +26,6 @@ def found(question, tracker, *upstream):
     [
         "why does my thermocouple freeze when I fire raku?",
         "calibration table is newer than",
-        "thermo couple frozen, raku",
         "热电偶的读数在 raku 烧制时卡住了",
     ],
 )

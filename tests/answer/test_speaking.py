@@ -181,7 +181,7 @@ def test_an_error_that_many_report_never_becomes_template_text(kind):
 
 
 def test_at_most_three_matches_have_a_verdict_and_the_best_is_first():
-    tracker = Tracker.sample(*(crash(1000 + n) for n in range(5)))
+    tracker = Tracker.sample(*(crash(1000 + n, comments=(Comment("Same here."),)) for n in range(5)))
 
     matches = tracker.answer(crash(1010)).matches
 
@@ -255,3 +255,9 @@ def test_an_old_solved_issue_with_a_like_title_and_the_same_rare_error_is_named(
 
     assert match.issue.number == 1000
     assert match.verdict
+
+
+def test_unanswered_reports_of_one_crash_count_as_one_problem():
+    (match,) = Tracker.sample(*(crash(1000 + n) for n in range(5))).answer(crash(1010)).named_matches
+
+    assert (match.issue.number, match.times_reported) == (1000, 5)

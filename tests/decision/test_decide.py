@@ -104,7 +104,7 @@ def test_switching_related_off_leaves_duplicates_alone_and_takes_the_fix_with_it
 
 
 def test_rejecting_the_original_in_a_stored_answer_promotes_no_other_match():
-    made = decision(SOLVED, report(1002, TITLE, TRACE)).answer
+    made = decision(SOLVED, report(1002, TITLE, TRACE, comments=(said("user-2", "Same here.", 3),))).answer
 
     left = without_rejected(made, Known(rejected_matches=[(REPO, 1000)]))
 

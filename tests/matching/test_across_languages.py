@@ -3,24 +3,21 @@
 import pytest
 
 from classifier.text import gloss
-from tests.support.trackers import AS_RELATED, Tracker, day, report
+from tests.support.trackers import Tracker, day, report
 
 ENGLISH = ("Chimney temperature alarm rings at midnight", "The alarm rings although the chimney is cold.")
 CHINESE = ("烟囱温度警报在半夜响起", "烟囱明明是冷的，警报却一直响。")
+PAIRS = {("烟囱", "Chimney"), ("温度", "temperature"), ("警报", "alarm"), ("响起", "rings"), ("半夜", "midnight")}
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "pair"), [(ENGLISH, CHINESE, ("烟囱", "Chimney")), (CHINESE, ENGLISH, ("Chimney", "烟囱"))]
-)
-def test_an_old_report_in_the_other_language_is_related(old, new, pair):
+@pytest.mark.parametrize(("old", "new", "order"), [(ENGLISH, CHINESE, 1), (CHINESE, ENGLISH, -1)])
+def test_an_old_report_in_the_other_language_is_related(old, new, order):
     tracker = Tracker.sample(report(1000, *old, state="closed", closed_at=day(1)), report(2999, "Export is slow"))
 
-    match = tracker.best(report(3000, *new), bars=AS_RELATED)
+    match = tracker.best(report(3000, *new))
 
-    assert match.issue.number == 1000
-    assert tracker.verdicts(report(3000, *new)) == {1000: "related"}
-    assert pair in match.evidence.translations
-    assert match.evidence.words == ()
+    assert (match.issue.number, match.verdict, match.evidence.words) == (1000, "related", ())
+    assert len({pair[::order] for pair in match.evidence.translations} & PAIRS) == 3
 
 
 def test_a_chinese_report_of_something_else_gets_no_verdict():

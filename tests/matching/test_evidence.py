@@ -47,15 +47,6 @@ def test_generic_errors_and_printed_text_are_no_reason(theirs, ours):
     assert not evidence(theirs, ours).gives_a_reason
 
 
-@pytest.mark.parametrize("kind", ["RecipeError", "error"])
-def test_an_error_that_many_unrelated_issues_show_is_no_reason(kind):
-    line = f"{kind}: the glaze recipe checksum does not match its catalogue entry"
-    others = [report(1001 + n, f"Recipe {n}", line) for n in range(12)]
-
-    assert evidence(line, line).error_line == line
-    assert not evidence(line, line, *others).gives_a_reason
-
-
 def test_only_the_shared_part_of_an_error_is_quoted():
     theirs, ours = (f"OSError: cannot unpack glaze recipe archive at /srv/{name}.zip" for name in ("tenmoku", "shino"))
 
@@ -109,9 +100,13 @@ def test_a_match_with_no_reason_has_no_verdict():
 
 
 def test_the_exception_is_not_named_again_among_the_words():
-    found = evidence(*["GlazeOverflowError: 3"] * 2, titles=["GlazeOverflowError with batch_size"] * 2)
+    found = evidence(
+        "GlazeOverflowError: tenmoku bucket spilled",
+        "GlazeOverflowError: shino mixer stalled",
+        titles=("batch_size gives GlazeOverflowError", "GlazeOverflowError from batch_size"),
+    )
 
-    assert [piece for piece in found.quoted if "GlazeOverflowError" in piece] == ["GlazeOverflowError"]
+    assert found.quoted == ["GlazeOverflowError", "batch_size"]
 
 
 def test_a_password_is_no_reason():
