@@ -2,18 +2,23 @@
 
 from base64 import b64decode
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from operator import itemgetter
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote
 
 from bot.forges.connection import PAGE_SIZE, checking_reply
+from bot.forges.errors import RefusedError
 from bot.forges.pages import Page, parse_page, require_list, valid_items
 from bot.issues.project_records import ChangeRecord, CommitRecord, PageRecord, ReleaseRecord
 from bot.issues.records import IssueRecord
+from classifier.issues import MAINTAINER_ROLES
 
 # Takes a repository, a path under it and a query, and gives the reply's JSON.
 Get = Callable[[str, str, dict[str, Any]], Any]
+IsMember = Callable[[str, str], bool]
 # A server may send less than was asked for, so only a page that is shorter than this is surely the last.
 SHORTEST_FULL_PAGE = 20
 MOST_RELEASES = 1000
@@ -37,22 +42,22 @@ class Project:
     # What `doctor` tells a maintainer to give the token, for each part that it could not read.
     grants: ClassVar[dict[str, str]] = {}
 
-    def __init__(self, get: Get) -> None:
-        self._get = get
+    def __init__(self, get: Get, is_member: IsMember) -> None:
+        self._get, self._is_member = get, is_member
 
     @checking_reply()
     def change_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[ChangeRecord]:
         """Read pull requests that changed since then, the latest first."""
         number = int(cursor or 1)
         items = self._get(repo, "/pulls", {"state": "all", **self.newest_first, **self._paging(number)})
-        page = parse_page(items, self.change_record, itemgetter("number"), None)
+        page = self._parse_changes(repo, items, None)
         fresh = [c for c in page.items if not (since and c.updated_at and c.updated_at < since)]
         is_last = len(items) < SHORTEST_FULL_PAGE or len(fresh) < len(page.items)
         return Page(fresh, page.invalid, None if is_last else str(number + 1))
 
     @checking_reply()
     def change(self, repo: str, number: int) -> ChangeRecord:
-        return self.change_record(self._get(repo, f"/pulls/{number}", {}))
+        return self._parse_change(repo, self._get(repo, f"/pulls/{number}", {}))
 
     @staticmethod
     def change_record(item: dict[str, Any]) -> ChangeRecord:
@@ -100,6 +105,19 @@ class Project:
     def discussion_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         """Read discussions that changed since then. One with an accepted answer is closed, and has that comment."""
         return Page([], [], None)
+
+    def _parse_changes(self, repo: str, items: Any, next_cursor: str | None) -> Page[ChangeRecord]:
+        return parse_page(items, partial(self._parse_change, repo), itemgetter("number"), next_cursor)
+
+    def _parse_change(self, repo: str, item: dict[str, Any]) -> ChangeRecord:
+        """Marks a member's, as for a comment. Only GitHub gives a role, and it hides private members."""
+        change = self.change_record(item)
+        # With no token, some forges list no members.
+        with suppress(RefusedError):
+            is_unmarked = change.author_association not in MAINTAINER_ROLES
+            if is_unmarked and change.author and self._is_member(repo, change.author):
+                change.author_association = "COLLABORATOR"
+        return change
 
     def _paging(self, page: int) -> dict[str, Any]:
         return {self.page_size_key: PAGE_SIZE, "page": page}

@@ -43,8 +43,10 @@ def settle(context):
     wait_for(lambda: not context.queue.jobs(status=dbos_queue.UNFINISHED), 300, pause=0.3)
 
 
-def train_in_this_process(context, repo, _environment):
-    return 0, retrain(context.database, repo, context.config.repo(repo.name), context.clock, force=True).summary
+def train_in_this_process(context, *_arguments):
+    return 0, retrain(
+        context.database, context.repo(REPO), context.config.repo(REPO), context.clock, force=True
+    ).summary
 
 
 def row_counts(context):
@@ -74,7 +76,7 @@ def test_a_month_leaves_no_error_in_the_log_and_no_table_that_keeps_growing(
     environment, forge, clock, errors_logged, monkeypatch
 ):
     """Each day fires every schedule once, and has webhooks that add nothing to the history. Retraining is rarer."""
-    monkeypatch.setattr(run_training, "_run_training", train_in_this_process)
+    monkeypatch.setattr(run_training, "_run", train_in_this_process)
     monkeypatch.setitem(dbos_queue.POLL_SECONDS, "refresh", 1)
     monkeypatch.setitem(dbos_queue.POLL_SECONDS, "train", 1)
     write_config(environment, forge, retrain="weekly")
@@ -100,7 +102,7 @@ def test_a_month_leaves_no_error_in_the_log_and_no_table_that_keeps_growing(
                 settle(context)
                 counts[day] = row_counts(context)
 
-    assert sorted(names) == ["citations", "retrain", "sweep", "sync forge"]
+    assert sorted(names) == ["citations", "embeddings", "retrain", "sweep", "sync forge"]
     assert ITS_FIX in forge.tracker.thread(solved.number)[0].body
     assert errors_logged() == []
     # Events are kept for 30 days. Requests are kept for a minute, and their number varies.
@@ -114,7 +116,7 @@ def test_no_repository_holds_up_another(environment, forge, clock, monkeypatch):
     write_config(environment, forge, repos=dict.fromkeys([*stuck, REPO]))
     for job in JOBS:
         monkeypatch.setitem(JOBS, job, lambda _, repo, job=job: done.add(job) if repo == REPO else release.wait(120))
-    kinds = JOBS.keys() - {"train", "discover"}
+    kinds = JOBS.keys() - {"train", "embed", "discover"}
 
     with service(environment, clock) as context:
         for job in kinds:

@@ -83,10 +83,10 @@ class People:
         del self.tracker.comments[comment.id]
         self._send(self.forge.comment_webhook("deleted", comment))
 
-    def propose(self, number, title, body, **details):
+    def propose(self, number, title, body, author=MAINTAINER, **details):
         self._tick()
         change = ChangeRecord(
-            number=number, title=title, body=body, author=MAINTAINER, created_at=self.tracker.now(), **details
+            number=number, title=title, body=body, author=author, created_at=self.tracker.now(), **details
         )
         self.tracker.changes[number] = change
         self._send(self.forge.change_webhook(change))

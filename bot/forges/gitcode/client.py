@@ -1,13 +1,11 @@
 """GitCode's API v5. Lists are read until a page is empty, and nothing relies on their order."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from functools import cache, partial
 from itertools import count
 from operator import itemgetter
 from typing import Any, ClassVar
-from urllib.parse import quote
 
 import requests
 
@@ -17,14 +15,15 @@ from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, ut
 from bot.forges.errors import BadTokenError, ForgeError, NotFoundError, error_for
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Role, Votes
-from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, valid_items
+from bot.forges.rest_forge import TokenRestForge
 from bot.issues.project_records import ChangeRecord, ReleaseRecord
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 FORGE_ZONE = timezone(timedelta(hours=8))
 TRIAGE_PERMISSIONS = {"admin", "maintain", "push", "write"}
 DEVELOPER_LEVEL = 30
+OLDEST_FIRST = {"sort": "created", "direction": "asc", "per_page": PAGE_SIZE}
 
 
 class GitCodeApi(JsonApi):
@@ -54,7 +53,7 @@ class GitCodeProject(Project):
         number = int(cursor or 1)
         query = {"state": "all", "since": utc_timestamp(since), "sort": "created", "direction": "asc"}
         items = self._get(repo, "/pulls", query | self._paging(number))
-        return parse_page(items, self.change_record, itemgetter("number"), str(number + 1) if items else None)
+        return self._parse_changes(repo, items, str(number + 1) if items else None)
 
     @checking_reply()
     def releases(self, repo: str) -> list[ReleaseRecord]:
@@ -62,19 +61,10 @@ class GitCodeProject(Project):
         return valid_items(listed, lambda x: ReleaseRecord.model_validate(x | {"published_at": x.get("created_at")}))
 
 
-class GitCode:
+class GitCode(TokenRestForge):
     def __init__(self, connection: ForgeConnection) -> None:
-        self._api = GitCodeApi(connection)
-        self._members = MemberCache(self._list_members, connection.clock)
-        self._login: str | None = None
-        self.project = GitCodeProject(
-            lambda repo, path, query: self._api.request("GET", f"/repos/{repo}{path}", query, for_history=True)
-        )
-
-    @checking_reply()
-    def login(self) -> str:
-        self._login = self._login or str(self._api.request("GET", "/user")["login"])
-        return self._login
+        super().__init__(connection, GitCodeApi(connection))
+        self.project = GitCodeProject(self._read_history, self.is_member)
 
     @checking_reply()
     def access(self, repo: str) -> Access:
@@ -105,13 +95,13 @@ class GitCode:
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         query = {"state": "all", "since": since and since.astimezone(FORGE_ZONE).isoformat(timespec="milliseconds")}
-        items, next_cursor = self._history(f"/repos/{repo}/issues", query, cursor)
+        items, next_cursor = self._history(repo, "/issues", query | OLDEST_FIRST, cursor)
         return parse_page(items, self._issue_parser(repo), itemgetter("number"), next_cursor)
 
     @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
         query = {"since": utc_timestamp(since)}
-        items, next_cursor = self._history(f"/repos/{repo}/issues/comments", query, cursor)
+        items, next_cursor = self._history(repo, "/issues/comments", query | OLDEST_FIRST, cursor)
         return parse_page(items, _listed_comment, _number_of_comment, next_cursor)
 
     @checking_reply()
@@ -122,30 +112,9 @@ class GitCode:
     def thread(self, repo: str, number: int) -> list[CommentRecord]:
         return valid_items(self._all(f"/repos/{repo}/issues/{number}/comments"), lambda item: _comment(item, number))
 
-    def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
-        return {}
-
-    def is_member(self, repo: str, login: str) -> bool:
-        return self._members.includes(repo, login)
-
     @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
-        try:
-            found = self._api.request("GET", f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission")
-        except NotFoundError:
-            return False
-        return _is_developer(found)
-
-    @checking_reply()
-    def post_comment(self, repo: str, number: int, body: str) -> str:
-        return str(self._api.request("POST", f"/repos/{repo}/issues/{number}/comments", body={"body": body})["id"])
-
-    def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
-        self._api.request("PATCH", _comment_path(repo, comment_id), body={"body": body})
-
-    def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
-        with suppress(NotFoundError):
-            self._api.request("DELETE", _comment_path(repo, comment_id))
+        return _is_developer(self._permission(repo, login))
 
     def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
         self._change_issue(repo, number, state="close")
@@ -159,14 +128,10 @@ class GitCode:
     def add_label(self, repo: str, number: int, name: str) -> None:
         self._api.request("POST", f"/repos/{repo}/issues/{number}/labels", body=[name])
 
-    def remove_label(self, repo: str, number: int, name: str) -> None:
-        with suppress(NotFoundError):
-            self._api.request("DELETE", f"/repos/{repo}/issues/{number}/labels/{quote(name, safe='')}")
-
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         return Votes()
 
-    def _change_issue(self, repo: str, number: int, **fields: str) -> None:
+    def _change_issue(self, repo: str, number: int, **fields: Any) -> None:
         """This one path has no repository in it."""
         owner, _, name = repo.rpartition("/")
         self._api.request("PATCH", f"/repos/{owner}/issues/{number}", body={"repo": name, **fields})
@@ -178,12 +143,6 @@ class GitCode:
     def _list_members(self, repo: str) -> list[str]:
         return [member["username"] for member in self._all(f"/repos/{repo}/collaborators") if _is_developer(member)]
 
-    def _history(self, path: str, query: dict[str, Any], cursor: str | None) -> tuple[list[Any], str | None]:
-        page = int(cursor or 1)
-        paging = {"sort": "created", "direction": "asc", "per_page": PAGE_SIZE, "page": page}
-        items = self._api.request("GET", path, query | paging, for_history=True)
-        return items, str(page + 1) if items else None
-
     def _all(self, path: str) -> list[Any]:
         """Reads a whole short list, and stops at the first page that is not full."""
         items: list[Any] = []
@@ -192,10 +151,6 @@ class GitCode:
             if len(items) != page * PAGE_SIZE:
                 break
         return items
-
-
-def _comment_path(repo: str, comment_id: str) -> str:
-    return f"/repos/{repo}/issues/comments/{quote(comment_id, safe='')}"
 
 
 def _is_developer(member: dict[str, Any]) -> bool:

@@ -1,14 +1,13 @@
 """Gitea's API v1. A server sets its own largest page, so lists are read until a page is empty."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from operator import itemgetter
 from typing import Any, ClassVar
-from urllib.parse import quote
 
 from bot.forges import listed_repos
 from bot.forges.changes_and_docs import Project
@@ -17,8 +16,9 @@ from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.gitea.payloads import Repository, comment_record, issue_record
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Role, Votes
-from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, valid_items
+from bot.forges.rest_forge import TokenRestForge, comment_path, number_in_issue_url
+from bot.issues.project_records import ChangeRecord
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 TRIAGE_PERMISSIONS = {"owner", "admin", "write"}
@@ -29,20 +29,17 @@ class GiteaProject(Project):
     newest_first: ClassVar = {"sort": "recentupdate"}
     grants: ClassVar = dict.fromkeys(("pull requests", "releases", "docs"), "the scope read:repository")
 
+    def _parse_change(self, repo: str, item: dict[str, Any]) -> ChangeRecord:
+        """A migrated pull request is posted by whoever ran the migration, whose role says nothing of its author."""
+        if author := item.get("original_author"):
+            return self.change_record(item | {"author": author})
+        return super()._parse_change(repo, item)
 
-class Gitea:
+
+class Gitea(TokenRestForge):
     def __init__(self, connection: ForgeConnection) -> None:
-        self._api = JsonApi(connection)
-        self._members = MemberCache(self._list_members, connection.clock)
-        self._login: str | None = None
-        self.project = GiteaProject(
-            lambda repo, path, query: self._api.request("GET", f"/repos/{repo}{path}", query, for_history=True)
-        )
-
-    @checking_reply()
-    def login(self) -> str:
-        self._login = self._login or str(self._api.request("GET", "/user")["login"])
-        return self._login
+        super().__init__(connection, JsonApi(connection))
+        self.project = GiteaProject(self._read_history, self.is_member)
 
     @checking_reply()
     def access(self, repo: str) -> Access:
@@ -79,14 +76,15 @@ class Gitea:
 
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
-        query = {"state": "all", "type": "issues", "since": utc_timestamp(since)}
-        items, next_cursor = self._history(f"/repos/{repo}/issues", query, cursor)
+        query = {"state": "all", "type": "issues", "since": utc_timestamp(since), "limit": PAGE_SIZE}
+        items, next_cursor = self._history(repo, "/issues", query, cursor)
         return parse_page(items, issue_record, itemgetter("number"), next_cursor)
 
     @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
-        items, next_cursor = self._history(f"/repos/{repo}/issues/comments", {"since": utc_timestamp(since)}, cursor)
-        return parse_page(items, _listed_comment, _number_of_comment, next_cursor)
+        query = {"since": utc_timestamp(since), "limit": PAGE_SIZE}
+        items, next_cursor = self._history(repo, "/issues/comments", query, cursor)
+        return parse_page(items, _listed_comment, number_in_issue_url, next_cursor)
 
     @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
@@ -98,51 +96,21 @@ class Gitea:
         items = self._api.request("GET", f"/repos/{repo}/issues/{number}/comments")
         return valid_items(items, lambda item: comment_record(item, number))
 
-    def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
-        return {}
-
     @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
-        reactions = self._api.request("GET", f"{_comment_path(repo, comment_id)}/reactions")
+        reactions = self._call("GET", repo, f"{comment_path(comment_id)}/reactions")
         return Votes.of(Counter(reaction["content"] for reaction in reactions or ()))
-
-    def is_member(self, repo: str, login: str) -> bool:
-        return self._members.includes(repo, login)
 
     @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
         try:
-            found = self._api.request("GET", f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission")
-        except NotFoundError:
-            return False
+            return self._permission(repo, login).get("permission") in TRIAGE_PERMISSIONS
         except RefusedError:
             # Only an administrator may ask about others. Those who can be assigned issues are the nearest thing.
             return login.casefold() in map(str.casefold, self._list_members(repo))
-        return found.get("permission") in TRIAGE_PERMISSIONS
-
-    @checking_reply()
-    def post_comment(self, repo: str, number: int, body: str) -> str:
-        return str(self._api.request("POST", f"/repos/{repo}/issues/{number}/comments", body={"body": body})["id"])
-
-    def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
-        self._api.request("PATCH", _comment_path(repo, comment_id), body={"body": body})
-
-    def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
-        with suppress(NotFoundError):
-            self._api.request("DELETE", _comment_path(repo, comment_id))
 
     def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
-        self._api.request("PATCH", f"/repos/{repo}/issues/{number}", body={"state": "closed"})
-
-    def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
-        self._api.request("PATCH", f"/repos/{repo}/issues/{number}", body={"assignees": list(logins)})
-
-    def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
-        reaction = {"content": "+1" if succeeded else "confused"}
-        self._api.request("POST", f"{_comment_path(repo, comment_id)}/reactions", body=reaction)
-
-    def add_label(self, repo: str, number: int, name: str) -> None:
-        self._api.request("POST", f"/repos/{repo}/issues/{number}/labels", body={"labels": [name]})
+        self._change_issue(repo, number, state="closed")
 
     @checking_reply()
     def remove_label(self, repo: str, number: int, name: str) -> None:
@@ -155,11 +123,6 @@ class Gitea:
     def _list_members(self, repo: str) -> list[str]:
         return [user["login"] for user in self._api.request("GET", f"/repos/{repo}/assignees")]
 
-    def _history(self, path: str, query: dict[str, Any], cursor: str | None) -> tuple[list[Any], str | None]:
-        page = int(cursor or 1)
-        items = self._api.request("GET", path, query | {"limit": PAGE_SIZE, "page": page}, for_history=True)
-        return items, str(page + 1) if items else None
-
     def _all(self, path: str) -> list[Any]:
         items: list[Any] = []
         for page in count(1):
@@ -170,13 +133,5 @@ class Gitea:
         return items
 
 
-def _comment_path(repo: str, comment_id: str) -> str:
-    return f"/repos/{repo}/issues/comments/{quote(comment_id, safe='')}"
-
-
 def _listed_comment(item: dict[str, Any]) -> CommentRecord | None:
-    return None if item.get("pull_request_url") else comment_record(item, _number_of_comment(item))
-
-
-def _number_of_comment(item: dict[str, Any]) -> Any:
-    return item["issue_url"].rpartition("/")[2]
+    return None if item.get("pull_request_url") else comment_record(item, number_in_issue_url(item))

@@ -6,7 +6,7 @@ from datetime import datetime
 from operator import itemgetter
 from typing import Any, ClassVar
 
-from bot.forges.changes_and_docs import Get, Project
+from bot.forges.changes_and_docs import Get, IsMember, Project
 from bot.forges.connection import checking_reply
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.pages import Page, parse_page
@@ -28,8 +28,8 @@ class GitHubProject(Project):
         "discussions": "'Discussions: read'",
     }
 
-    def __init__(self, get: Get, query: Query) -> None:
-        super().__init__(get)
+    def __init__(self, get: Get, is_member: IsMember, query: Query) -> None:
+        super().__init__(get, is_member)
         self._query = query
 
     @checking_reply()

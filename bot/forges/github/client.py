@@ -1,13 +1,11 @@
 """GitHub's REST API, and GraphQL for what REST leaves out."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from functools import partial
 from math import inf
 from operator import itemgetter
 from typing import Any
-from urllib.parse import quote
 
 from bot.forges import listed_repos
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
@@ -17,8 +15,8 @@ from bot.forges.github.app import AppAccount
 from bot.forges.github.changes_and_discussions import GitHubProject
 from bot.forges.github.transport import Reply, Transport
 from bot.forges.interface import Access, Role, Votes
-from bot.forges.members import MemberCache
 from bot.forges.pages import Page, parse_page, valid_items
+from bot.forges.rest_forge import RestForge, comment_path, number_in_issue_url
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 TRIAGE_ROLES = {"admin", "maintain", "write", "triage"}
@@ -26,18 +24,12 @@ TRIAGE_ROLES = {"admin", "maintain", "write", "triage"}
 MOST_MEMBERS = 1000
 
 
-class GitHub:
+class GitHub(RestForge):
     def __init__(self, connection: ForgeConnection) -> None:
+        super().__init__(connection)
         self._transport = Transport(connection)
         self._account: Account = (AppAccount if connection.app_id else TokenAccount)(connection, self._transport)
-        self._members = MemberCache(self._list_members, connection.clock)
-        self._login: str | None = None
-        self.project = GitHubProject(self._read_history, self._query)
-
-    @checking_reply()
-    def login(self) -> str:
-        self._login = self._login or self._account.login()
-        return self._login
+        self.project = GitHubProject(self._read_history, self.is_member, self._query)
 
     @checking_reply()
     def access(self, repo: str) -> Access:
@@ -78,12 +70,12 @@ class GitHub:
         query = {"sort": "updated", "direction": "asc", "per_page": PAGE_SIZE, "page": page} | _since(since)
         headers, items = self._request(repo, "GET", f"/repos/{repo}/issues/comments", query, for_history=True)
         next_cursor = _comment_cursor(items, since, page) if items and self._transport.next_path(headers) else None
-        return parse_page(items, partial(_listed_comment, repo), _number_of_comment, next_cursor)
+        return parse_page(items, partial(_listed_comment, repo), number_in_issue_url, next_cursor)
 
     @checking_reply()
     def issue(self, repo: str, number: int) -> IssueRecord:
         try:
-            found = self._get(repo, f"/repos/{repo}/issues/{number}")
+            found = self._call("GET", repo, f"/issues/{number}")
         except NotFoundError:
             # Discussions share the issues' numbers, and answered ones are stored among them.
             if discussion := self.project.answered_discussion(repo, number):
@@ -122,55 +114,23 @@ class GitHub:
             if target and target["repository"]["nameWithOwner"].lower() == repo.lower()
         }
 
-    def is_member(self, repo: str, login: str) -> bool:
-        return self._members.includes(repo, login)
-
     @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
-        try:
-            found = self._get(repo, f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission")
-        except NotFoundError:
-            return False
+        found = self._permission(repo, login)
         # The triage role has the permission "read".
         return bool(TRIAGE_ROLES & {found.get("permission"), found.get("role_name")})
-
-    @checking_reply()
-    def post_comment(self, repo: str, number: int, body: str) -> str:
-        _, posted = self._request(repo, "POST", f"/repos/{repo}/issues/{number}/comments", body={"body": body})
-        return str(posted["id"])
-
-    def edit_comment(self, repo: str, number: int, comment_id: str, body: str) -> None:
-        self._request(repo, "PATCH", _comment_path(repo, comment_id), body={"body": body})
-
-    def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
-        with suppress(NotFoundError):
-            self._request(repo, "DELETE", _comment_path(repo, comment_id))
 
     @checking_reply()
     def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
         closing = {"state": "closed", "state_reason": "completed"}
         if duplicate_of is not None:
-            original = self._get(repo, f"/repos/{repo}/issues/{duplicate_of}")
+            original = self._call("GET", repo, f"/issues/{duplicate_of}")
             closing |= {"state_reason": "duplicate", "duplicate_issue_id": original["id"]}
-        self._request(repo, "PATCH", f"/repos/{repo}/issues/{number}", body=closing)
-
-    def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
-        self._request(repo, "PATCH", f"/repos/{repo}/issues/{number}", body={"assignees": list(logins)})
-
-    def react(self, repo: str, number: int, comment_id: str, succeeded: bool) -> None:
-        reaction = {"content": "+1" if succeeded else "confused"}
-        self._request(repo, "POST", f"{_comment_path(repo, comment_id)}/reactions", body=reaction)
-
-    def add_label(self, repo: str, number: int, name: str) -> None:
-        self._request(repo, "POST", f"/repos/{repo}/issues/{number}/labels", body={"labels": [name]})
-
-    def remove_label(self, repo: str, number: int, name: str) -> None:
-        with suppress(NotFoundError):
-            self._request(repo, "DELETE", f"/repos/{repo}/issues/{number}/labels/{quote(name, safe='')}")
+        self._change_issue(repo, number, **closing)
 
     @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
-        return Votes.of(self._get(repo, _comment_path(repo, comment_id)).get("reactions") or {})
+        return Votes.of(self._call("GET", repo, comment_path(comment_id)).get("reactions") or {})
 
     @checking_reply()
     def _request(
@@ -186,11 +146,13 @@ class GitHub:
         send = partial(self._transport.request, verb=verb, path=path, query=query, body=body, for_history=for_history)
         return self._account.signed(repo, send, is_read=verb == "GET" or for_history)
 
-    def _get(self, repo: str, path: str) -> Any:
-        return self._request(repo, "GET", path)[1]
+    def _call(
+        self, verb: str, repo: str, path: str, query: Any = None, body: Any = None, *, for_history: bool = False
+    ) -> Any:
+        return self._request(repo, verb, f"/repos/{repo}{path}", query, body, for_history=for_history)[1]
 
-    def _read_history(self, repo: str, path: str, query: dict[str, Any]) -> Any:
-        return self._request(repo, "GET", f"/repos/{repo}{path}", query, for_history=True)[1]
+    def _ask_login(self) -> str:
+        return self._account.login()
 
     def _query(self, repo: str, fields: str) -> dict[str, Any]:
         owner, name = repo.split("/", 1)
@@ -211,10 +173,6 @@ def _since(moment: datetime | None) -> dict[str, Any]:
     return {"since": utc_timestamp(moment)} if moment else {}
 
 
-def _comment_path(repo: str, comment_id: str) -> str:
-    return f"/repos/{repo}/issues/comments/{quote(comment_id, safe='')}"
-
-
 def _comment_cursor(items: list[Any], since: datetime | None, page: int) -> str:
     """The date and the page number at which the list of comments goes on."""
     dated = valid_items(items, lambda item: datetime.fromisoformat(item["updated_at"]))
@@ -230,13 +188,9 @@ def _issue(item: dict[str, Any]) -> IssueRecord | None:
 
 def _listed_comment(repo: str, item: dict[str, Any]) -> CommentRecord | None:
     is_on_pull_request = "/pull/" in item.get("html_url", "").rpartition(repo)[2]
-    return None if is_on_pull_request else CommentRecord.model_validate(item | {"issue": _number_of_comment(item)})
+    return None if is_on_pull_request else CommentRecord.model_validate(item | {"issue": number_in_issue_url(item)})
 
 
 def _unless_spam(number: int, item: dict[str, Any]) -> CommentRecord | None:
     record = CommentRecord.model_validate(item | {"issue": number})
     return None if record.is_spam else record
-
-
-def _number_of_comment(item: dict[str, Any]) -> Any:
-    return item["issue_url"].rpartition("/")[2]

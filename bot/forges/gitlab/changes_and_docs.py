@@ -1,14 +1,13 @@
 """GitLab's merge requests, releases and files."""
 
 from datetime import datetime
-from operator import itemgetter
 from typing import Any, ClassVar
 from urllib.parse import quote
 
 from bot.forges.changes_and_docs import MOST_COMMITS, MOST_FILES, MOST_RELEASES, Entry, Project, file_text, tag_record
 from bot.forges.connection import checking_reply, utc_timestamp
 from bot.forges.gitlab.payloads import change_record
-from bot.forges.pages import Page, parse_page, valid_items
+from bot.forges.pages import Page, valid_items
 from bot.issues.project_records import ChangeRecord, CommitRecord, PageRecord, ReleaseRecord
 
 MOST_ENTRIES = 1000
@@ -16,17 +15,18 @@ MOST_ENTRIES = 1000
 
 class GitLabProject(Project):
     grants: ClassVar = dict.fromkeys(("pull requests", "releases", "docs"), "the Reporter role, or a higher one")
+    change_record = staticmethod(change_record)
 
     @checking_reply()
     def change_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[ChangeRecord]:
         number = int(cursor or 1)
         query = {"state": "all", "updated_after": utc_timestamp(since), "order_by": "created_at", "sort": "asc"}
         items = self._get(repo, "/merge_requests", query | self._paging(number))
-        return parse_page(items, change_record, itemgetter("iid"), str(number + 1) if items else None)
+        return self._parse_changes(repo, items, str(number + 1) if items else None)
 
     @checking_reply()
     def change(self, repo: str, number: int) -> ChangeRecord:
-        return change_record(self._get(repo, f"/merge_requests/{number}", {}))
+        return self._parse_change(repo, self._get(repo, f"/merge_requests/{number}", {}))
 
     @checking_reply()
     def changed_files(self, repo: str, number: int) -> list[str]:

@@ -33,7 +33,8 @@ class GitLab:
         self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
         self.project = GitLabProject(
-            lambda repo, path, query: self._api.request("GET", _project(repo) + path, query, for_history=True)
+            lambda repo, path, query: self._api.request("GET", _project(repo) + path, query, for_history=True),
+            self.is_member,
         )
 
     @checking_reply()

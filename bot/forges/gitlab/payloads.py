@@ -49,21 +49,21 @@ def event_of(payload: Payload) -> Event | None:
     return event
 
 
-def change_record(fields: dict[str, Any]) -> ChangeRecord:
+def change_record(item: dict[str, Any]) -> ChangeRecord:
     """A webhook says that a merge request was merged or closed, and not always when."""
-    state, changed_at = fields.get("state"), fields.get("updated_at")
-    merged_at = (fields.get("merged_at") or changed_at) if state == "merged" else None
+    state, changed_at = item.get("state"), item.get("updated_at")
+    merged_at = (item.get("merged_at") or changed_at) if state == "merged" else None
     renamed = {
-        "number": fields.get("iid"),
-        "body": fields.get("description"),
-        "html_url": fields.get("web_url"),
+        "number": item.get("iid"),
+        "body": item.get("description"),
+        "html_url": item.get("web_url"),
         "merged_at": merged_at,
-        "closed_at": (fields.get("closed_at") or changed_at) if state == "closed" else merged_at,
+        "closed_at": (item.get("closed_at") or changed_at) if state == "closed" else merged_at,
         # A fast-forward merge makes no commit of its own.
         "merge_commit": merged_at
-        and (fields.get("merge_commit_sha") or fields.get("squash_commit_sha") or fields.get("sha")),
+        and (item.get("merge_commit_sha") or item.get("squash_commit_sha") or item.get("sha")),
     }
-    return ChangeRecord.model_validate(fields | renamed)
+    return ChangeRecord.model_validate(item | renamed)
 
 
 def issue_record(fields: dict[str, Any]) -> IssueRecord:
