@@ -6,6 +6,7 @@ from functools import cached_property
 
 from classifier.fixes.changes import Changes
 from classifier.fixes.docs import Docs
+from classifier.fixes.manual import Manual
 from classifier.fixes.model import Problem
 from classifier.fixes.releases import Releases
 from classifier.fixes.sources import Case
@@ -34,6 +35,7 @@ class Tracker:
     docs: Docs | None = None
     # The fingerprints that maintainers have merged or split. Two with different values are different crashes.
     placed: Mapping[str, int] = field(default_factory=dict)
+    manual: Manual | None = None
 
     @cached_property
     def project(self) -> Project:

@@ -11,7 +11,7 @@ from bot.cli.workspace import Workspace
 from tests.support.bot import Bot
 from tests.support.caches import compile_url_builders_on_first_use, share_compiled_templates
 from tests.support.clock import FakeClock
-from tests.support.forges import FAKES, running_fake
+from tests.support.forges import ALL_FAKES, FAKES, running_fake
 from tests.support.servers import empty_postgres_database
 from tests.support.stepped_queue import ENGINE
 from tests.support.suites import is_slow
@@ -89,7 +89,7 @@ def clock():
 @pytest.fixture(params=list(FAKES))
 def forge(request, clock, monkeypatch):
     """A running fake of each forge, which holds the sample tracker."""
-    with running_fake(FAKES[request.param], clock, monkeypatch) as fake:
+    with running_fake(ALL_FAKES[request.param], clock, monkeypatch) as fake:
         yield fake
 
 

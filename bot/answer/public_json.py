@@ -3,12 +3,16 @@
 from typing import Any
 
 from classifier.answer import Answer, Listed, Match
+from classifier.answer.nearest import Found
 from classifier.fixes.model import Fix
+from classifier.issues import Issue
 from classifier.traces import Reading, Trace
 
 Json = dict[str, Any]
 
 DIGITS = 4
+# A whole thread may be more than an agent can read.
+LONGEST_TEXT, MOST_COMMENTS = 4000, 20
 
 
 def reading_json(reading: Reading) -> Json:
@@ -36,7 +40,31 @@ def answer_json(answer: Answer, comment: str | None, silence: str | None) -> Jso
 
 def listed_json(listed: Listed) -> Json:
     place = {"kind": listed.kind, "repo": listed.repo, "number": listed.number, "url": listed.url}
-    return place | {"title": listed.title, "confidence": rounded(listed.confidence)}
+    return place | {"title": listed.title, "section": listed.section, "confidence": rounded(listed.confidence)}
+
+
+def found_json(found: Found) -> Json:
+    resolution = found.resolution
+    change, advice = resolution.change, resolution.advice
+    return listed_json(found.listed) | {
+        "weak": found.is_weak,
+        "state": found.state,
+        "labels": list(found.labels),
+        "excerpt": found.excerpt or None,
+        "standing": resolution.standing and resolution.standing.kind,
+        "release": found.release,
+        "change": change and {"number": change.number, "url": change.url, "title": change.title},
+        "fix": advice
+        and {"number": advice.number, "url": advice.url, "text": advice.text, "confirmed_by": advice.confirmed_by},
+    }
+
+
+def thread_json(thread: Issue) -> Json:
+    comments = [
+        {"author": it.author, "by_maintainer": it.by_maintainer, "body": it.body[:LONGEST_TEXT]}
+        for it in thread.comments[:MOST_COMMENTS]
+    ]
+    return {"body": thread.body[:LONGEST_TEXT], "comments": comments, "comment_count": len(thread.comments)}
 
 
 def rounded(confidence: float) -> float:

@@ -40,6 +40,7 @@ DOC_NAMES = (
     "news*",
 )
 DEFAULT_DOCS = tuple(folder + name for folder in ("", "doc*/", "doc*/*/") for name in DOC_NAMES)
+SEARCHED_DOCS = ("readme*", *(f"doc*/{'*/' * depth}*.{end}" for depth in range(3) for end in ("md", "mdx", "rst")))
 
 
 class LabelsConfig(Section):
@@ -83,6 +84,10 @@ class RepoConfig(Section):
     skip: SkipConfig = SkipConfig()
     frames: FramesConfig = FramesConfig()
     docs: Annotated[Patterns, on_or_off(DEFAULT_DOCS)] = DEFAULT_DOCS
+    # These are searched too, but never quoted in a comment.
+    searched_docs: Annotated[Patterns, on_or_off(SEARCHED_DOCS)] = SEARCHED_DOCS
+    public_search: bool = False
+    new_issue_url: Url | None = None
     mirror_of: RepoName | None = None
     upstream: RepoPatterns = ()
     private_upstream: RepoPatterns = ()
@@ -103,6 +108,11 @@ class RepoConfig(Section):
     @property
     def frame_rules(self) -> FrameRules:
         return FrameRules(self.frames.library, self.frames.standard, self.frames.tool)
+
+    @property
+    def all_docs(self) -> tuple[str, ...]:
+        """The files to read from the forge, those that may be quoted first."""
+        return (*self.docs, *self.searched_docs) if self.docs else ()
 
     @property
     def all_upstream(self) -> tuple[str, ...]:

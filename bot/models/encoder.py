@@ -5,8 +5,9 @@ import os
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,7 @@ class OnnxEncoder:
 def model_name(config: RepoConfig) -> str | None:
     """A folder or a name on Hugging Face, or None where embeddings are switched off."""
     name = config.semantic_model or os.environ.get("DEJABUG_SEMANTIC_MODEL") or DEFAULT_MODEL
-    return None if name == "off" else name
+    return None if name.lower() == "off" else name
 
 
 def encoder_for(config: RepoConfig, threads: int = 1) -> OnnxEncoder | None:
@@ -97,7 +98,8 @@ def _try_to_load(name: str, _hour: int) -> OnnxEncoder | str:
         tokenizer = tokenizers.Tokenizer.from_file(folder / TOKENIZER_FILE)
         network = onnxruntime.InferenceSession(str(network_file), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # All three libraries raise plain exceptions.
-        trouble = f"The embedding model {name} could not be loaded ({str(error).strip().splitlines()[0][:200]})."
+        cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+        trouble = f"The embedding model {name} could not be loaded ({cause})."
         log.warning("%s Matching goes by words alone. %s", trouble, HOW_TO_SUPPLY)
         return trouble
     tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MOST_TOKENS)
@@ -106,13 +108,19 @@ def _try_to_load(name: str, _hour: int) -> OnnxEncoder | str:
 
 
 def _download(name: str) -> Path:
-    import huggingface_hub
+    """What was fetched before is used without asking the network."""
+    import huggingface_hub as hub
 
-    if name != DEFAULT_MODEL:
-        return Path(huggingface_hub.snapshot_download(name, allow_patterns=[TOKENIZER_FILE, *NETWORK_FILES]))
-    # With a pinned revision, files that were fetched before are used without asking the network.
-    files = [
-        huggingface_hub.hf_hub_download(name, it, revision=DEFAULT_REVISION)
-        for it in (TOKENIZER_FILE, NETWORK_FILES[0])
-    ]
-    return Path(files[0]).parent
+    if name.startswith(("/", ".", "~")):
+        raise FileNotFoundError("there is no such folder")
+    revision, networks = (DEFAULT_REVISION, NETWORK_FILES[:1]) if name == DEFAULT_MODEL else (None, NETWORK_FILES)
+    fetch = partial(hub.hf_hub_download, name, revision=revision)
+    if not any(isinstance(hub.try_to_load_from_cache(name, it, revision=revision), str) for it in networks):
+        # This asks once. Where the hub is blocked, a download would keep trying for minutes.
+        hub.get_hf_file_metadata(hub.hf_hub_url(name, TOKENIZER_FILE, revision=revision))
+        fetch(TOKENIZER_FILE)
+        for file in networks:
+            with suppress(hub.errors.RemoteEntryNotFoundError):
+                fetch(file)
+                break
+    return Path(fetch(TOKENIZER_FILE, local_files_only=True)).parent

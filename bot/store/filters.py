@@ -1,6 +1,6 @@
 """Which issues and pull requests pass a search's filters."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,9 +17,9 @@ class Filters:
 
     state: Literal["open", "closed"] | None = None
     # It has each of these, in any case.
-    labels: Collection[str] = ()
+    labels: Sequence[str] = ()
     # It is of one of these. Empty is any.
-    kinds: Collection[Kind] = ()
+    kinds: Sequence[Kind] = ()
 
     def passing(self, db: Connection, repo: Repo, kind: Kind) -> set[int] | None:
         """The numbers that pass, or None if all of that kind do."""

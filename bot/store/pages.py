@@ -8,8 +8,10 @@ from sqlalchemy import Connection, delete, insert, select
 from bot.issues.project_records import PageRecord
 from bot.store import citations, repos, suggestions
 from bot.store.repos import Repo
-from bot.store.tables import pages
-from classifier.issues import Page
+from bot.store.tables import comments, pages
+from classifier.issues import MAINTAINER_ROLES, Page
+
+MOST_REPLIES_READ = 1000
 
 
 def save(db: Connection, repo: Repo, records: Sequence[PageRecord]) -> set[str]:
@@ -49,6 +51,20 @@ def follow_edit(db: Connection, repo: Repo, path: str, old: str, new: str) -> No
 def everything(db: Connection, repo: Repo) -> list[Page]:
     rows = db.execute(select(*pages.c["path", "text", "url"]).filter_by(repo_id=repo.id).order_by(pages.c.path))
     return [Page(*row) for row in rows]
+
+
+def replace_imported(db: Connection, repo: Repo, records: Sequence[PageRecord]) -> set[str]:
+    """Stores a folder's pages in place of the last folder's. Those from the forge, which have an address, stay."""
+    stored = {row.path: row.url for row in db.execute(select(*pages.c["path", "url"]).filter_by(repo_id=repo.id))}
+    remove(db, repo, {path for path, url in stored.items() if not url} - {it.path for it in records})
+    return save(db, repo, [it for it in records if not stored.get(it.path)])
+
+
+def replies_with_links(db: Connection, repo: Repo) -> list[str]:
+    """The newest comments in which maintainers give an address."""
+    query = select(comments.c.body).filter_by(repo_id=repo.id, deleted=False).where(comments.c.body.contains("://"))
+    query = query.where(comments.c.author_association.in_(MAINTAINER_ROLES))
+    return list(db.scalars(query.order_by(comments.c.id.desc()).limit(MOST_REPLIES_READ)))
 
 
 def first_text(db: Connection, repo: Repo, paths: Sequence[str]) -> str:

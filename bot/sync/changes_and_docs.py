@@ -38,7 +38,7 @@ FILE_LISTS_A_SYNC = 20
 # A pull request's files serve only to explain a regression, which is recent.
 FILES_WANTED_FOR = timedelta(days=180)
 MOST_FOLDERS = 40
-MOST_PAGES = 100
+MOST_PAGES = 300
 TEXT_FILES = ("*.md", "*.mdx", "*.markdown", "*.rst", "*.txt")
 
 
@@ -101,7 +101,7 @@ class ProjectSync:
             self._compare_releases()
             self._read_changed_files()
         with self._part("docs"):
-            self._read_docs([*doc_patterns, *owners.PATHS])
+            self._read_docs([*owners.PATHS, *doc_patterns])
         with self._part("discussions"):
             self._read_discussions(full=full)
         return self._state.denied
@@ -233,7 +233,9 @@ def _files_under(top: Sequence[Entry], patterns: Collection[str], folder: Callab
         if entry.is_folder and opened < MOST_FOLDERS:
             entries += _entries_to_read(folder(entry.path), patterns)
             opened += 1
-    return [entry for entry in entries if not entry.is_folder][:MOST_PAGES]
+    # Past the limit, the files of the later patterns are left out.
+    files = (it for pattern in patterns for it in _entries_to_read(entries, [pattern]) if not it.is_folder)
+    return list({it.path: it for it in files}.values())[:MOST_PAGES]
 
 
 def _fits(entry: Entry, pattern: list[str]) -> bool:

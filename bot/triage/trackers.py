@@ -11,12 +11,17 @@ from bot.store.database import Database
 from bot.store.repos import Repo, by_id
 from classifier import owners
 from classifier.fixes.docs import Docs
+from classifier.fixes.manual import Manual, Sections
 from classifier.fixes.releases import Releases
 from classifier.fixes.version_names import MOST_ISSUES, learn_version_names, learning_round, stated_versions
+from classifier.issues import Page
+from classifier.matching.pointers import pages_in
 from classifier.model import Model
+from classifier.patterns import matches_any
 from classifier.tracker import Tracker
 
 Found = TypeVar("Found")
+Hashes = frozenset[tuple[str, str]]
 
 REPOS_REMEMBERED = 64
 
@@ -28,9 +33,12 @@ class Trackers:
         self._database = database
         remembered = lru_cache(REPOS_REMEMBERED)
         self._releases, self._version_names = remembered(self._read_releases), remembered(self._learn_version_names)
-        self._docs = remembered(self._read_docs)
+        self._docs, self._sections = remembered(self._read_docs), remembered(self._read_sections)
+        self._manual = remembered(self._learn_addresses)
 
-    def of(self, repo: Repo, model: Model, *, with_docs: bool) -> Tracker:
+    def of(self, repo: Repo, model: Model, quoted_docs: tuple[str, ...]) -> Tracker:
+        """With no `quoted_docs`, the docs are not searched either."""
+
         def reading(query: Callable[[Connection, Repo, Collection[int]], Found]) -> Callable[[Collection[int]], Found]:
             def fetch(numbers: Collection[int]) -> Found:
                 with self._database.reading() as db:
@@ -41,10 +49,19 @@ class Trackers:
         with self._database.reading() as db:
             known = self._releases(repo.id, repo.name, releases.checksum(db, repo))
             names = self._version_names(repo.id, known, learning_round(len(model))) if known.numbered else frozenset()
-            docs = self._docs(repo.id, known, frozenset(pages.hashes(db, repo).items())) if with_docs else None
+            docs = (
+                self._docs(repo.id, known, frozenset(pages.hashes(db, repo).items()), quoted_docs)
+                if quoted_docs
+                else None
+            )
             placed = {member: part for part, members in enumerate(crashes.placed(db, repo)) for member in members}
         fetches = reading(threads.by_number), reading(threads.outlines), reading(changes.by_number)
-        return Tracker(repo.name, model, *fetches, known, names, docs, placed)
+        return Tracker(repo.name, model, *fetches, known, names, docs, placed, self.manual(repo) if docs else None)
+
+    def manual(self, repo: Repo) -> Manual | None:
+        with self._database.reading() as db:
+            hashes = frozenset(it for it in pages.hashes(db, repo).items() if it[0] not in owners.PATHS)
+        return self._manual(repo.id, hashes, learning_round(repo.revision)) if hashes else None
 
     def _read_releases(self, repo_id: int, name: str, _checksum: int) -> Releases:
         with self._database.reading() as db:
@@ -55,7 +72,21 @@ class Trackers:
             newest = threads.newest(db, by_id(db, repo_id), MOST_ISSUES)
         return learn_version_names(list(map(stated_versions, newest)), known)
 
-    def _read_docs(self, repo_id: int, known: Releases, _hashes: frozenset[tuple[str, str]]) -> Docs:
+    def _read_docs(self, repo_id: int, known: Releases, _hashes: Hashes, patterns: tuple[str, ...]) -> Docs:
+        def is_quoted(path: str) -> bool:
+            return matches_any(path, patterns) or matches_any(path.rpartition("/")[2], patterns)
+
+        return Docs([page for page in self._pages(repo_id) if is_quoted(page.path)], known)
+
+    def _read_sections(self, repo_id: int, _hashes: Hashes) -> Sections:
+        return Sections(self._pages(repo_id))
+
+    def _learn_addresses(self, repo_id: int, hashes: Hashes, _round: int) -> Manual:
         with self._database.reading() as db:
-            stored = pages.everything(db, by_id(db, repo_id))
-        return Docs([page for page in stored if page.path not in owners.PATHS], known)
+            replies = pages.replies_with_links(db, repo := by_id(db, repo_id))
+        linked = (url for reply in replies for url, _ in pages_in(reply))
+        return Manual(self._sections(repo_id, hashes), linked, repo.project)
+
+    def _pages(self, repo_id: int) -> list[Page]:
+        with self._database.reading() as db:
+            return [page for page in pages.everything(db, by_id(db, repo_id)) if page.path not in owners.PATHS]

@@ -19,9 +19,10 @@ from bot.triage.history import repo_history
 from bot.triage.trackers import Trackers
 from bot.triage.upstream import searched_upstream
 from classifier.answer import Answer, answer
-from classifier.answer.nearest import Found, nearest
+from classifier.answer.nearest import Found, Read, nearest, read
 from classifier.issues import Issue
 from classifier.model import Model
+from classifier.text.sections import Section
 from classifier.tracker import Tracker
 
 
@@ -69,6 +70,17 @@ class Triager:
                 found = nearest(text, trackers, settings, lambda name, kind: only.passing(db, by_name[name], kind))
             return [_with_labels(db, by_name[it.listed.repo], it) for it in found]
 
+    def problem(self, repo: Repo, number: int) -> Read | None:
+        """Read an issue or a pull request with its fix. None where there is none of that number."""
+        with self._database.reading() as db, self.trackers(repo) as (tracker,):
+            problem = read(number, tracker, self._config.repo(repo.name).classifier_settings())
+            return problem and problem._replace(found=_with_labels(db, repo, problem.found))
+
+    def section(self, repo: Repo, key: str) -> Section | None:
+        """Read the section of the docs that a shortlist names, as it is now. None where it is gone."""
+        manual = self._trackers.manual(repo) if self._config.repo(repo.name).docs else None
+        return manual.section(key) if manual else None
+
     @contextmanager
     def trackers(self, repo: Repo, upstream: Collection[Repo] = ()) -> Iterator[list[Tracker]]:
         """Give this thread alone the repository's tracker, followed by those of the `upstream` that have a model."""
@@ -78,9 +90,9 @@ class Triager:
         with self.models.locked(searched) as models:
             if models[0] is None:
                 raise NoModelError(repo.name)
-            has_docs = bool(self._config.repo(repo.name).docs)
+            docs = self._config.repo(repo.name).docs
             yield [
-                self._trackers.of(each, model, with_docs=has_docs and each is searched[0])
+                self._trackers.of(each, model, docs if each is searched[0] else ())
                 for each, model in zip(searched, models, strict=True)
                 if model is not None
             ]

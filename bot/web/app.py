@@ -11,6 +11,8 @@ from bot.web.access.gate import Gate
 from bot.web.chat import chat_routes
 from bot.web.guard import guard
 from bot.web.monitoring import monitoring_routes
+from bot.web.search import api
+from bot.web.search.public import public_routes
 from bot.web.webhooks import webhook_routes
 from bot.worker.context import Context
 
@@ -33,5 +35,7 @@ def create_app(context: Context, listeners: Mapping[str, Listener] | None = None
     app.register_blueprint(webhook_routes(context))
     app.register_blueprint(chat_routes(context, listeners or {}))
     app.register_blueprint(monitoring_routes(context))
+    app.register_blueprint(public_routes(context))
+    app.register_blueprint(api.routes)
     dashboard.install(app, context, gate)
     return app

@@ -9,6 +9,7 @@ from bot.web.access.viewer import RefusedError, Viewer
 
 OPEN_ENDPOINTS = {"chat.receive", "monitoring.health", "monitoring.readiness", "static"}
 OPEN_ENDPOINTS |= {"sign_in.form", "sign_in.to_forge", "sign_in.from_forge"}
+OPEN_ENDPOINTS |= {"public_search.page", "public_search.static"}
 SCRIPT_PATHS = ("/api/", "/metrics", "/webhooks/", "/chat/")
 COOKIE = "dejabug_sign_in"
 LARGEST_FORM = 2 * 1024 * 1024

@@ -84,7 +84,7 @@ def refresh(context: Context, repo_name: str) -> None:
 
 def sync_project(context: Context, repo: Repo, *, full: bool = False) -> None:
     project = context.forge(repo).project
-    ProjectSync(context.database, project, repo, context.clock).run(context.config.repo(repo.name).docs, full=full)
+    ProjectSync(context.database, project, repo, context.clock).run(context.config.repo(repo.name).all_docs, full=full)
 
 
 def _answer_imported_issues(context: Context, repo: Repo) -> None:

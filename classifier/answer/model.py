@@ -101,6 +101,8 @@ class Listed:
     # How many reporters were sent to it, and the issue of the likest one.
     times_pointed: int = 0
     sent_from: int | None = None
+    # For a page of the stored docs, the key of its section. Such a page may have no address.
+    section: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

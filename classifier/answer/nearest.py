@@ -3,8 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from heapq import merge
 from itertools import islice
-from typing import Literal
+from math import inf
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,8 @@ from classifier.answer import leads
 from classifier.answer.claims import ANSWERS_FROM
 from classifier.answer.leads import Lead
 from classifier.answer.model import Listed
-from classifier.answer.shortlist import listed, pages_of
+from classifier.answer.shortlist import pages, scored
+from classifier.fixes.manual import opening_of
 from classifier.fixes.resolution import Resolution, resolve
 from classifier.issues import Issue
 from classifier.matching.arrays import Table
@@ -40,6 +43,15 @@ class Found:
     state: State | None = None
     labels: tuple[str, ...] = ()
     resolution: Resolution = field(default_factory=Resolution)
+    # The first words of a section of the docs.
+    excerpt: str = ""
+
+    @property
+    def release(self) -> str | None:
+        """The version that holds the fix."""
+        standing = self.resolution.standing
+        named = standing.fixed_in if standing and standing.kind == "fixed" else ()
+        return next((f"{it.package or ''} {it.reference}".strip() for it in named if it.kind == "version"), None)
 
     @property
     def is_weak(self) -> bool:
@@ -47,23 +59,47 @@ class Found:
         return self.listed.confidence < ANSWERS_FROM
 
 
+class Read(NamedTuple):
+    found: Found
+    thread: Issue
+    # All reports of its problem, the original first.
+    reports: list[int]
+
+
 def nearest(text: str, trackers: Sequence[Tracker], settings: Settings, allowed: Allowed) -> list[Found]:
-    """Best first. The first tracker is the asker's own."""
+    """Best first, and the weak ones last. The first tracker is the asker's own."""
     home = trackers[0]
     report = Report(Issue(0, "", text), home.project, settings.frames)
     searched = [(tracker, leads.search(report, tracker, settings.encoder)) for tracker in trackers]
-    pages = pages_of(home, searched[0][1]) if allowed(home.repo, "page") is None else []
-    found = [*pages, *(lead for each in searched for kind in NUMBERED for lead in _passing(*each, kind, allowed))]
-    found.sort(key=lambda lead: -lead.ranked.confidence)
-    return list(islice((_found(it, lead, settings) for lead in found for it in listed(lead)), MOST_FOUND))
+    rankings = [_passing(*each, kind, allowed) for kind in NUMBERED for each in searched]
+    by_place = {(lead.ranked.kind, *lead.key): lead for ranking in rankings for lead in ranking}
+    lists = [list(map(scored, ranking)) for ranking in rankings]
+    if allowed(home.repo, "page") is None:
+        scores = sorted((it.score for each in lists for it in each), reverse=True)
+        lists.append(pages(home, searched[0][1], max(scores[MOST_FOUND - 1 :], default=-inf), MOST_FOUND))
+    # Each kind keeps the scorer's order, and the kinds take turns by how often people point to their next.
+    found: list[Found] = []
+    for _, it in islice(merge(*lists, key=lambda it: -it.score), MOST_FOUND):
+        if it.number is None:
+            section = home.manual and it.section and home.manual.section(it.section)
+            found.append(Found(it, excerpt=opening_of(section) if section else ""))
+        else:
+            lead = by_place[it.kind, it.repo, it.number]
+            found.append(_with_fix(it, lead.outline, lead.reports, lead.tracker, settings))
+    return sorted(found, key=lambda it: it.is_weak)
 
 
-def resolution_of(tracker: Tracker, kind: Kind, reports: Sequence[int], settings: Settings) -> Resolution:
-    """What became of a problem or a pull request, for someone whose version is unknown."""
-    case = tracker.case(Report(Issue(0), tracker.project, settings.frames))
-    if kind == "change":
-        return resolve(replace(case, change=reports[0]))
-    return resolve(replace(case, problem=tracker.problem(reports)))
+def read(number: int, tracker: Tracker, settings: Settings) -> Read | None:
+    """An issue or a pull request, as a search would give it."""
+    if thread := tracker.fetch([number]).get(number):
+        reports = tracker.model.issues.problems.reports(number)
+        reports, kind = list(filter(tracker.outline(reports).__contains__, reports)), NUMBERED[0]
+    elif change := tracker.fetch_changes([number]).get(number):
+        thread, reports, kind = change.as_issue(), [number], NUMBERED[1]
+    else:
+        return None
+    listed = Listed(kind, tracker.repo, number, 1, thread.title, thread.url)
+    return Read(_with_fix(listed, thread, reports, tracker, settings), thread, reports)
 
 
 def _passing(tracker: Tracker, matching: Matching, kind: Kind, allowed: Allowed) -> list[Lead]:
@@ -105,10 +141,11 @@ def _only(index: Index, numbers: Collection[int]) -> Index:
     return view
 
 
-def _found(it: Listed, lead: Lead, settings: Settings) -> Found:
-    if it.kind == "page":
-        return Found(it)
-    item = lead.outline
-    is_merged = it.kind == "change" and item.state_reason != "not_planned"
-    state: State = "open" if not item.is_closed else "merged" if is_merged else "closed"
-    return Found(it, state, resolution=resolution_of(lead.tracker, it.kind, lead.reports, settings))
+def _with_fix(listed: Listed, item: Issue, reports: Sequence[int], tracker: Tracker, settings: Settings) -> Found:
+    """What became of it is told as to someone whose version is unknown."""
+    case = tracker.case(Report(Issue(0), tracker.project, settings.frames))
+    if listed.kind == "issue":
+        resolution = resolve(replace(case, problem=tracker.problem(reports)))
+        return Found(listed, "closed" if item.is_closed else "open", resolution=resolution)
+    state: State = "open" if not item.is_closed else "closed" if item.state_reason == "not_planned" else "merged"
+    return Found(listed, state, resolution=resolve(replace(case, change=item.number)))

@@ -1,55 +1,90 @@
 """What a maintainer is likeliest to point the reporter to: issues, pull requests and docs pages, however weak."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from math import inf
+from typing import NamedTuple
+
+from scipy.special import expit
 
 from classifier.answer.leads import Lead
 from classifier.answer.model import Listed
-from classifier.issues import Issue
 from classifier.matching.matches import Matching
-from classifier.matching.pointers import Kind, pointers_in
+from classifier.matching.pointers import pointers_in
 from classifier.tracker import Tracker
 
 SHORTLIST = 5
 MOST_SENDERS_READ = 3
+# A section that only reads like the issue has nobody's word for it, and one is all that a shortlist has room for.
+MOST_SECTIONS = 1
+# In log-odds. People link about a tenth of the sections that are worth it.
+SELDOM_LINKED = -2.3
+
+
+class Scored(NamedTuple):
+    # How likely a maintainer is to point to it, as log-odds.
+    score: float
+    listed: Listed
 
 
 def shortlist(leads: Sequence[Lead], home: Tracker, matching: Matching) -> tuple[Listed, ...]:
     """It leaves out what the reporter linked."""
-    pages = pages_of(home, matching)
-    ordered = sorted([*(lead for lead in leads if not lead.is_cited), *pages], key=lambda lead: -lead.ranked.score)
-    return tuple(islice((it for lead in ordered for it in listed(lead)), SHORTLIST))
+    best = sorted((lead for lead in leads if not lead.is_cited), key=lambda lead: -lead.ranked.score)[:SHORTLIST]
+    least = best[-1].ranked.score if len(best) == SHORTLIST else -inf
+    found = [*map(scored, best), *pages(home, matching, least, MOST_SECTIONS)]
+    return tuple(it.listed for it in sorted(found, key=lambda it: -it.score)[:SHORTLIST])
 
 
-def pages_of(home: Tracker, matching: Matching) -> list[Lead]:
-    return [Lead(home, matching, ranked, Issue(0)) for ranked in matching.ranked.get("page", [])]
+def scored(lead: Lead) -> Scored:
+    ranked, item, senders = lead.ranked, lead.outline, lead.senders
+    listed = Listed(ranked.kind, lead.tracker.repo, ranked.key, ranked.confidence, item.title, item.url)
+    sent_from = next(iter(senders), None)
+    return Scored(
+        ranked.score, replace(listed, same_crash=ranked.same_crash, times_pointed=len(senders), sent_from=sent_from)
+    )
 
 
-def listed(lead: Lead) -> Iterator[Listed]:
-    ranked, senders, repo = lead.ranked, lead.senders, lead.tracker.repo
-    kind: Kind = ranked.kind
-    if kind != "page":
-        title, url = lead.outline.title, lead.outline.url
-        yield Listed(
-            kind,
-            repo,
-            ranked.key,
-            ranked.confidence,
-            title,
-            url,
-            ranked.same_crash,
-            len(senders),
-            next(iter(senders), None),
+def pages(home: Tracker, matching: Matching, least: float, most_sections: int) -> list[Scored]:
+    """The pages that the reporters of like issues were sent to, and the sections of the docs that read like the
+    report. A page that is both comes once. Best first, and only those that score over `least`."""
+    manual, text, by_file = home.manual, matching.query.report.text, dict[str, Scored]()
+    for score, listed in _pointed_to(home, matching, least):
+        url = listed.url or ""
+        if manual and (key := manual.key_at(url)) and (section := manual.section(key)):
+            listed = replace(listed, title=section.heading, section=key)
+        by_file.setdefault((manual and manual.file_at(url)) or url, Scored(score, listed))
+    for key, section, odds in manual.nearest(matching.query.bag)[:most_sections] if manual else ():
+        score = odds + SELDOM_LINKED
+        own = Listed("page", home.repo, None, float(expit(odds)), section.heading, section.url, section=key)
+        if (pointed := by_file.get(section.path)) and pointed.score < score:
+            own = replace(own, times_pointed=pointed.listed.times_pointed, sent_from=pointed.listed.sent_from)
+        if score > (pointed.score if pointed else least):
+            by_file[section.path] = Scored(score, own)
+    unseen = (it for path, it in by_file.items() if _address(it.listed.url or path) not in text)
+    return sorted(unseen, key=lambda it: -it.score)
+
+
+def _pointed_to(home: Tracker, matching: Matching, least: float) -> Iterator[Scored]:
+    """A model holds no text, so a page's address is read from a thread in which a maintainer still links it."""
+    for ranked in (it for it in matching.ranked.get("page", []) if it.score > least):
+        senders = matching.senders("page", [ranked.key])
+        threads = home.fetch(senders[:MOST_SENDERS_READ])
+        links = (
+            (number, str(it.target))
+            for number in senders
+            if number in threads
+            for it in pointers_in(threads[number], home.project)
+            if it.key == ranked.key and it.comment.by_maintainer
         )
-        return
-    # A model holds no text, so a page's address is read from a thread that still links it.
-    threads = lead.tracker.fetch(senders[:MOST_SENDERS_READ])
-    for thread in (threads[number] for number in senders if number in threads):
-        url = next((str(it.target) for it in pointers_in(thread, lead.tracker.project) if it.key == ranked.key), None)
-        if url and url.partition("#")[0].rstrip("/") not in lead.matching.query.report.text:
-            yield Listed(kind, repo, None, ranked.confidence, page_title(url), url, False, len(senders), thread.number)
-            return
+        if link := next(links, None):
+            number, url = link
+            listed = Listed("page", home.repo, None, ranked.confidence, page_title(url), url)
+            yield Scored(ranked.score, replace(listed, times_pointed=len(senders), sent_from=number))
 
 
 def page_title(url: str) -> str:
     return url.partition("://")[2].rstrip("/")
+
+
+def _address(url: str) -> str:
+    return url.partition("#")[0].rstrip("/")

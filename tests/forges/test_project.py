@@ -108,7 +108,7 @@ def test_the_docs_setting_chooses_the_pages(bot, forge, setting, paths):
         "help/b/c.md",
     ]
     forge.tracker.files = dict.fromkeys(others, "# Title")
-    bot.start({"docs": setting})
+    bot.start({"docs": setting, "searched_docs": False})
 
     sync_project(bot.context, bot.repo)
 

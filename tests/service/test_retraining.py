@@ -154,7 +154,7 @@ def test_with_nothing_new_no_model_is_stored_and_one_edit_reads_one_issue(worksp
     assert "Nothing has changed" in dejabug("train").stdout
     store([TRACKER[0].model_copy(update={"title": "Another title"})])
     titles = []
-    monkeypatch.setattr("classifier.duplicates.index.read", lambda *given: titles.extend(given[2:]) or read(*given))
+    monkeypatch.setattr("classifier.report.report.read", lambda *given: titles.extend(given[2:]) or read(*given))
 
     assert "Trained model 2" in dejabug("train").stdout
     assert titles == ["Another title"]

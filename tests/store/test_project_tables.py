@@ -1,13 +1,13 @@
 import json
 
 import pytest
-from classifier.project import Page
 from sqlalchemy import update
 
 from bot.base.errors import UserError
 from bot.issues.project_files import read_changes, read_releases
 from bot.issues.project_records import ChangeRecord, PageRecord, ReleaseRecord
 from bot.store import changes, pages, releases, tables
+from classifier.issues import Page
 
 MAY, JUNE = "2024-05-01T00:00:00Z", "2024-06-01T00:00:00Z"
 

@@ -6,15 +6,13 @@ from datetime import timedelta
 import yaml
 from sqlalchemy import select
 
-from bot.base.clock import Clock
 from bot.chat.listening import connected
 from bot.cli.demo.samples import add_project
 from bot.cli.demo.standin import BOT_LOGIN
 from bot.cli.service import create_context
 from bot.cli.workspace import Workspace
 from bot.issues.records import MARKER
-from bot.models.retrain import model_format
-from bot.store import actions, model_parts, models, suggestions, tables, threads
+from bot.store import actions, suggestions, tables, threads
 from bot.sync.history import Sync
 from bot.web.app import create_app
 from bot.web.chat import chat_listeners
@@ -25,6 +23,7 @@ from tests.support import samples
 from tests.support.caches import skip_migrations
 from tests.support.forges import People
 from tests.support.stepped_queue import SteppedQueue
+from tests.support.stores import install_sample_model
 
 TOKEN_VARIABLE, SECRET_VARIABLE = "TEST_FORGE_TOKEN", "TEST_FORGE_SECRET"
 REPO = f"forge:{samples.PATH}"
@@ -77,20 +76,7 @@ class Bot:
         self._running.close()
 
     def install_sample_model(self, repo):
-        key = model_parts.write(self.database, samples.trained_model(), Clock())
-        with self.database.writing() as db:
-            stamp = model_format(self.context.config.repo(repo.name))
-            described = {"issue_count": len(samples.TRACKER), "trained_at": self.clock.now(), "summary": "Installed."}
-            models.add(
-                db,
-                repo,
-                promote=True,
-                format=stamp,
-                content_key=key,
-                figures=samples.model_figures(),
-                recipe={},
-                **described,
-            )
+        install_sample_model(self.database, repo, self.context.config, self.clock.now())
 
     @property
     def repo(self):

@@ -11,8 +11,9 @@ from bot.cli.workspace import Workspace
 from bot.issues.dates import DateOrder
 from bot.issues.files import issues_in
 from bot.issues.lines import read_lines, shown_name
-from bot.issues.project_files import read_changes, read_releases
+from bot.issues.project_files import read_changes, read_pages, read_releases
 from bot.issues.records import IssueRecord
+from bot.store import pages
 from bot.store.backup import is_backup, restore_backup
 from bot.sync.file_import import import_changes, import_issues, import_releases
 
@@ -23,19 +24,25 @@ from bot.sync.file_import import import_changes, import_issues, import_releases
 @click.option("--dates", type=click.Choice(get_args(DateOrder)), help="How to read a date such as 01/02/2024.")
 @changes_option
 @releases_option
+@click.option("--docs", type=click.Path(exists=True, file_okay=False), help="Docs: Markdown or reStructuredText.")
 def command(
-    files: tuple[str, ...], repo: str | None, dates: DateOrder | None, changes: str | None, releases: str | None
+    files: tuple[str, ...],
+    repo: str | None,
+    dates: DateOrder | None,
+    changes: str | None,
+    releases: str | None,
+    docs: str | None,
 ) -> None:
-    """Store past issues, pull requests and releases from files, or restore a backup.
+    """Store past issues, pull requests, releases and docs from files, or restore a backup.
 
     FILE is JSON Lines, GitHub's REST JSON, the output of `gh issue list --json` or a CSV export, gzipped or not.
     Importing again updates the fields that FILE holds, unless what is stored may be newer. If any line is bad, nothing
     is stored.
     """
-    if not (files or changes or releases):
+    if not (files or changes or releases or docs):
         raise click.UsageError("Missing argument 'FILE...'.")
-    if (changes or releases) and repo is None:
-        raise click.UsageError("--changes and --releases need --repo NAME.")
+    if (changes or releases or docs) and repo is None:
+        raise click.UsageError("--changes, --releases and --docs need --repo NAME.")
     workspace = Workspace()
     records: list[IssueRecord] = []
     for file in files:
@@ -55,14 +62,18 @@ def command(
         raise UserError(f"There are no issues in {', '.join(map(shown_name, files))}.")
     change_records = read_changes(changes) if changes else []
     release_records = read_releases(releases) if releases else []
+    page_records = read_pages(docs) if docs else []
     name = workspace.full_name(repo or "")
     database, stored = workspace.database, workspace.repo(name)
+    with database.writing() as db:
+        changed_pages = pages.replace_imported(db, stored, page_records) if docs else set()
     with progress_bars() as progress:
         report = import_issues(database, stored, records, progress)
         counts = [
             (files, "issue", len(records), report.changed),
             (changes, "pull request", len(change_records), import_changes(database, stored, change_records, progress)),
             (releases, "release", len(release_records), import_releases(database, stored, release_records)),
+            (docs, "docs page", len(page_records), len(changed_pages)),
         ]
     for was_given, noun, read, changed in counts:
         if was_given:

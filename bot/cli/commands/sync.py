@@ -41,7 +41,7 @@ def command(repo: str | None, full: bool) -> None:
                 report = sync.run(full=full)
                 project = forges[forge_of(name)].project
                 project_sync = ProjectSync(workspace.database, project, workspace.repo(name), clock, progress)
-                denied = project_sync.run(workspace.config.repo(name).docs, full=full)
+                denied = project_sync.run(workspace.config.repo(name).all_docs, full=full)
         except ForgeError as error:
             failures.append(f"{name}: {error}")
             continue

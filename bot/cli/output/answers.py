@@ -1,5 +1,8 @@
 """An answer, for a person at a terminal."""
 
+from collections.abc import Sequence
+from textwrap import indent
+
 from rich.console import Console
 from rich.table import Table
 
@@ -8,8 +11,10 @@ from bot.base.text import printable
 from bot.cli.output.traces import show_reading
 from bot.decision import Decision
 from classifier.answer import Answer
+from classifier.answer.nearest import Found
 
 MATCHES_LISTED = 5
+KINDS = {"issue": "issue", "change": "pull request", "page": "docs"}
 
 
 def show_decision(console: Console, repo: str, decision: Decision) -> None:
@@ -61,6 +66,23 @@ def show_search_result(console: Console, repo: str, answer: Answer) -> None:
     elif not answer.says_more_than_labels:
         console.print("Nothing found: no past issue is likely enough.")
     console.print()
+
+
+def show_found(console: Console, repo: str, found: Sequence[Found]) -> None:
+    for it in found:
+        listed, change, advice = it.listed, it.resolution.change, it.resolution.advice
+        name = f"{_name(listed.repo, listed.number, repo)} " if listed.number else ""
+        console.print(printable(f"{name}{listed.title}", "dim" if it.is_weak else "bold"), soft_wrap=True)
+        facts = [f"{it.state or ''} {KINDS[listed.kind]}".strip(), f"{listed.confidence:.0%}{' (weak)' * it.is_weak}"]
+        facts.append(", ".join(it.labels))
+        if change and listed.kind == "issue":
+            facts.append(f"{'fixed by' if change.is_merged else 'a fix is proposed in'} #{change.number}")
+        facts += [f"released in {it.release}" if it.release else "", listed.url or ""]
+        console.print(printable("  " + "; ".join(filter(None, facts))), soft_wrap=True)
+        if not it.is_weak and (text := advice.text if advice else it.excerpt):
+            console.print(printable(indent(text, "  > ", lambda _: True)), soft_wrap=True)
+    if not found:
+        console.print("Nothing shares a word with it, or nothing passes the filters.")
 
 
 def _name(repo: str, number: int | None, home: str) -> str:
