@@ -24,7 +24,7 @@ from classifier.text.references import Project
 
 # No further thread is opened once those already read held this many comments.
 COMMENT_BUDGET = 12
-# With this many merged fixes, and none for its root or for most of its reports, a problem has no single fix.
+# With this many merged fixes, and none for more of its reports than any other, a problem has no single fix.
 SEVERAL_FIXES = 3
 # A thread only says so, where closing words are the pull request's own.
 SAID_IN_THREAD = 0.5
@@ -114,7 +114,7 @@ def from_changes(case: Case) -> Iterator[Fix]:
     ranked = sorted(in_force, key=rank, reverse=True)
     merged = [n for n in ranked if in_force[n].change.merged_at and not in_force[n].is_backport]
     for place, number in enumerate(ranked):
-        is_single = len(merged) < SEVERAL_FIXES or 2 * closers[number] > sum(closers[n] for n in merged)
+        is_single = len(merged) < SEVERAL_FIXES or all(closers[number] > max(closers[n], 1) for n in merged if n != number)
         is_sure = place == 0 and is_single and all(rank(number)[:2]) and not (problem and problem.is_tracking)
         yield replace(change_as_fix(in_force[number], case), confidence=1 / (place + 1) ** 2, is_sure=is_sure)
 
