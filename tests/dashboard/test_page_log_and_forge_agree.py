@@ -1,13 +1,11 @@
 """Mixes maintainers' decisions with a forge that fails, and checks that the page, the log and the forge agree."""
 
 import json
+import random
 import re
 
 import pytest
 from flask import request
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from bot.base.errors import UserError
 from bot.feedback import closing
@@ -19,24 +17,22 @@ from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import SOLVED_CRASH
 
 WRITES = ["POST .*/comments", "PATCH .*/comments", "DELETE", "POST .*/labels", r"PATCH .*/issues/\d+$"]
-FAULTS = st.tuples(
-    st.sampled_from([*WRITES, "POST|PATCH|DELETE", ".*"]),
-    st.sampled_from([(503, False), (503, True), (403, False)]),
-    st.sampled_from([1, 1000]),
-)
+# A status, and whether the forge has stored the change all the same.
+FAILURES = [(503, False), (503, True), (403, False)]
+STEPS = 10
 MODES = {
     "suggest": {},
     "apply": {"labels": {"apply": True}},
     "approve": {"mode": "approve", "labels": {"apply": ["area:*"]}},
 }
-ANY = st.integers(0, 5)
 
 
-class OneIssue(RuleBasedStateMachine):
-    def __init__(self, bot, visitor, during_next_write):
-        super().__init__()
+class OneIssue:
+    """The life of one issue, in steps that a seeded generator picks."""
+
+    def __init__(self, bot, visitor, during_next_write, seed):
         self.bot, self.visitor, self.forge, self.during_next_write = bot, visitor, bot.forge, during_next_write
-        self.issue, self.has_rejected, self.discarded = None, False, set()
+        self.pick, self.has_rejected, self.discarded = random.Random(seed).choice, False, set()
         # The texts that the log held when a comment was first discarded.
         self.known_texts = None
 
@@ -55,66 +51,87 @@ class OneIssue(RuleBasedStateMachine):
                 return found[1], view
         return None, None
 
-    @initialize(fault=st.none() | FAULTS, has_webhooks=st.booleans())
-    def file(self, fault, has_webhooks):
+    def live(self):
+        self.file()
+        decisions = [self.decide, self.decide, self.accept_and_undo, self.retry_or_approve, self.discard]
+        steps = [*decisions, self.discard_what_is_being_sent, self.break_the_forge, self.pass_time]
+        for position in range(STEPS):
+            step = self.pick(steps if position < STEPS / 2 else [*steps, self.close, self.close])
+            print(step.__name__)
+            step()
+            self.a_closed_issue_says_why()
+            self.only_a_person_rejects_a_label()
+            self.the_page_shows_what_is_stored_and_what_is_owed()
+        self.settle()
+        self.check_that_all_agree()
+
+    def perhaps(self, step):
+        if self.pick([True, False]):
+            step()
+
+    def run_jobs(self):
+        self.bot.work(wait=False)
+
+    def file(self):
         self.forge.on_change = self.bot.deliver
         self.issue = self.bot.people.open(SOLVED_CRASH)
-        if not has_webhooks:
-            self.forge.on_change = lambda delivery: None
-        if fault:
-            self.break_the_forge(fault)
-        self.bot.work(wait=False)
+        self.forge.on_change = self.pick([self.bot.deliver, self.bot.deliver, lambda delivery: None])
+        self.perhaps(self.break_the_forge)
+        self.run_jobs()
 
-    @rule(fault=FAULTS)
-    def break_the_forge(self, fault):
-        pattern, (status, after_storing), times = fault
+    def break_the_forge(self):
+        pattern, (status, after_storing) = self.pick([*WRITES, "POST|PATCH|DELETE", ".*"]), self.pick(FAILURES)
         self.forge.faults.clear()
-        self.forge.faults.fail(pattern, status, times=times, after_storing=after_storing)
+        self.forge.faults.fail(pattern, status, times=self.pick([1, 1000]), after_storing=after_storing)
 
-    @rule(seconds=st.sampled_from([0, 5, 100]), is_mended=st.booleans())
-    def pass_time(self, seconds, is_mended):
-        if is_mended:
-            self.forge.faults.clear()
-        self.bot.clock.advance(seconds=seconds)
-        self.bot.work(wait=False)
+    def pass_time(self):
+        self.perhaps(self.forge.faults.clear)
+        self.bot.clock.advance(seconds=self.pick([0, 5, 100]))
+        self.run_jobs()
 
-    @rule(verb=st.sampled_from(["accept", "undo", "reject", "accept-label", "done"]), runs_jobs=st.booleans())
-    def decide(self, verb, runs_jobs):
+    def press(self, verb):
         _, view = self.card()
         if view is not None:
             seen = self.visitor.as_shown(self.issue, q=f"#{self.issue.number}", view=view)
             assert self.visitor.post("/inbox", back="/", do=verb, issue=json.dumps(seen)).status_code == 303
             self.has_rejected |= verb == "reject"
-        if runs_jobs:
-            self.bot.work(wait=False)
 
-    @rule()
+    def decide(self):
+        self.press(self.pick(["accept", "undo", "undo", "reject", "accept-label", "done"]))
+        self.perhaps(self.run_jobs)
+
+    def accept_and_undo(self):
+        for verb in self.pick([("accept", "undo"), ("accept", "undo", "accept")]):
+            self.press(verb)
+            self.perhaps(self.run_jobs)
+
     def close(self):
+        self.perhaps(self.break_the_forge)
         try:
             closing.close_as_answered(self.maintainer, self.issue.number)
         except UserError as error:
             assert "closed already" in str(error)
-        self.bot.work(wait=False)
+        self.perhaps(self.run_jobs)
 
-    @rule(which=ANY)
-    def retry_or_approve(self, which):
+    def retry_or_approve(self):
         if waiting := self.logged(*UNSENT):
-            action = waiting[which % len(waiting)]
+            action = self.pick(waiting)
             self.visitor.post("/activity", back="/", do="approve" if action.status == "held" else "retry", id=action.id)
+        self.perhaps(self.run_jobs)
 
-    @rule(which=ANY)
-    def discard(self, which):
+    def discard(self):
         if waiting := self.discardable():
-            self.discard_one(waiting[which % len(waiting)])
+            self.discard_one(self.pick(waiting))
 
-    @rule()
     def discard_what_is_being_sent(self):
         def discard():
-            for action in [it for it in self.discardable() if it.status == "pending" and it.tried_at][:1]:
-                self.discard_one(action)
+            tried = [action for action in self.discardable() if action.status == "pending" and action.tried_at]
+            if tried:
+                self.discard_one(max(tried, key=lambda action: (action.tried_at, action.id)))
 
-        self.during_next_write.append(discard)
-        self.bot.work(wait=False)
+        self.perhaps(lambda: self.press("accept"))
+        self.during_next_write.extend([discard, *[lambda: None] * self.pick([0, 1, 2])])
+        self.run_jobs()
         self.during_next_write.clear()
 
     def discardable(self):
@@ -127,9 +144,18 @@ class OneIssue(RuleBasedStateMachine):
         if action.kind in COMMENT_KINDS and self.known_texts is None:
             self.known_texts = {it.content for it in self.logged("done", *UNSENT)}
 
-    @invariant()
+    def a_closed_issue_says_why(self):
+        if self.issue.closed_at:
+            assert any(comment.body.startswith(SIGNED_MARKER) for comment in self.bot.own_comments(self.issue))
+
+    def only_a_person_rejects_a_label(self):
+        if not self.has_rejected:
+            with self.bot.database.reading() as db:
+                given = feedback.on_issue(db, self.bot.repo, self.issue.number)
+            assert "rejected" not in {outcome for (kind, _), outcome in given.items() if kind == "label"}
+
     def the_page_shows_what_is_stored_and_what_is_owed(self):
-        if self.issue is None or (card := self.card()[0]) is None:
+        if (card := self.card()[0]) is None:
             return
         with self.bot.database.reading() as db:
             stored = issue_labels.on_forge(db, self.bot.repo, self.issue.number)
@@ -139,24 +165,20 @@ class OneIssue(RuleBasedStateMachine):
         assert all(("label", name) in owed for name, note in shown.items() if note == "not set yet")
         assert all((("unlabel", name) in owed) == (shown[name] == "being removed") for name in stored)
 
-    def teardown(self):
-        """Mends the forge, lets everything that waits go through, and compares."""
+    def settle(self):
+        """Mends the forge, and lets everything that waits go through."""
         self.forge.faults.clear()
-        if self.issue is None:
-            return
         for _ in range(3):
             for action in self.logged("failed"):
                 self.maintainer.retry(action.id)
             self.bot.work()
-        try:
-            self.check_that_all_agree()
-        finally:
-            self.forge.on_change = self.bot.deliver
-            self.bot.people.delete(self.issue)
-            # Its number is not given out again.
-            self.forge.tracker.issues[self.issue.number] = self.issue
-            self.issue.closed_at, self.issue.is_pull = self.issue.created_at, True
-            self.bot.work()
+
+    def leave(self):
+        """Takes the issue out of the next one's matches. A pull request keeps its number from being given out again."""
+        self.forge.on_change = self.bot.deliver
+        self.bot.people.delete(self.issue)
+        self.forge.tracker.issues[self.issue.number], self.issue.is_pull = self.issue, True
+        self.bot.work()
 
     def check_that_all_agree(self):
         issue, done = self.issue, self.logged("done")
@@ -164,8 +186,7 @@ class OneIssue(RuleBasedStateMachine):
         self.the_page_shows_what_is_stored_and_what_is_owed()
         with self.bot.database.reading() as db:
             assert issue_labels.on_forge(db, self.bot.repo, issue.number) == set(issue.labels)
-            given = feedback.on_issue(db, self.bot.repo, issue.number)
-        assert self.has_rejected or not any(kind == "label" and it == "rejected" for (kind, _), it in given.items())
+        self.only_a_person_rejects_a_label()
 
         last_words = {
             it.content: it.kind for it in self.bot.actions(issue) if it.kind in LABEL_KINDS and it.may_have_arrived
@@ -201,9 +222,9 @@ def labels_in(card):
 
 @on_github
 @on_sqlite
-@pytest.mark.parametrize("examples", [4, pytest.param(40, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 12), marks=pytest.mark.slow)], ids=["a few", "more"])
 @pytest.mark.parametrize("mode", MODES)
-def test_the_page_the_log_and_the_forge_agree(bot, forge, visitor, mode, examples):
+def test_the_page_the_log_and_the_forge_agree(bot, forge, visitor, mode, seeds):
     bot.start(MODES[mode] | {"max_comments_per_hour": 1000})
     during_next_write = []
 
@@ -212,7 +233,8 @@ def test_the_page_the_log_and_the_forge_agree(bot, forge, visitor, mode, example
             during_next_write.pop()()
 
     forge.app.before_request_funcs[None].insert(0, interrupt)
-    run_state_machine_as_test(
-        lambda: OneIssue(bot, visitor, during_next_write),
-        settings=settings(max_examples=examples, stateful_step_count=12, phases=[Phase.generate]),
-    )
+    for seed in seeds:
+        print(f"Seed {seed}:")
+        issue = OneIssue(bot, visitor, during_next_write, f"{mode} {seed}")
+        issue.live()
+        issue.leave()
