@@ -74,6 +74,9 @@ class Bot:
         return self
 
     def stop(self):
+        # Ends the threads that wait on the clock, which would otherwise queue their jobs in the next test.
+        self.clock.stopping.set()
+        self.clock.stopping.clear()
         self._running.close()
 
     def install_sample_model(self, repo):
