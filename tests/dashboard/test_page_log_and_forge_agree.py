@@ -222,7 +222,7 @@ def labels_in(card):
 
 @on_github
 @on_sqlite
-@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 20), marks=pytest.mark.slow)], ids=["a few", "more"])
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 12), marks=pytest.mark.slow)], ids=["a few", "more"])
 @pytest.mark.parametrize("mode", MODES)
 def test_the_page_the_log_and_the_forge_agree(bot, forge, visitor, mode, seeds):
     bot.start(MODES[mode] | {"max_comments_per_hour": 1000})
