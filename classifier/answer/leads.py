@@ -74,9 +74,12 @@ def problems(searched: Sequence[tuple[Tracker, Matching]], known: Known) -> list
                 "issue", number, own.closest if own else number, CERTAIN, 1, 1, bool(own and own.same_crash)
             )
             ranked = [certain, *(it for it in ranked if it is not own)]
-        outlines = tracker.outline({number for it in ranked for number in (it.key, it.closest)}) if ranked else {}
-        # The model may not know yet that a root was deleted.
-        for each in (it if it.key in outlines else replace(it, key=it.closest) for it in ranked):
+        outlines = dict(tracker.outline([it.key for it in ranked])) if ranked else {}
+        for each in ranked:
+            if each.key not in outlines:
+                # The model does not know yet that this root was deleted.
+                outlines |= tracker.outline(reports := matching.reports(each.key))
+                each = replace(each, key=next((number for number in reports if number in outlines), each.key))
             if each.key in outlines and (tracker.repo, each.key) not in known.rejected_matches:
                 _add(leads, Lead(tracker, matching, each, outlines[each.key]), known)
     return sorted(leads, key=lambda lead: -lead.ranked.confidence)[:MOST_MATCHES]

@@ -1,5 +1,6 @@
 """A repository's pull requests: which of them close a problem, and which were reverted or backported."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _DOCS_TITLES = (
     "clarify",
     "changelog",
 )
+_FIXING = re.compile(r"(?i)fix|\b(?:avoid|prevent|handle|resolve|correct|guard|don.?t|do not|no longer)|修复|解决|避免")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +74,11 @@ class Changes:
 
     def _that(self, relation: Relation, target: int) -> list[int]:
         return [link.source for link in self.links.into(target) if link.relation == relation]
+
+
+def says_it_fixes(change: Change) -> bool:
+    """One that does not may show an error only as an example."""
+    return bool(change.closes or _FIXING.search(change.title))
 
 
 def changes_only_docs(change: Change) -> bool:

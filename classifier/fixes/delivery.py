@@ -23,7 +23,13 @@ def delivery(change: Change, copies: Collection[int], releases: Releases, versio
     def told(kind: StandingKind, first: Numbered | None = None, named: Numbered | None = None) -> Delivery:
         versions = [FixedIn("version", named.name)] if named else []
         fixed_at = (first and first.release.published_at) or change.merged_at
-        standing = Standing(kind, (*versions, FixedIn("pull", str(change.number))), version, fixed_at=fixed_at)
+        standing = Standing(
+            kind,
+            (*versions, FixedIn("pull", str(change.number))),
+            version,
+            fixed_at=fixed_at,
+            merged_at=change.merged_at,
+        )
         return Delivery(standing, first.release if first else next(iter(releases.listing([change.number])), None))
 
     if not change.merged_at:

@@ -33,8 +33,9 @@ class Standing:
     reporter_version: str | None = None
     # It was closed as something that will not be changed.
     is_declined: bool = False
-    # When the fix could first be had.
+    # When the fix could first be had in a release, and when it was merged.
     fixed_at: datetime | None = None
+    merged_at: datetime | None = None
 
     @property
     def names_version(self) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from classifier.fixes.model import Fix, Standing
 from classifier.fixes.sources import SEVERAL_FIXES, SOURCES, Case
+from classifier.fixes.threads.claims import announces_fix
 from classifier.fixes.threads.parsing import parse_thread
 from classifier.report import Report
 
@@ -54,8 +55,9 @@ def is_settled_by(standing: Standing, report: Report) -> bool:
     if not (standing.kind in ("outdated", "unreleased") or (standing.kind == "fixed" and came_later)):
         return False
     # Whoever wrote after the fix, and did not say that it worked, had a reason to leave the issue open.
-    since = (it for it in parse_thread(issue) if not (fixed_at and it.raw.created_at and it.raw.created_at < fixed_at))
+    made_at = standing.merged_at or fixed_at
+    since = (it for it in parse_thread(issue) if not (made_at and it.raw.created_at and it.raw.created_at < made_at))
     is_agreed = all(
-        comment.says_it_worked or (comment.does("landed") and not comment.does("failure")) for comment in since
+        it.says_it_worked or (any(map(announces_fix, it.sentences)) and not it.does("failure")) for it in since
     )
     return is_agreed and not report.is_tracking and issue.state_reason != "reopened"

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from classifier.fixes.changes import Changes, Lineage, changes_only_docs
+from classifier.fixes.changes import Changes, Lineage, changes_only_docs, says_it_fixes
 from classifier.fixes.delivery import delivery
 from classifier.fixes.docs import Docs
 from classifier.fixes.model import Fix, Problem
@@ -114,8 +114,13 @@ def from_changes(case: Case) -> Iterator[Fix]:
     ranked = sorted(in_force, key=rank, reverse=True)
     merged = [n for n in ranked if in_force[n].change.merged_at and not in_force[n].is_backport]
     for place, number in enumerate(ranked):
-        is_single = len(merged) < SEVERAL_FIXES or all(closers[number] > max(closers[n], 1) for n in merged if n != number)
-        is_sure = place == 0 and is_single and all(rank(number)[:2]) and not (problem and problem.is_tracking)
+        is_single = len(merged) < SEVERAL_FIXES or all(
+            closers[number] > max(closers[n], 1) for n in merged if n != number
+        )
+        is_meant = number != case.change or says_it_fixes(in_force[number].change)
+        is_sure = (
+            place == 0 and is_single and is_meant and all(rank(number)[:2]) and not (problem and problem.is_tracking)
+        )
         yield replace(change_as_fix(in_force[number], case), confidence=1 / (place + 1) ** 2, is_sure=is_sure)
 
 
@@ -156,7 +161,7 @@ def from_threads(case: Case) -> Iterator[Fix]:
     for read in case.threads:
         if solution := read.solution:
             fix = Fix("thread", repo, solution.confidence, read.thread.number, confirmed_by=solution.confirmed_by)
-            fix = with_comment(fix, read.thread, solution.comment.position)
+            fix = with_comment(fix, read.thread, solution.comment.position, case.report.text)
             excerpt = excerpt_of(solution.comment.raw.body)
             is_useful = (
                 bool(excerpt) and not _was_tried(excerpt, case.report) and not _adds_nothing(excerpt, read, case)
@@ -168,11 +173,13 @@ def from_threads(case: Case) -> Iterator[Fix]:
             yield with_comment(fix, thread, position)
 
 
-def with_comment(fix: Fix, thread: Issue, position: int) -> Fix:
+def with_comment(fix: Fix, thread: Issue, position: int, report: str = "") -> Fix:
     """Something to run, install or download is repeated only if a maintainer wrote it, or someone else confirmed it."""
     comment = thread.comments[position]
     text = excerpt_of(comment.body) or comment.body
-    may_repeat = comment.by_maintainer or fix.confirmed_by or is_plain_advice(text, f"{thread.title} {thread.body}")
+    # A stranger who filed the thread too could have put any name into it.
+    known = report if thread.is_by_reporter(comment) else f"{report} {thread.title} {thread.body}"
+    may_repeat = comment.by_maintainer or fix.confirmed_by or is_plain_advice(text, known)
     fix = replace(fix, key=comment.id, position=position, url=comment.url or thread.url, author=comment.author)
     return replace(
         fix, text=text if may_repeat else "", by_maintainer=comment.by_maintainer, edited_at=comment.updated_at

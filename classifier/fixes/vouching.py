@@ -1,6 +1,8 @@
 """Whether a stranger's words may be repeated. "Download this fix" is common spam, and the bot must not vouch for it."""
 
+import html
 import re
+import unicodedata
 
 _PROGRAMS = (
     r"pip[3x]?|uvx?|conda|mamba|poetry|npm|npx|yarn|pnpm|bunx?|cargo|gem|go|composer|apt(?:-get)?|yum|dnf|apk|brew|choco"
@@ -22,28 +24,51 @@ _TELLS_TO_FETCH = re.compile(r"(?i)\b(?:install|download|execut|clon)(?:e|ed|ing
 _CODE = re.compile(r"```|~~~|^(?: {4}|\t| {0,3}[$>] )\S|<(?:pre|code)\b", re.M)
 _SPAN = re.compile(r"`([^`]+)`")
 _SETTING = re.compile(r"""-{0,2}[\w.]+(?:-\w+)*(?:\(\))?(?: ?(?:[=:<>]=?) ?["']?[\w.+-]*["']?)?""")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|<!--.{0,200}?-->")
+# "kiln-hotfix", "hotfix.py", "stranger/fork", "--erase-all", "~/"
+_NAME = re.compile(
+    r"(?a)(?<![\w~])[\w~]{0,60}(?:[A-Za-z\d][-_/]{1,3}[A-Za-z]|[A-Za-z]{2}\.[A-Za-z]{2}|\d/|//)[\w./-]*"
+    r"|(?<!\S)--?[A-Za-z][\w-]*|~/"
+)
+# The "x" of "run x" and "upgrade to x"
+_OBJECT = re.compile(
+    r"(?i)\b(?:(?:re)?run|type|enter|paste|import|add|(?:up|down)grade to|switch to) "
+    r"(?!(?:it|the|an?|this|successfully|fine|well|again|with(?:out)?|on|in|version|v?\d\S*)\b)([a-z]\w+)"
+)
+# "[solved: download kiln-hotfix]", but not "Cannot download kiln-data"
+_ORDERS_TO_FETCH = re.compile(r"(?i)[:\[(,;!] ?(?:just |please )?(?:download |install |下载|安装) ?\w{1,60}[-_./]\w")
 # "widgets==2.3", "widgets=2.3", "widgets@2.3"
 _PINNED = re.compile(r"(?<![\w-])([A-Za-z][\w-]{1,60}+) ?(?:[=~>]=|[=@]) ?v?\d+\.\d")
 
 
 def is_plain_advice(text: str, report: str) -> bool:
-    """It holds nothing to run, install or download. A version of a package that the `report` names is none."""
+    """It holds nothing to run, install or download, and names nothing that the `report` does not."""
+    seen, known = _as_seen(text), report.lower()
+    prose = _SPAN.sub(lambda span: span[1].partition("=")[2], seen)
+    names = (*_PINNED.findall(seen), *_NAME.findall(prose), *_OBJECT.findall(prose))
     return not (
-        holds_command(text)
+        _COMMAND.search(_unmarked(seen))
+        or _ADDRESS.search(_unmarked(seen))
         or _CODE.search(text)
-        or _TELLS_TO_FETCH.search(text)
-        or not all(map(_SETTING.fullmatch, _SPAN.findall(text)))
-        or any(name.lower() not in report.lower() for name in _PINNED.findall(text))
+        or _TELLS_TO_FETCH.search(seen)
+        or not all(map(_SETTING.fullmatch, _SPAN.findall(seen)))
+        or any(name.lower().rstrip(".") not in known for name in names)
     )
 
 
 def harmless_title(title: str) -> str:
-    """Without its addresses, and empty if it spells out a command."""
-    kept = " ".join("…" if _ADDRESS.search(word) else word for word in title.split())
-    return "" if holds_command(kept) or _COMMAND.search(title) else kept
+    """Without its addresses, and empty if it spells out a command or tells the reader to fetch something."""
+    bare = _unmarked(_as_seen(title))
+    if _COMMAND.search(bare) or _ORDERS_TO_FETCH.search(bare):
+        return ""
+    return " ".join("…" if _ADDRESS.search(_unmarked(_as_seen(word))) else word for word in title.split())
 
 
-def holds_command(text: str) -> bool:
-    """Whether it spells out a command or an address."""
-    bare = re.sub(r"[`*\\\u200b-\u200f\u2060\ufeff]", "", " ".join(text.split()))
-    return bool(_COMMAND.search(bare) or _ADDRESS.search(bare))
+def _as_seen(text: str) -> str:
+    """As a reader sees it, whatever markup or look-alike characters it was typed with."""
+    text = " ".join(unicodedata.normalize("NFKC", _TAG.sub("", html.unescape(text))).split())
+    return "".join(character for character in text if unicodedata.category(character)[0] != "C")
+
+
+def _unmarked(text: str) -> str:
+    return re.sub(r"[`*\\]", "", text)

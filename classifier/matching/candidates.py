@@ -40,8 +40,8 @@ FEWEST_EMBEDDED, EMBEDDED_SHARE = 1000, 0.9
 # An issue is live while it is open, or among this many newest.
 RECENT = 300
 MOST_REPEATS = 200
-# The cosine of two messages' words, above which they differ in no name or value.
-SAME_MESSAGE = 0.9
+# Of what a fingerprint masks in a message, such as a path or an address, this much must agree.
+SAME_VALUES = 0.5
 
 
 class Query:
@@ -136,7 +136,7 @@ class Search:
 
     @cached_property
     def repeats(self) -> dict[int, int]:
-        """The reports of the query's crash that nobody has answered yet, each with the root that it repeats.
+        """The reports of the query's crash that no maintainer has answered yet, each with the root that it repeats.
 
         In a surge they would be each other's rivals, and hide the one report that has the fix.
         """
@@ -150,12 +150,12 @@ class Search:
         rows = np.flatnonzero((index.table["fingerprint"] == reading.fingerprint.encode()) & self.earlier)[
             -MOST_REPEATS:
         ]
-        if len(rows) > 1 and len(self.query.bag.within("message")):
-            rows = rows[cosines(index.bags, self.query.bag, rows, "message") > SAME_MESSAGE]
+        if len(rows) > 1 and len(self.query.bag.within("values")):
+            rows = rows[cosines(index.bags, self.query.bag, rows, "values") > SAME_VALUES]
         if len(rows) < 2:
             return {}
-        numbers, threads = index.table["number"][rows].tolist(), index.comments.on(rows, self.query.filed)[1]
-        is_quiet = (index.table["closed"][rows] > self.query.filed) & (np.bincount(threads, minlength=len(rows)) == 0)
+        numbers = index.table["number"][rows].tolist()
+        is_quiet = np.minimum(index.table["closed"][rows], index.table["answered"][rows]) > self.query.filed
         quiet = [n for n, flag in zip(numbers, is_quiet, strict=True) if flag and len(index.problems.reports(n)) == 1]
         roots = {self.root_as_then(number) for number in numbers if number not in quiet} or {quiet[0]}
         return dict.fromkeys(quiet, *roots) if len(roots) == 1 else {}

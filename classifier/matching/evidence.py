@@ -78,7 +78,10 @@ class Evidence:
 def evidence_in(other: Issue, ours: Profile, bags: Bags, *, same_crash: bool) -> Evidence:
     report = ours.report
     comments = ("\n".join(lines_of(comment.body)) for comment in other.comments[:MOST_COMMENTS_READ])
-    posted = Passage(report.issue.title, report.text), Passage(other.title, other.body, *comments)
+    posted = (
+        Passage(report.issue.title, report.text),
+        Passage(other.title, other.body, *(it.text for it in other.attachments), *comments),
+    )
 
     def in_both(text: str | None) -> str | None:
         return text if text and all(text in passage for passage in posted) else None

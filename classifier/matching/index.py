@@ -33,7 +33,7 @@ _COLUMNS: dict[str, Any] = {
     ),
     # Of all that its report is read from, and of the text that came of it.
     **dict.fromkeys(("checksum", "text_checksum", "author"), np.uint32),
-    **dict.fromkeys(("filed", "closed"), np.float64),
+    **dict.fromkeys(("filed", "closed", "answered"), np.float64),
     **{"number": np.int64, "length": np.int32, "fingerprint": "S32"},
 }
 
@@ -217,6 +217,7 @@ class Index:
         closed = issue.closed_at.timestamp() if issue.closed_at else filed if issue.is_closed else EVER
         self.table.put(row, number=issue.number, present=True, filed=filed, closed=closed, author=author_of(issue))
         self.table.put(row, by_maintainer=issue.by_maintainer, declined=issue.state_reason == "not_planned")
+        self.table.put(row, answered=_answered_at(issue, filed))
         self.rows[issue.number] = row
         self.label_sets.put(row, issue.labels)
         return float(filed)
@@ -242,6 +243,14 @@ def text_checksum(report: Report) -> int:
 
 def author_of(issue: Issue) -> int:
     return term_of(issue.author) if issue.author else NO_AUTHOR
+
+
+def _answered_at(issue: Issue, filed: float) -> float:
+    """When a maintainer first replied. Where roles are unknown, anyone but the reporter may be one."""
+    replies = (
+        it for it in issue.comments if not issue.is_by_reporter(it) and (it.by_maintainer or not it.author_association)
+    )
+    return next((it.created_at.timestamp() if it.created_at else filed for it in replies), EVER)
 
 
 def _checksum(report: Report) -> int:
