@@ -44,7 +44,7 @@ PROSE_AFTER_FLAG = re.compile(
 )
 # Where an absolute path starts. In https://example.org/home/faq and src/home/index.js, "home" is nobody's folder.
 _PATH_START = r"(?:(?<![a-z0-9_./~@#}-])|(?<=//)|(?<=-[il])|(?<=\\n)|(?<=\.\.)(?=/home/|/Users/))"
-_ADDRESS_CHARACTER = r'(?:(?!://)[^\s"`])'
+_ADDRESS_CHARACTER = r'[^\s"`]'
 
 
 def _is_literal(found: re.Match[str]) -> bool:
@@ -84,7 +84,9 @@ def _follows(command: str) -> Callable[[re.Match[str]], bool]:
 
 
 def _is_not_placeholder(found: re.Match[str]) -> bool:
-    return not PLACEHOLDER.match(found["secret"].rpartition(":")[2])
+    """The password starts after the first colon. "%40" there is an escaped character, where "%s" is a placeholder."""
+    user, _, password = found["secret"].partition(":")
+    return not PLACEHOLDER.match(password or user) or bool(re.match(r"%[2-7][\dA-Fa-f]", password))
 
 
 class Rule(NamedTuple):

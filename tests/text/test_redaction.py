@@ -18,6 +18,14 @@ SECRETS = [
     ("redis://:pw@cache:6379/0", "redis://[hidden]@cache:6379/0"),
     ("git clone https://a1b2c3d4@example.org/o/r", "git clone https://[hidden]@example.org/o/r"),
     ("postgres://me:p@ss/w0rd@db/app", "postgres://[hidden]@db/app"),
+    ("amqp://me:Zq://Qz@example.org/q", "amqp://[hidden]@example.org/q"),
+    ("amqp://me:Zq:=Qz@example.org/q", "amqp://[hidden]@example.org/q"),
+    ("postgres://me:%40sesame@db/app", "postgres://[hidden]@db/app"),
+    ("redis://me:a@https://b@cache", "redis://[hidden]@cache"),
+    (
+        "amqp://a:b@one.example/q,amqp://c:d@two.example/q",
+        "amqp://[hidden]@one.example/q,amqp://[hidden]@two.example/q",
+    ),
     ("https://me@example.org:a/b@example.org/x", "https://[hidden]@example.org/x"),
     ("git+https://me:pw@example.org/o/r.git@main", "git+https://[hidden]@example.org/o/r.git@main"),
     ('{"pem": "' + armoured("PRIVATE KEY", rf"\n{KEY}\n{KEY}\n") + '", "id": 7}', '{"pem": "[hidden]", "id": 7}'),
@@ -83,6 +91,7 @@ def test_a_secret_is_hidden_and_nothing_else(text, shown):
         "mysql -u root -p app && mkdir -pv out",
         "http://localhost:8080/@team and https://example.org/pkg@1.2",
         "ssh://git@example.org/o/r and https://$TOKEN@example.org and postgres://me:${PW}@db",
+        "postgres://%s:%s@db",
     ],
 )
 def test_ordinary_code_is_left_alone(text):
@@ -90,7 +99,9 @@ def test_ordinary_code_is_left_alone(text):
 
 
 @given(
-    st.text("abXY019/@:!+_-", max_size=12).map(lambda tail: f"Zq{tail}Qz"),
+    st.lists(st.sampled_from([*"abXY019/@:!+_-#?%=", "://", "https://"]), max_size=12)
+    .map("".join)
+    .map("Zq{}Qz".format),
     st.sampled_from(["amqp://me:{}@example.org/q", "DB_PASS={}", "run --password {} now", 'password="{} {}"']),
 )
 def test_no_part_of_any_password_is_left(password, form):
