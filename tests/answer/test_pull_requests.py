@@ -12,7 +12,9 @@ from tests.support.trackers import AS_RELATED, AS_SAME, REPO, closed, day, repor
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 WITH_WORKAROUND = replace(FIX, body="Fixes #1000\n\nWorkaround: pass `flue=1`, @dev.")
 PENDING = replace(FIX, merged_at=None, closed_at=None)
-SAME_ERROR = replace(FIX, title=TITLE, body=f"It failed:\n{TRACE}", closes=())
+SAME_ERROR = replace(FIX, title=f"Fix: {TITLE}", body=f"It failed:\n{TRACE}", closes=())
+# No issue passes, and a pull request with the same error does.
+BY_THE_ERROR = replace(AS_SAME, related=1, duplicate=0.05)
 BOLD_WORDS = ("**This was fixed", "**This may", "pgrading", "regression")
 
 
@@ -29,7 +31,7 @@ def comments_in(language):
         "pending": comment(again(), STILL_OPEN, PENDING),
         "proposed by a stranger": comment(again(), STILL_OPEN, replace(PENDING, author_association="NONE")),
         "through a related issue": comment(again(), bars=AS_RELATED),
-        "by the error alone": comment(again(), SAME_ERROR, bars=replace(AS_SAME, related=1, duplicate=0.05)),
+        "by the error alone": comment(again(), SAME_ERROR, bars=BY_THE_ERROR),
     }
 
 
@@ -146,6 +148,12 @@ def test_a_link_to_another_projects_pull_request_is_not_ours():
     assert (answer.duplicate.issue.number, answer.change) == (1000, None)
 
 
+def test_a_pull_request_that_only_shows_the_error_is_never_the_headline():
+    answer = kiln(replace(SAME_ERROR, title=f"Add a test: {TITLE}")).answer(again(), bars=BY_THE_ERROR)
+
+    assert (answer.change, answer.standing, answer.changes[0].number) == (None, None, 1001)
+
+
 def test_a_vague_error_alone_names_no_pull_request():
     change = replace(SAME_ERROR, body="It gave KeyError: 'size'")
 
@@ -156,7 +164,7 @@ def test_a_vague_error_alone_names_no_pull_request():
     ("issue", "is_named"), [(again(), True), (again(text="Is #1001 the cure?"), False), (again(author="dev"), False)]
 )
 def test_a_pull_request_that_the_reporter_knows_is_no_news(issue, is_named):
-    change = kiln(SAME_ERROR).decide(issue, replace(AS_SAME, related=1, duplicate=0.05)).as_json()["changes"][0]
+    change = kiln(SAME_ERROR).decide(issue, BY_THE_ERROR).as_json()["changes"][0]
 
     assert (change["number"], change["shown"]) == (1001, is_named)
 

@@ -203,7 +203,7 @@ def test_an_unreviewed_pull_request_is_only_proposed(role):
 
 
 def test_an_unreviewed_pull_request_that_shows_the_error_is_not_quoted():
-    change = replace(UNREVIEWED, title=f"{TITLE}: {COMMAND}", body=f"{TRACE}\n\n{WORKAROUND}", closes=())
+    change = replace(UNREVIEWED, title=f"Fix: {TITLE}. {COMMAND}", body=f"{TRACE}\n\n{WORKAROUND}", closes=())
 
     text = published(kiln(change), bars=replace(AS_SAME, related=1, duplicate=0.05))
 
