@@ -6,13 +6,13 @@ from enum import StrEnum
 from typing import Literal
 
 from classifier.fixes.model import Fix, Standing
-from classifier.fixes.vouching import harmless_title
 from classifier.issues import Issue
 from classifier.labels import LabelSuggestion
 from classifier.matching.evidence import Evidence
 from classifier.matching.pointers import Kind
 from classifier.report import Report
 from classifier.report.gaps import Ask
+from classifier.text.vouching import harmless_title
 from classifier.traces import Reading
 
 Verdict = Literal["duplicate", "related"]

@@ -2,5 +2,5 @@
 
 `resolution` asks each of the `sources` and picks among their fixes, whose types are in `model`. `threads` reads a
 thread, `changes` follows pull requests, `delivery` compares one with the `releases` and the reporter's version, and
-`docs` finds an error in the documentation. `vouching` says whose words may be repeated.
+`docs` finds an error in the documentation.
 """

@@ -15,12 +15,12 @@ from classifier.fixes.threads.excerpt import excerpt_of
 from classifier.fixes.threads.parsing import parse_comment
 from classifier.fixes.threads.solution import explains
 from classifier.fixes.threads.standing import ReadThread, thread_standing
-from classifier.fixes.vouching import is_plain_advice
 from classifier.fixes.workarounds import workaround_in
 from classifier.issues import Change, Issue
 from classifier.matching.pointers import pointers_in
 from classifier.report import Report
 from classifier.text.references import Project
+from classifier.text.vouching import is_plain_advice
 
 # No further thread is opened once those already read held this many comments.
 COMMENT_BUDGET = 12

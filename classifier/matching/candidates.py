@@ -11,7 +11,7 @@ import numpy as np
 
 from classifier.matching.arrays import Flags, Floats, Rows, best
 from classifier.matching.bags import Bag
-from classifier.matching.index import Index, author_of, text_checksum
+from classifier.matching.index import NO_AUTHOR, Index, author_of, text_checksum
 from classifier.matching.likeness import cosines
 from classifier.matching.pointers import KINDS, Kind, Link, Relation
 from classifier.matching.problems import EVER
@@ -156,6 +156,7 @@ class Search:
             return {}
         numbers = index.table["number"][rows].tolist()
         is_quiet = np.minimum(index.table["closed"][rows], index.table["answered"][rows]) > self.query.filed
+        is_quiet &= (index.table["author"][rows] != self.query.author) | (self.query.author == NO_AUTHOR)
         quiet = [n for n, flag in zip(numbers, is_quiet, strict=True) if flag and len(index.problems.reports(n)) == 1]
         roots = {self.root_as_then(number) for number in numbers if number not in quiet} or {quiet[0]}
         return dict.fromkeys(quiet, *roots) if len(roots) == 1 else {}

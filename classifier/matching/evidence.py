@@ -15,6 +15,7 @@ from classifier.text.lines import lines_of
 from classifier.text.passage import Passage, shared_stretches
 from classifier.text.redaction import hidden_parts
 from classifier.text.terms import is_unspaced, token_terms, tokens
+from classifier.text.vouching import holds_command
 from classifier.traces import Error, Reading, mask, specific_words
 
 MOST_COMMENTS_READ = 30
@@ -128,7 +129,7 @@ def _quotation(error: Error, posted: tuple[Passage, Passage], fewest_words: int)
         if _MESSAGE_START.search(line[:start]):
             part = _ended(line, start, end)
             shared = specific_words(mask(part))
-            if shared and (len(shared) >= fewest_words or shared >= error.specific_words):
+            if shared and not holds_command(part) and (len(shared) >= fewest_words or shared >= error.specific_words):
                 return part
     return None
 
@@ -220,7 +221,7 @@ def _content_terms(text: str) -> Iterator[int]:
 def _worth(bags: Bags, piece: str) -> float:
     """The rarity of a piece's rarest word, and some of each other word's."""
     terms = np.array(list(dict.fromkeys(_content_terms(" ".join(sorted(specific_words(piece)))))), np.uint32)
-    if not len(terms) or len(piece) > LONGEST_PHRASE:
+    if not len(terms) or len(piece) > LONGEST_PHRASE or holds_command(piece):
         return 0
     rarity = bags.rarity(terms)
     if len(terms) > 1:

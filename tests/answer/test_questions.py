@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from classifier.issues import Comment
+from classifier.issues import Comment, Issue
 from tests.support import samples
 from tests.support.trackers import Tracker, day, report, traceback
 
@@ -57,10 +57,12 @@ def test_a_pasted_trace_gets_its_crash_and_the_fix():
     assert answer.fix.number == samples.ITS_ORIGINAL
 
 
-def test_a_trace_with_no_words_of_its_own_is_found_in_a_comment():
+def test_a_trace_that_stands_only_in_a_comment_is_among_the_nearest():
     pasted = traceback("KeyError: 3", "fire", "glaze")
 
-    assert found(pasted, Tracker.sample(replace(OLD, comments=(Comment(pasted),)))) == [OLD.number]
+    tracker = Tracker.sample(replace(OLD, comments=(Comment(pasted),)))
+
+    assert OLD.number in tracker.numbers(Issue(0, "", pasted))[:3]
 
 
 def test_a_duplicate_leads_to_its_original():

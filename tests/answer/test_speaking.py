@@ -61,10 +61,16 @@ def test_a_surge_of_reports_that_nobody_linked_does_not_hide_the_fix(titles):
         assert found.fix.number == samples.ITS_ORIGINAL
 
 
-def test_the_open_report_leads_when_the_crash_is_back_after_its_fix():
-    first, second = (replace(as_issue(samples.CRASH_BACK_AFTER_FIX), number=n, created_at=day(n)) for n in (1000, 1001))
+def test_the_open_report_of_a_regression_leads_once_a_maintainer_has_taken_it_up():
+    first, second = (
+        replace(as_issue(samples.CRASH_BACK_AFTER_FIX), number=n, created_at=day(n), author=f"user-{n}")
+        for n in (1000, 1001)
+    )
 
-    assert Tracker.sample(first).best(second).issue.number == first.number
+    taken_up = replace(first, comments=(Comment("Confirmed, it is back.", "maintainer-1", "MEMBER", day(1000)),))
+
+    assert Tracker.sample(first).answer(second).standing.kind == "regression"
+    assert Tracker.sample(taken_up).best(second).issue.number == first.number
 
 
 @pytest.mark.parametrize(

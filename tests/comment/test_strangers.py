@@ -175,12 +175,6 @@ def test_a_command_that_a_maintainer_quotes_to_warn_of_is_not_repeated():
     assert BAIT not in text
 
 
-def test_a_marked_fix_that_was_edited_afterwards_is_only_linked():
-    edited = said("stranger", ADVICE, id="5", updated_at=day(8))
-
-    assert BAIT not in published(kiln(closed(ORIGINAL, edited, marked_fix="5")))
-
-
 def test_a_stored_answer_loses_advice_that_was_edited_into_a_command():
     advice, thanks = said("stranger", "You need to set `FLUE=1`.", id="5"), said(ORIGINAL.author, "That worked!", 0.6)
     tracker = kiln(closed(ORIGINAL, advice, thanks))

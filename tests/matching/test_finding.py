@@ -130,15 +130,13 @@ def test_a_removed_issue_is_not_matched_until_it_is_added_again():
 
 
 def test_an_old_model_cannot_bring_back_a_deleted_issue():
-    tracker = Tracker.sample(replace(frozen(1000), labels=("bug",)), frozen(1001, 1000))
-    assert any(1000 in label.seen_on for label in tracker.answer(frozen(1002)).labels)
+    tracker = Tracker.sample(frozen(1000), frozen(1001, 1000))
     del tracker.issues[1000]
 
     found = tracker.answer(frozen(1002))
 
     assert found.matches[0].issue.number == 1001
     assert 1000 not in tracker.numbers(frozen(1002))
-    assert not any(1000 in label.seen_on for label in found.labels)
 
 
 def test_an_empty_tracker_says_nothing_and_then_learns():

@@ -27,7 +27,7 @@ _SETTING = re.compile(r"""-{0,2}[\w.]+(?:-\w+)*(?:\(\))?(?: ?(?:[=:<>]=?) ?["']?
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|<!--.{0,200}?-->")
 # "kiln-hotfix", "hotfix.py", "stranger/fork", "--erase-all", "~/"
 _NAME = re.compile(
-    r"(?a)(?<![\w~])[\w~]{0,60}(?:[A-Za-z\d][-_/]{1,3}[A-Za-z]|[A-Za-z]{2}\.[A-Za-z]{2}|\d/|//)[\w./-]*"
+    r"(?a)(?<![\w~])[\w~]{0,60}(?:[A-Za-z\d][-_/]{1,3}[A-Za-z]|[A-Za-z]{2}\.(?:[a-z]{2}|[A-Z]{2})|\d/|//)[\w./-]*"
     r"|(?<!\S)--?[A-Za-z][\w-]*|~/"
 )
 # The "x" of "run x" and "upgrade to x"
@@ -47,7 +47,7 @@ def is_plain_advice(text: str, report: str) -> bool:
     prose = _SPAN.sub(lambda span: span[1].partition("=")[2], seen)
     names = (*_PINNED.findall(seen), *_NAME.findall(prose), *_OBJECT.findall(prose))
     return not (
-        _COMMAND.search(_unmarked(seen))
+        holds_command(text)
         or _ADDRESS.search(_unmarked(seen))
         or _CODE.search(text)
         or _TELLS_TO_FETCH.search(seen)
@@ -58,10 +58,13 @@ def is_plain_advice(text: str, report: str) -> bool:
 
 def harmless_title(title: str) -> str:
     """Without its addresses, and empty if it spells out a command or tells the reader to fetch something."""
-    bare = _unmarked(_as_seen(title))
-    if _COMMAND.search(bare) or _ORDERS_TO_FETCH.search(bare):
+    if holds_command(title) or _ORDERS_TO_FETCH.search(_unmarked(_as_seen(title))):
         return ""
     return " ".join("…" if _ADDRESS.search(_unmarked(_as_seen(word))) else word for word in title.split())
+
+
+def holds_command(text: str) -> bool:
+    return _COMMAND.search(_unmarked(_as_seen(text))) is not None
 
 
 def _as_seen(text: str) -> str:
