@@ -20,7 +20,7 @@ from classifier.fixes.threads.parsing import parse_thread
 from classifier.fixes.threads.solution import find_solution
 from classifier.issues import Comment, Issue
 
-WEIGHTS_FILE = Path(__file__).parent.parent / "classifier" / "fixes" / "weights.json"
+WEIGHTS_FILE = Path(__file__).parent.parent / "classifier" / "fixes" / "threads" / "weights.json"
 RUST_LABELS = Path(__file__).with_name("fit_fixes_rust_labels.json")
 FOLDS = 10
 SHUFFLES = 5

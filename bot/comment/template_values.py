@@ -22,12 +22,13 @@ LONGEST_SECTION_BYTES = 2500
 
 def template_values(answer: Answer, home: str) -> dict[str, Any]:
     duplicate, change, fix = answer.duplicate, answer.change, answer.fix
+    standing = duplicate.standing if duplicate and answer.shared_error else answer.standing
     return {
         "answer": answer.reply and quote_answer(answer.reply.text),
         "confirmed": bool(duplicate and duplicate.is_confirmed),
         "duplicate": duplicate and _match(duplicate, home),
         "related": [_match(match, home) for match in answer.named_matches if match is not duplicate],
-        "standing": duplicate and answer.standing and _standing(answer.standing, duplicate.issue),
+        "standing": duplicate and standing and _standing(standing, duplicate.issue),
         "change": change and change.change and _change(change, change.change, answer, home),
         "fix": fix and _fix(fix, home),
         "section": answer.section and _section(answer.section),
@@ -68,7 +69,7 @@ def _standing(standing: Standing, issue: Issue) -> dict[str, Any]:
 
 
 def _change(fix: Fix, change: Change, answer: Answer, home: str) -> dict[str, Any]:
-    standing, duplicate = answer.standing or Standing("fixed"), answer.duplicate
+    standing, duplicate = answer.standing or Standing("fixed"), None if answer.shared_error else answer.duplicate
     return {
         "reference": pull_request_reference(change, fix.repo, home),
         "title": plain(fix.title),

@@ -46,11 +46,10 @@ def answer(
     judge = Judge(report, settings.bars, known, lambda lead: case_in(lead.tracker))
     claims = judge.claims(problems) if may_speak else [unnamed(lead) for lead in problems]
     lead = next((claim for claim in claims if claim.match.verdict), None)
-    resolution, shared_error = Resolution(), None
-    if lead and lead.match.verdict == "duplicate":
-        resolution = lead.resolution
-    elif may_speak:
-        resolution, shared_error = judge.change_alone(changes) or (resolve(case_in(home)), None)
+    same = lead.resolution if lead and lead.match.verdict == "duplicate" else None
+    resolution, shared_error = (same or resolve(case_in(home)) if may_speak else Resolution()), None
+    if may_speak and not (same and same.has_outcome) and (alone := judge.change_alone(changes)):
+        resolution, shared_error = alone
     advice = resolution.advice or (advice_from_related(lead) if lead else None)
 
     may_ask = may_speak and known.may_ask and not matching.query.is_question

@@ -20,6 +20,12 @@ class Resolution:
     fixes: tuple[Fix, ...] = ()
 
     @property
+    def has_outcome(self) -> bool:
+        """Something is known beyond whether the problem is open."""
+        standing = self.standing
+        return bool(self.advice or (standing and (standing.is_declined or standing.kind not in ("open", "closed"))))
+
+    @property
     def several_changes(self) -> list[Fix]:
         """The merged pull requests of a problem that has no single fix."""
         merged = [fix for fix in self.fixes if fix.is_merged]

@@ -69,7 +69,7 @@ def test_the_open_report_of_a_regression_leads_once_a_maintainer_has_taken_it_up
 
     taken_up = replace(first, comments=(Comment("Confirmed, it is back.", "maintainer-1", "MEMBER", day(1000)),))
 
-    assert Tracker.sample(first).answer(second).standing.kind == "regression"
+    assert Tracker.sample(first).best(second).issue.is_closed
     assert Tracker.sample(taken_up).best(second).issue.number == first.number
 
 
