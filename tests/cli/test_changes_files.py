@@ -11,12 +11,12 @@ def test_the_store_and_a_replay_both_advise_the_upgrade(environment, dejabug, tm
         return tmp_path / name
 
     history = [record.model_dump(mode="json") for record in TRACKER]
-    new = {"number": 9001, "title": SOLVED_CRASH.title, "created_at": "2100-01-05T00:00:00Z"}
+    new = {"number": 9001, "title": SOLVED_CRASH.title, "created_at": "2025-11-05T00:00:00Z"}
     new["body"] = f"gizmo==70.0.0\n\n{SOLVED_CRASH.body}"
-    pull = {"number": 9000, "title": "Mend", "body": f"Fixes #{ITS_ORIGINAL}", "merged_at": "2100-01-02T00:00:00Z"}
+    pull = {"number": 9000, "title": "Mend", "body": f"Fixes #{ITS_ORIGINAL}", "merged_at": "2025-11-02T00:00:00Z"}
     tags = [
-        {"name": "v70.0.0", "published_at": "2100-01-01T00:00:00Z", "changes": [1]},
-        {"name": "v70.0.1", "published_at": "2100-01-03T00:00:00Z", "changes": [9000]},
+        {"name": "v70.0.0", "published_at": "2025-11-01T00:00:00Z", "changes": [1]},
+        {"name": "v70.0.1", "published_at": "2025-11-03T00:00:00Z", "changes": [9000]},
     ]
     options = "--repo", "gizmo", "--changes", written("pulls", [pull]), "--releases", written("tags", tags)
 

@@ -4,6 +4,7 @@ import pytest
 
 from bot.base.errors import UserError
 from bot.config import load_config
+from classifier.settings import Bars
 
 GOOD = "forges:\n  github:\n    kind: github\nrepos:\n  github:octo/widgets:\n    mode: shadow\n"
 
@@ -56,6 +57,23 @@ def test_an_empty_section_means_the_defaults(load):
 def test_a_mistake_is_named_with_its_line(load, text, message):
     with pytest.raises(UserError, match=message):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "related", "model"),
+    [
+        ("related: 0", Bars().related, None),
+        ("related: on", Bars().related, None),
+        ("related: off", 1, None),
+        ("related: 0.6", 0.6, None),
+        ("semantic_model: Xenova/all-MiniLM-L6-v2", Bars().related, "Xenova/all-MiniLM-L6-v2"),
+        ("semantic_model: off", Bars().related, "off"),
+    ],
+)
+def test_the_settings_of_a_released_config_still_load(load, line, related, model):
+    repo = load(f"{GOOD}    {line}").repo("github:octo/widgets")
+
+    assert (repo.related, repo.semantic_model) == (related, model)
 
 
 def test_a_pasted_token_is_refused_and_not_repeated(load):

@@ -11,6 +11,7 @@ from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_FIX, SOLVED_CRASH, VAGUE
 
+ANY_MATCH = {"related": 0.05}
 pytestmark = on_github
 
 
@@ -181,10 +182,10 @@ def test_a_repository_with_no_history_learns_from_its_first_issue(bot, forge):
 
 @on_sqlite
 def test_a_password_is_never_given_as_a_shared_word(bot):
-    text = {"title": "Cannot log in", "body": "Now check_registry turns me away, and my password is Zebrafish7."}
-    bot.start().file(VAGUE, **text)
+    title, body = "Cannot log in", "check_registry turns me away, and my password is Zebrafish7."
+    bot.start(ANY_MATCH).file(VAGUE, title=title, body=f"Now {body}")
 
-    said = bot.said(bot.file(VAGUE, **text))
+    said = bot.said(bot.file(VAGUE, title=title, body=f"Today {body}", author="another"))
 
     assert "`check_registry`" in said
     assert "Zebrafish7" not in said
@@ -192,7 +193,7 @@ def test_a_password_is_never_given_as_a_shared_word(bot):
 
 @on_sqlite
 def test_a_label_that_was_suggested_and_then_set_is_not_withdrawn(bot):
-    issue = bot.start(EVERY_LABEL).file(
+    issue = bot.start(EVERY_LABEL | {"related": "off"}).file(
         VAGUE, title="Please support FLAC audio", body="Resampling my audio clips is slow as WAV."
     )
     said = bot.said(issue)

@@ -1,12 +1,11 @@
 import json
 
 import pytest
-from sqlalchemy import update
 
 from bot.base.errors import UserError
 from bot.issues.project_files import read_changes, read_releases
 from bot.issues.project_records import ChangeRecord, PageRecord, ReleaseRecord
-from bot.store import changes, pages, releases, tables
+from bot.store import changes, pages, releases, repos
 from classifier.issues import Page
 
 MAY, JUNE = "2024-05-01T00:00:00Z", "2024-06-01T00:00:00Z"
@@ -20,20 +19,16 @@ def test_a_pull_request_keeps_what_a_later_source_does_not_say_and_an_older_one_
         assert [changes.save(db, repo, [r]) for r in (opened, merged, opened, merged)] == [{8}, {8}, set(), set()]
         (change,) = changes.everything(db, repo)
         assert (change.closes, change.files, change.merged_at) == ((5, 6), ("a.py",), merged.merged_at)
-        assert changes.with_keys(db, repo, ["closes:6", "closes:7"]) == {"closes:6": [8]}
 
 
-def test_keys_of_another_format_are_made_again(workspace):
-    repo = workspace.repo("octo/widgets")
+def test_a_loaded_model_can_ask_which_pull_requests_have_changed(workspace):
+    first, second = (ChangeRecord(number=number, title="Guard") for number in (8, 9))
     with workspace.database.writing() as db:
-        changes.save(db, repo, [ChangeRecord(number=8, title="Fix #7")])
-        db.execute(update(tables.changes).values(keys_format="0"))
-        db.execute(update(tables.change_keys).values(key="old"))
+        changes.save(db, repo := repos.ensure(db, "octo/widgets"), [first, second])
+        seen = repos.by_id(db, repo.id).revision
+        changes.save(db, repo, [first, second.model_copy(update={"body": "Fixes #7"})])
 
-    changes.reindex(workspace.database, repo)
-
-    with workspace.database.reading() as db:
-        assert changes.with_keys(db, repo, ["old", "closes:7"]) == {"closes:7": [8]}
+        assert changes.changed_since(db, repo, seen) == [9]
 
 
 def test_a_release_keeps_its_changes_until_it_is_a_draft_again(workspace):
