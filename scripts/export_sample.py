@@ -1,6 +1,7 @@
 """Writes the backup that stands for the current tables in tests/store/released/: the demo's day, with every table used.
 
 Run it from the checkout's root after adding a migration: python scripts/export_sample.py
+Then delete the file before it, unless that format was released.
 """
 
 import gzip
@@ -12,6 +13,7 @@ from bot.cli.demo.story import LEAD, play
 from bot.feedback import merging, relabelling, tuning
 from bot.store import backup, crashes, label_renames, migrating, set_aside
 from bot.web.access.tokens import add_token
+from classifier.settings import Bars
 
 SECONDS_TO_SETTLE = 20
 
@@ -25,6 +27,7 @@ def use_the_other_tables(stage: Stage) -> None:
         fingerprints = sorted(filter(None, {entry.fingerprint for entry in crashes.entries(db, repo).values()}))
     merging.merge(lead, fingerprints[:2])
     tuning.set_precision_target(lead, 0.85)
+    tuning.set_bars(lead, Bars(0.6, 0.8))
     relabelling.dismiss(lead, 7, "bug")
     add_token(context.database, "made-up-reader", now, read_only=True, repos=[REPO])
 

@@ -83,7 +83,9 @@ def workspace(environment):
 
 @pytest.fixture
 def clock():
-    return FakeClock()
+    yield (fake := FakeClock())
+    # A thread that waits for the database to come back must not queue jobs in the next test.
+    fake.stopping.set()
 
 
 @pytest.fixture(params=list(FAKES))

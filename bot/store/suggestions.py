@@ -83,6 +83,21 @@ def want_backlog_again(db: Connection, repo: Repo, now: datetime) -> None:
     db.execute(chosen.where(is_open).values(wanted_at=now))
 
 
+def settled_digests(db: Connection, repo: Repo) -> dict[int, str]:
+    """Of the open issues that may get a comment, and whose text the bot has answered as it is stored."""
+    seen = (
+        select(issues.c.number)
+        .filter_by(repo_id=repo.id, state="open")
+        .where(issues.c.revision <= repo.caught_up_revision)
+    )
+    query = select(*suggestions.c["number", "text_digest"]).filter_by(repo_id=repo.id, backlog=False, wanted_at=None)
+    return {number: digest for number, digest in db.execute(query.where(suggestions.c.number.in_(seen))) if digest}
+
+
+def replace_digest(db: Connection, repo: Repo, number: int, old: str, new: str) -> None:
+    db.execute(update(suggestions).filter_by(repo_id=repo.id, number=number, text_digest=old).values(text_digest=new))
+
+
 def purge_docs(db: Connection, repo: Repo, path: str, lost_words: Collection[str] | None = None) -> None:
     """Take a page's passage out of the answers: any, or one that holds a word which the page has lost."""
     advice = suggestions.c.answer["advice"]

@@ -27,6 +27,7 @@ from bot.worker.context import Context
 from bot.worker.run_training import needs_training
 from classifier.issues import Issue, as_filed
 from classifier.report import Report
+from classifier.report.replies import replies_of
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,18 @@ def text_digest(issue: Issue, repo: Repo, config: RepoConfig) -> str:
     report, filed = (Report(it, repo.project, config.frame_rules) for it in (issue, as_filed(issue)))
     version = report.version if report.replies and report.version != filed.version else ""
     return hashlib.sha256(" ".join(f"{issue.title}\0{report.text} {version}".split()).encode()).hexdigest()
+
+
+def renew_digests(context: Context, repo: Repo) -> None:
+    """A new version may read an old reply differently. That is no edit, and must not lead to a comment."""
+    config = context.config.repo(repo.name)
+    with context.database.reading() as db:
+        settled = suggestions.settled_digests(db, repo)
+        replied_to = [issue for issue in threads.by_number(db, repo, settled).values() if replies_of(issue)]
+    for issue in replied_to:
+        if (digest := text_digest(issue, repo, config)) != settled[issue.number]:
+            with context.database.writing() as db:
+                suggestions.replace_digest(db, repo, issue.number, settled[issue.number], digest)
 
 
 def answer_next(context: Context, repo: Repo) -> bool:

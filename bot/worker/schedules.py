@@ -12,6 +12,7 @@ from bot.base.repo_names import forge_of
 from bot.models.orders import request_training
 from bot.store import actions, commands, events, suggestions, trainings
 from bot.sync.discovery import follow_found
+from bot.worker.answer_issues import renew_digests
 from bot.worker.context import Context
 from bot.worker.run_training import needs_embedding
 
@@ -65,6 +66,7 @@ def start_up(context: Context) -> None:
     for repo in map(context.repo, context.config.served):
         with context.database.writing() as db:
             suggestions.want_again_where_unsent(db, repo, context.clock.now())
+        renew_digests(context, repo)
     sync_everything(context)
     _embed(context)
     sweep(context)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from bot.issues.records import MARKER
-from bot.worker.schedules import sweep
+from bot.worker.schedules import start_up, sweep
 from tests.support import samples
 from tests.support.bot import EVERY_LABEL, REPO
 from tests.support.marks import on_github, on_sqlite
@@ -205,3 +205,21 @@ def test_a_label_that_was_suggested_and_then_set_is_not_withdrawn(bot):
 
     assert said.startswith("Suggested label")
     assert bot.said(issue) == said
+
+
+@on_sqlite
+def test_a_reply_that_a_new_version_reads_differently_is_no_reason_to_comment(bot, monkeypatch):
+    issue = bot.start({"ask": False}).file(VAGUE)
+    with monkeypatch.context() as older_version:
+        older_version.setattr("classifier.report.report.MOST_REPLIES", 0)
+        bot.people.comment(issue, issue.author, SOLVED_CRASH.body)
+        bot.fire("sync forge")
+
+    start_up(bot.start({"ask": False}).context)
+    bot.people.label(issue, "bug")
+    bot.work()
+    assert bot.said(issue) is None
+
+    bot.people.edit(issue, body="It crashes, see below.")
+    bot.work()
+    assert ITS_FIX in bot.said(issue)

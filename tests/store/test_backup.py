@@ -8,6 +8,7 @@ from bot.cli.workspace import Workspace
 from bot.feedback import pinning, tuning
 from bot.issues.records import IssueRecord
 from bot.store import backup, issues, tables
+from classifier.settings import Bars
 from classifier.traces import read
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import ITS_ORIGINAL, SOLVED_CRASH
@@ -29,6 +30,7 @@ def exported(bot, dejabug, tmp_path):
     maintainer.accept_duplicate(issue.number, ITS_ORIGINAL)
     pinning.pin(maintainer, read(SOLVED_CRASH.body).fingerprint, "请先升级")
     tuning.switch_label(maintainer, "bug", "off")
+    tuning.set_bars(maintainer, Bars(0.8, 0.9))
     bot.work()
     dejabug("export", tmp_path / "backup.jsonl.gz")
     return tmp_path / "backup.jsonl.gz"
@@ -49,7 +51,8 @@ def test_everything_moves_and_new_rows_can_follow(bot, dejabug, exported, target
     dejabug("import", exported)
 
     assert contents(target.database) == contents(bot.database)
-    assert all(contents(target.database)[name] for name in ("pins", "feedback", "audit", "actions", "label_switches"))
+    filled = {name for name, rows in contents(target.database).items() if rows}
+    assert filled >= {"pins", "feedback", "audit", "actions", "label_switches", "match_bars"}
     with target.database.writing() as db:
         assert issues.save(db, bot.repo, [IssueRecord(number=9999, title="new")]) == {9999}
     assert "only into an empty database" in dejabug("import", exported, status=1).stderr

@@ -1,5 +1,6 @@
 """Moves the index of pull requests into the model, keeps embeddings, and gives stored answers one shape."""
 
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -56,13 +57,26 @@ def _repo_id(table: str) -> sa.Column[int]:
 
 def _upgrade_answers() -> None:
     db = op.get_bind()
-    table = sa.table("suggestions", sa.column("repo_id"), sa.column("number"), sa.column("answer", sa.JSON()))
+    columns = sa.column("answer", sa.JSON()), sa.column("answered_at", sa.DateTime())
+    table = sa.table("suggestions", sa.column("repo_id"), sa.column("number"), *columns)
     names = {row.id: row.name for row in db.execute(sa.text("SELECT id, name FROM repos"))}
-    for repo_id, number, old in db.execute(sa.select(table)).all():
+    for repo_id, number, old, answered_at in db.execute(sa.select(table)).all():
         if old:
             new = _from_0009(old if "reading" in old else _as_in_0009(old), names[repo_id])
+            if (advice := new["advice"]) and advice["source"] == "thread" and advice["key"]:
+                advice["edited_at"] = _last_edit(db, advice, answered_at)
             db.execute(table.update().filter_by(repo_id=repo_id, number=number).values(answer=new))
     op.execute("UPDATE suggestions SET undo = NULL")
+
+
+def _last_edit(db: sa.Connection, advice: Json, answered_at: datetime | None) -> str | None:
+    """A fix stays confirmed only while its comment is as it was, which older answers did not note."""
+    query = sa.text(
+        "SELECT comments.updated_at FROM comments JOIN repos ON repos.id = comments.repo_id "
+        "WHERE repos.name = :repo AND comments.number = :number AND comments.forge_id = :key"
+    )
+    edited_at = db.scalar(query.columns(updated_at=sa.DateTime()), _only(advice, "repo number key"))
+    return f"{edited_at.isoformat()}Z" if edited_at and answered_at and edited_at <= answered_at else None
 
 
 def _as_in_0009(old: Json) -> Json:
