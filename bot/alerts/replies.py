@@ -31,6 +31,8 @@ def reply_lines(answer: Answer, words: Words) -> Iterator[Line]:
 def change_line(fix: Fix, words: Words) -> Line:
     key = {"fix_pending": "under way", "unreleased": "unreleased"}.get(fix.standing.kind if fix.standing else "")
     release = one_line(fix.release or "")
+    if fix.change and not (fix.is_merged or fix.change.is_vouched_for):
+        key = "proposed"
     key = key or ("released" if release else "fix")
     return words.line(key, fix.url, title=titled(fix.number or 0, fix.title), release=release)
 

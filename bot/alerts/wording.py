@@ -36,6 +36,10 @@ SENTENCES = {
     "fix": ("The fix: {title}", "修复：{title}"),
     "released": ("Fixed in {release} by {title}", "已在 {release} 中修复：{title}"),
     "under way": ("A fix is under way: {title}", "修复正在进行中：{title}"),
+    "proposed": (
+        "A fix has been proposed, and no maintainer has accepted it yet: {title}",
+        "有人提出了修复，但尚未被维护者接受：{title}",
+    ),
     "unreleased": ("Fixed, but not released yet: {title}", "已修复，但尚未发布：{title}"),
     "original": ("First reported in {title}", "最早的报告：{title}"),
     "file": ("Likely owner: {names} (CODEOWNERS, {detail})", "可能的负责人：{names}（CODEOWNERS：{detail}）"),

@@ -38,7 +38,7 @@ class Group:
         return [report for report in self.reports if report.state == "open"]
 
 
-# Each order's name and sort key. Urgency also takes reading threads, which `crash_details.by_urgency` does.
+# Each order's name and sort key. Urgency also takes reading threads, which `crash_details.in_listed_order` does.
 ORDERS: dict[str, tuple[str, Callable[[Group], tuple[float, ...]]]] = {
     "last": ("Last seen", lambda group: group.reports[-1].filing_order),
     "first": ("Newest crash", lambda group: group.reports[0].filing_order),

@@ -1,6 +1,7 @@
 """Gives the classifier a stored repository: its live model, with its releases, docs and current text."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
@@ -15,7 +16,9 @@ from classifier.fixes.manual import Manual, Sections
 from classifier.fixes.releases import Releases
 from classifier.fixes.version_names import MOST_ISSUES, learn_version_names, learning_round, stated_versions
 from classifier.issues import Page
-from classifier.matching.pointers import pages_in
+from classifier.matching.arrays import Table
+from classifier.matching.index import Index
+from classifier.matching.pointers import Links, pages_in
 from classifier.model import Model
 from classifier.patterns import matches_any
 from classifier.tracker import Tracker
@@ -90,3 +93,26 @@ class Trackers:
     def _pages(self, repo_id: int) -> list[Page]:
         with self._database.reading() as db:
             return [page for page in pages.everything(db, by_id(db, repo_id)) if page.path not in owners.PATHS]
+
+
+def snapshot_of(tracker: Tracker) -> Tracker:
+    """Copy the model's facts and links, and nothing that a search needs. The copy reads each text only once."""
+
+    def copied(index: Index) -> Index:
+        columns = {name: column.copy() for name, column in index.table.to_arrays().items()}
+        return Index(Table(columns), links=Links(index.links))
+
+    model = Model(tracker.model.project, copied(tracker.model.issues), copied(tracker.model.changes))
+    return replace(tracker, model=model, fetch=_once(tracker.fetch), fetch_changes=_once(tracker.fetch_changes))
+
+
+def _once(fetch: Callable[[Collection[int]], Mapping[int, Found]]) -> Callable[[Collection[int]], dict[int, Found]]:
+    asked, found = set[int](), dict[int, Found]()
+
+    def fetch_once(numbers: Collection[int]) -> dict[int, Found]:
+        if new := set(numbers) - asked:
+            found.update(fetch(new))
+            asked.update(new)
+        return {number: found[number] for number in numbers if number in found}
+
+    return fetch_once

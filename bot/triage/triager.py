@@ -16,7 +16,7 @@ from bot.store.database import Database
 from bot.store.filters import NO_FILTERS, Filters
 from bot.store.repos import Repo
 from bot.triage.history import repo_history
-from bot.triage.trackers import Trackers
+from bot.triage.trackers import Trackers, snapshot_of
 from bot.triage.upstream import searched_upstream
 from classifier.answer import Answer, answer
 from classifier.answer.nearest import Found, Read, nearest, read
@@ -96,6 +96,11 @@ class Triager:
                 for each, model in zip(searched, models, strict=True)
                 if model is not None
             ]
+
+    def snapshot(self, repo: Repo) -> Tracker:
+        """Give the tracker for one page's use. It cannot search, and holds up no answer however long it is read."""
+        with self.trackers(repo) as (tracker,):
+            return snapshot_of(tracker)
 
     @contextmanager
     def model(self, repo_name: str) -> Iterator[Model]:

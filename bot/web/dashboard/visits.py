@@ -25,6 +25,7 @@ from bot.web.dashboard import notices
 from bot.web.dashboard.notices import Notice, Undo
 from bot.worker.context import Context
 from classifier.labels import LabelModel, LabelReport
+from classifier.tracker import Tracker
 
 # /inbox?page=2, but not //example.org or /\example.org
 LOCAL_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
@@ -58,6 +59,10 @@ class Visit:
         """The live one. It is immutable, so it can be read without holding up triage."""
         with self.context.triager.model(self.repo.name) as model:
             return model.labels
+
+    @cached_property
+    def tracker(self) -> Tracker:
+        return self.context.triager.snapshot(self.repo)
 
     def label_reports(self, target: float | None = None) -> list[LabelReport]:
         """How each of the forge's labels does, at the current precision target or at another."""

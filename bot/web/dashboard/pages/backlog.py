@@ -94,10 +94,7 @@ def decide() -> ResponseReturnValue:
 
 
 def _listed(db: Connection, visit: Visit, view: str) -> Sequence[ProbablyFixed | Cluster]:
-    if view == "clusters":
-        return backlog.clusters(db, visit)
-    with visit.context.triager.trackers(visit.repo) as (tracker,):
-        return backlog.probably_fixed(db, visit, tracker)
+    return backlog.clusters(db, visit) if view == "clusters" else backlog.probably_fixed(db, visit)
 
 
 def _offers(

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from bot.base.errors import UserError
 from bot.crashes import index
-from bot.crashes.groups import ORDERS, groups_of, in_order
+from bot.crashes.groups import ORDERS, groups_of
 from bot.crashes.pins import PinFinder, first_to_post
 from bot.feedback import merging, pinning
 from bot.feedback.pinning import LONGEST_PINNED_REPLY, PinChange
@@ -24,10 +24,9 @@ from bot.triage.upstream import pin_sources
 from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
-from bot.web.dashboard.view_models.crash_details import CrashDetails, by_urgency, own_first
+from bot.web.dashboard.view_models.crash_details import CrashDetails, in_listed_order, read_together
 from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
-from classifier.tracker import Tracker
 
 routes = Blueprint("crashes", __name__)
 PAGE_SIZE = 15
@@ -61,13 +60,7 @@ class UndoForm(BaseModel):
 @routes.get("/crashes")
 def page() -> str:
     visit = _caught_up_visit()
-    with visit.context.triager.trackers(visit.repo) as (tracker,):
-        return _list_page(visit, tracker)
-
-
-def _list_page(visit: Visit, tracker: Tracker) -> str:
     view, search, order = (request.args.get(name, "").strip() for name in ("view", "q", "sort"))
-    rules = visit.config.frame_rules
     with visit.context.database.reading() as db:
         groups, finder = (
             groups_of(db, visit.repo, visit.now),
@@ -79,10 +72,9 @@ def _list_page(visit: Visit, tracker: Tracker) -> str:
         if search:
             found = listing.search(db, visit.repo, search)
             groups = [group for group in groups if any(report.number in found for report in group.reports)]
-        groups = in_order(groups, order) if order in ORDERS else by_urgency(groups, tracker, rules)
-        groups = own_first(groups, tracker)
-        paging = Paging.requested(len(groups), PAGE_SIZE)
-        rows = [CrashDetails(group, tracker, rules) for group in paging.of(groups)]
+        listed = in_listed_order(groups, order, visit.tracker, visit.config.frame_rules)
+        paging = Paging.requested(len(listed), PAGE_SIZE)
+        rows = read_together(paging.of(listed))
         months = Months.newest(db, visit.repo, visit.now, 12)
     in_use = {pin for pins in covering.values() for pin in pins}
     stray = [pin for pin in finder.pins if pin not in in_use and pin.repo_id == visit.repo.id]
@@ -103,16 +95,14 @@ def _list_page(visit: Visit, tracker: Tracker) -> str:
 @routes.get("/crashes/<fingerprint>")
 def detail(fingerprint: str) -> str:
     visit = _caught_up_visit()
-    with visit.context.triager.trackers(visit.repo) as (tracker,):
-        return _crash_page(visit, tracker, fingerprint)
-
-
-def _crash_page(visit: Visit, tracker: Tracker, fingerprint: str) -> str:
     repo = visit.repo
     with visit.context.database.reading() as db:
         members = crashes.group_of(db, repo, fingerprint)
         group = next((it for it in groups_of(db, repo, visit.now) if it.fingerprint in members), None)
-        if not (group and (details := CrashDetails(group, tracker, visit.config.frame_rules)).examples):
+        if not group:
+            abort(404, "No issue shows that crash.")
+        (details,) = read_together([CrashDetails(group, visit.tracker, visit.config.frame_rules)])
+        if not details.examples:
             abort(404, "No issue shows that crash.")
         numbers = [report.number for report in reversed(group.reports)]
         paging = Paging.requested(len(numbers), REPORTS_A_PAGE)

@@ -42,8 +42,8 @@ def page() -> str:
             repo_settings.bars(db, visit.repo) is not None,
         )
         claims = []
-        with suppress(NoModelError), visit.context.triager.model(visit.repo.name) as live:
-            claims = live_claims(db, visit.repo, live)
+        with suppress(NoModelError):
+            claims = live_claims(db, visit.repo, visit.tracker.model)
     schedule = visit.context.config.retrain
     return render_page(
         "models.html",

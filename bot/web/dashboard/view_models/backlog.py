@@ -59,9 +59,9 @@ class Cluster:
         return ClosingReason(as_duplicate=True, original=self.kept)
 
 
-def probably_fixed(db: Connection, visit: Visit, tracker: Tracker) -> list[ProbablyFixed]:
+def probably_fixed(db: Connection, visit: Visit) -> list[ProbablyFixed]:
     """Newest first. Pull requests are looked up afresh, as the fix is often younger than the stored answer."""
-    answers = _open_answers(db, visit.repo)
+    answers, tracker = _open_answers(db, visit.repo), visit.tracker
     originals = {n: it for n, it in _originals(db, visit, answers).items() if it.issue.is_closed}
     alone = {n: it for n, answer in answers.items() if not answer.duplicate and (it := _change_alone(answer, tracker))}
     wanted = [number for number in answers if number in originals or number in alone]

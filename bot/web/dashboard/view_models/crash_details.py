@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from sqlalchemy import Connection
 
 from bot.comment.quoting import inert
-from bot.crashes.groups import Group, in_order
+from bot.crashes.groups import ORDERS, Group, in_order
 from bot.store import changes
 from bot.store.repos import Repo
 from classifier.fixes.model import Fix
@@ -120,15 +120,25 @@ class CrashDetails:
         return {n: Report(it, self.tracker.project, self.rules) for n, it in self.tracker.fetch(numbers).items()}
 
 
-def own_first(groups: Sequence[Group], tracker: Tracker) -> list[Group]:
-    """Moves the errors in reporters' own examples behind the project's crashes."""
+def in_listed_order(groups: Sequence[Group], order: str, tracker: Tracker, rules: FrameRules) -> list[CrashDetails]:
+    """Errors in reporters' own examples come last in any order.
+
+    With none chosen, surging crashes lead, then those that are back after their fix, then repeated ones.
+    """
+    listed = [CrashDetails(group, tracker, rules) for group in in_order(groups, order if order in ORDERS else "last")]
+    if order not in ORDERS:
+        doubtful = [it for it in listed if 0 < len(it.group.open_reports) < len(it.group.reports)]
+        checked = read_together(doubtful[:MOST_RETURNS_CHECKED])
+        back = {it.group.fingerprint for it in checked if it.back_after is not None}
+        listed.sort(key=lambda it: (not it.group.is_surging, it.group.fingerprint not in back, not it.group.reports[1:]))
     theirs = tracker.model.reporters_crashes()
-    return sorted(groups, key=lambda group: group.variants[group.fingerprint][-1].number in theirs)
+    return sorted(listed, key=lambda it: it.group.variants[it.group.fingerprint][-1].number in theirs)
 
 
-def by_urgency(groups: Sequence[Group], tracker: Tracker, rules: FrameRules) -> list[Group]:
-    """Sorts surging crashes first, then those that are back after their fix, then repeated ones, each newest first."""
-    groups = in_order(groups, "last")
-    doubtful = [it for it in groups if 0 < len(it.open_reports) < len(it.reports)][:MOST_RETURNS_CHECKED]
-    back = {it.fingerprint for it in doubtful if CrashDetails(it, tracker, rules).back_after is not None}
-    return sorted(groups, key=lambda it: (not it.is_surging, it.fingerprint not in back, len(it.reports) == 1))
+def read_together(listed: Sequence[CrashDetails]) -> Sequence[CrashDetails]:
+    """Read the threads and pull requests of all in a few queries. The tracker remembers them."""
+    numbers = {report.number for it in listed for report in it.group.reports[-MOST_REPORTS_READ:]}
+    for tracker in (it.tracker for it in listed[:1]):
+        tracker.fetch(numbers)
+        tracker.fetch_changes(tracker.changes.closing(numbers))
+    return listed
