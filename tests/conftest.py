@@ -9,7 +9,7 @@ from bot.base.environment import Environment
 from bot.cli import main
 from bot.cli.workspace import Workspace
 from tests.support.bot import Bot
-from tests.support.caches import compile_url_builders_on_first_use, share_compiled_templates
+from tests.support.caches import compile_url_builders_on_first_use, share_compiled_statements, share_compiled_templates
 from tests.support.clock import FakeClock
 from tests.support.forges import ALL_FAKES, FAKES, running_fake
 from tests.support.servers import empty_postgres_database
@@ -23,6 +23,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 share_compiled_templates()
+share_compiled_statements()
 compile_url_builders_on_first_use()
 
 

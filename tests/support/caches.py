@@ -2,14 +2,16 @@
 
 import sqlite3
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import jinja2
 from sqlalchemy import URL
+from sqlalchemy.util import LRUCache
 from werkzeug.routing import Rule
 
+from bot.store import database
 from bot.store.database import Database, database_url
 
 
@@ -34,6 +36,23 @@ def share_compiled_templates():
         environment.bytecode_cache = compiled
 
     jinja2.Environment.__init__ = create_with_cache
+
+
+class CompiledStatements:
+    """SQLAlchemy's keys start with the engine's own dialect, so each test's engine would compile everything anew."""
+
+    def __init__(self):
+        self._compiled = LRUCache(5000)
+
+    def get(self, key):
+        return self._compiled.get((key[0].name, *key[1:]))
+
+    def __setitem__(self, key, statement):
+        self._compiled[key[0].name, *key[1:]] = statement
+
+
+def share_compiled_statements():
+    database.create_engine = partial(database.create_engine, execution_options={"compiled_cache": CompiledStatements()})
 
 
 def compile_url_builders_on_first_use():
