@@ -6,6 +6,7 @@ import pytest
 
 from bot.web.dashboard.formatting import FILTERS
 from tests.dashboard.visitor import NAME, answer_backlog, crash_of, text_of
+from tests.support.forges import MAINTAINER
 from tests.support.marks import on_github, on_sqlite
 from tests.support.samples import CRASH_BACK_AFTER_FIX, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL
 
@@ -105,3 +106,30 @@ def test_a_crash_that_is_back_shows_its_versions_its_fix_and_the_changes_since(v
     assert "Released in" in page
     assert "Versions" in page
     assert "#455" in page.partition("Changes to its files since")[2]
+
+
+@on_sqlite
+def test_a_tracking_issue_a_checklist_a_later_objection_or_a_retraction_is_not_probably_fixed(visitor, bot):
+    tasks = "\n".join(f"- [ ] Rescale in `{name}`" for name in ("interleave", "sample", "blend"))
+    details = ({}, {}, {}, {}, {"title": "Tracking issue: weights"}, {"body": f"{NEW_CRASH.body}\n\n{tasks}"})
+    plain, agreed, objected, retracted, *_ = issues = [bot.people.open(NEW_CRASH, **it) for it in details]
+    bot.people.merge(bot.people.propose(900, "Rescale the weights", f"It failed like this:\n\n{NEW_CRASH.body}"))
+    bot.people.comment(agreed, agreed.author, "Thanks, that fixed it!")
+    bot.people.comment(objected, "user-900", "This still happens for me on main.")
+    bot.people.comment(retracted, MAINTAINER, "Fixed by #900.")
+    bot.people.comment(retracted, MAINTAINER, "Sorry, I was wrong. That covers only a part of this.")
+    bot.work()
+
+    assert set(visitor.inbox(view="fixed")) & {it.number for it in issues} == {plain.number, agreed.number}
+
+
+@on_sqlite
+def test_a_deliberate_sub_issue_is_in_no_cluster_however_low_the_bars(visitor, bot):
+    visitor.do("/models/bars", related=1, duplicate=1)
+    tasks = "\n".join(f"- [ ] Check `{name}`" for name in ("rename", "copy", "link"))
+    repeat, *parts = (
+        bot.file(OPEN_CRASH, author=f"user-90{n}", body=OPEN_CRASH.body + more)
+        for n, more in enumerate(("", "\n\nSplit off from #12.", f"\n\n{tasks}"))
+    )
+
+    assert set(visitor.inbox(view="clusters")) & {it.number for it in (repeat, *parts)} == {repeat.number}

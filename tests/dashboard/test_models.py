@@ -7,9 +7,10 @@ import pytest
 
 from bot.config import RepoConfig
 from bot.models import retrain as training
-from bot.store import issues, models, trainings
+from bot.store import issues, models, repos, trainings
 from classifier.model import Model
 from tests.support import samples
+from tests.support.forges import MAINTAINER
 from tests.support.marks import on_github, on_sqlite
 
 pytestmark = on_github
@@ -107,3 +108,46 @@ def test_a_training_with_nothing_new_or_that_is_interrupted_says_so(bot, visitor
         train(meanwhile=sys.exit)
 
     assert "the live model is unchanged: it was interrupted" in visitor.text("/models")
+
+
+@on_sqlite
+def test_live_comments_are_judged_by_what_people_did_next(bot, visitor):
+    assert "It has named no match yet" in visitor.text("/models")
+    visitor.do("/models/bars", related=1, duplicate=1)
+    crashes = (samples.SOLVED_CRASH, samples.OPEN_CRASH, samples.CHINESE_CRASH)
+    right, wrong, _ = map(bot.file, crashes)
+
+    bot.people.close(right, duplicate_of=samples.ITS_ORIGINAL, state_reason="duplicate")
+    visitor.decide("reject", {"number": wrong.number})
+
+    # Times, confirmed, contradicted, unknown, and the share of the settled ones that was right.
+    assert "Called it a duplicate 3 1 1 1 50%" in visitor.text("/models")
+
+
+@on_sqlite
+def test_the_bars_count_from_the_next_answer_and_can_be_given_back_to_the_config(bot, visitor):
+    assert "Saved" in visitor.do("/models/bars", related=100, duplicate=100)
+    assert visitor.html("/models").count('value="100"') == 2
+    issue = bot.file(samples.SOLVED_CRASH)
+    assert f"#{samples.ITS_ORIGINAL}" not in (bot.said(issue) or "")
+    assert visitor.post("/models/bars", related=0, duplicate="many").status_code == 400
+
+    visitor.do("/models/bars", related=100, duplicate=100, reset="true")
+    bot.people.comment(issue, MAINTAINER, "/dejabug retriage")
+    bot.work()
+
+    assert f"#{samples.ITS_ORIGINAL}" in bot.said(issue)
+    assert "Use the config" not in visitor.text("/models")
+    assert "set the bars for matches to 100% for related" in visitor.text("/activity")
+
+
+@on_sqlite
+def test_the_page_says_how_far_the_embeddings_are(bot, visitor):
+    assert "Embeddings are switched off" in visitor.text("/models")
+    bot.start({"semantic_model": "example/encoder"})
+    assert f"0 of {len(samples.TRACKER)} issues and pull requests are embedded. The rest" in visitor.text("/models")
+
+    with bot.database.writing() as db:
+        repos.change(db, bot.repo, embedding_trouble="The model could not be downloaded.")
+
+    assert "Matching goes by words alone. The model could not be downloaded." in visitor.text("/models")

@@ -133,7 +133,7 @@ def test_undo_leaves_a_teammates_close_alone(bot, forge, visitor):
 @on_sqlite
 def test_an_answer_that_is_under_way_during_an_undo_is_not_stored(bot, visitor, monkeypatch):
     issue = bot.file(SOLVED_CRASH)
-    before, triage = state(bot, visitor, issue), bot.context.triager.triage
+    before, triage = state(bot, visitor, issue), bot.context.triager.answer
 
     def triage_and_undo(*arguments):
         found = triage(*arguments)
@@ -142,7 +142,7 @@ def test_an_answer_that_is_under_way_during_an_undo_is_not_stored(bot, visitor, 
 
     visitor.post("/inbox", back="/", do="accept", issue=json.dumps(visitor.as_shown(issue)))
     perform_actions(bot.context, REPO)
-    monkeypatch.setattr(bot.context.triager, "triage", triage_and_undo)
+    monkeypatch.setattr(bot.context.triager, "answer", triage_and_undo)
     bot.work()
 
     assert state(bot, visitor, issue) == before

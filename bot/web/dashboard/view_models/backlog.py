@@ -63,7 +63,7 @@ def probably_fixed(db: Connection, visit: Visit) -> list[ProbablyFixed]:
     """Newest first. Pull requests are looked up afresh, as the fix is often younger than the stored answer."""
     answers, tracker = _open_answers(db, visit.repo), visit.tracker
     originals = {n: it for n, it in _originals(db, visit, answers).items() if it.issue.is_closed}
-    alone = {n: it for n, answer in answers.items() if not answer.duplicate and (it := _change_alone(answer, tracker))}
+    alone = {n: it for n, answer in answers.items() if n not in originals and (it := _change_alone(answer, tracker))}
     wanted = [number for number in answers if number in originals or number in alone]
     issues, given, found = tracker.fetch(wanted), inbox.feedback_on(db, visit.repo, wanted), []
     for issue in (issues[number] for number in wanted if number in issues):
@@ -93,7 +93,7 @@ def clusters(db: Connection, visit: Visit) -> list[Cluster]:
 
 
 def _change_alone(answer: Answer, tracker: Tracker) -> int | None:
-    if answer.change and answer.change.repo == tracker.repo:
+    if answer.change and not answer.duplicate and answer.change.repo == tracker.repo:
         return answer.change.number
     return tracker.change_showing(answer.reading.fingerprint) if answer.reading.fingerprint else None
 

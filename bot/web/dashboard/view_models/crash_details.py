@@ -66,6 +66,13 @@ class CrashDetails:
         return self.resolution.change
 
     @property
+    def only_fixes(self) -> int | None:
+        """The report that the pull request closed, where nothing ties most of the others to it."""
+        numbers, closes = [it.number for it in self.group.reports], self.change and self.change.change
+        fixed = [number for number in numbers if closes and number in closes.closes]
+        return fixed[0] if fixed and not self.main_problem and 2 * len(fixed) < len(numbers) else None
+
+    @property
     def fix(self) -> Fix | None:
         advice = self.resolution.advice
         return advice if advice and not advice.is_explanation else None
