@@ -1,7 +1,8 @@
 """What the bot needs from a forge. `repo` is always OWNER/NAME, and any call may raise a `ForgeError`."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, Protocol
 
@@ -12,7 +13,8 @@ from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
 Role = Literal["read", "triage"]
 APPROVING = ("+1", "thumbsup", "heart", "hooray", "tada", "rocket")
-DISAPPROVING = ("-1", "thumbsdown", "confused")
+THUMBS_DOWN = ("-1", "thumbsdown")
+DISAPPROVING = (*THUMBS_DOWN, "confused")
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,20 @@ class Access:
 class Votes:
     up: int = 0
     down: int = 0
+    # The logins of those who gave a 👎, in lower case.
+    down_by: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, reactions: Mapping[str, int]) -> "Votes":
         """From the count of each reaction, by its name on any forge."""
         up, down = (sum(reactions.get(name, 0) for name in names) for names in (APPROVING, DISAPPROVING))
         return cls(up, down)
+
+    @classmethod
+    def given(cls, reactions: Sequence[tuple[str, str | None]]) -> "Votes":
+        """From each reaction's name, and the login of whoever gave it."""
+        down_by = frozenset(login.casefold() for name, login in reactions if login and name in THUMBS_DOWN)
+        return replace(cls.of(Counter(name for name, _ in reactions)), down_by=down_by)
 
 
 class Forge(Protocol):
@@ -91,8 +101,10 @@ class Forge(Protocol):
     def delete_comment(self, repo: str, number: int, comment_id: str) -> None:
         """A comment that is not there is no error."""
 
-    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
-        """Closes an issue as completed, or as a duplicate where the forge has that reason."""
+    def close(self, repo: str, number: int, duplicate_of: int | None, *, declined: bool = False) -> None:
+        """Closes an issue as completed or, where the forge has those reasons, as a duplicate or as not planned."""
+
+    def reopen(self, repo: str, number: int) -> None: ...
 
     def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
         """Sets the assignees. A forge may leave out, with no error, one who cannot be assigned."""

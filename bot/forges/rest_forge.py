@@ -9,6 +9,7 @@ from urllib.parse import quote
 from bot.forges.connection import ForgeConnection, checking_reply
 from bot.forges.errors import NotFoundError
 from bot.forges.http import JsonApi
+from bot.forges.interface import Votes
 from bot.forges.members import MemberCache
 
 
@@ -41,6 +42,9 @@ class RestForge(ABC):
         with suppress(NotFoundError):
             self._call("DELETE", repo, comment_path(comment_id))
 
+    def reopen(self, repo: str, number: int) -> None:
+        self._change_issue(repo, number, state="open")
+
     def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
         self._change_issue(repo, number, assignees=list(logins))
 
@@ -54,6 +58,10 @@ class RestForge(ABC):
     def remove_label(self, repo: str, number: int, name: str) -> None:
         with suppress(NotFoundError):
             self._call("DELETE", repo, f"/issues/{number}/labels/{quote(name, safe='')}")
+
+    def _reactions(self, repo: str, comment_id: str) -> Votes:
+        given = self._call("GET", repo, f"{comment_path(comment_id)}/reactions") or ()
+        return Votes.given([(it["content"], (it.get("user") or {}).get("login")) for it in given])
 
     def _change_issue(self, repo: str, number: int, **fields: Any) -> Any:
         return self._call("PATCH", repo, f"/issues/{number}", body=fields)

@@ -54,12 +54,12 @@ def test_reactions_are_counted_and_can_link_a_closed_issue(bot, clock):
     issue = bot.start().file(SOLVED_CRASH)
     (comment,) = bot.own_comments(issue)
     bot.people.close(issue)
-    comment.thumbs_down = 1
+    comment.thumbs_down = ["user-900"]
     clock.advance(hours=7)
     refresh(bot)
     assert (feedback_on(bot, issue)["reaction", ""], bot.stored(issue.number).duplicate_of) == ("rejected", None)
 
-    comment.reactions, comment.thumbs_down = 2, 0
+    comment.reactions, comment.thumbs_down = 2, []
     clock.advance(hours=7)
     refresh(bot)
 

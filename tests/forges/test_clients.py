@@ -48,8 +48,8 @@ def test_votes_are_counted(client, forge):
     comment = forge.tracker.add_comment(ITS_ORIGINAL, forge.login, "A suggestion")
     assert client.votes(PATH, ITS_ORIGINAL, str(comment.id)) == Votes()
 
-    comment.reactions, comment.thumbs_down = 3, 2
-    assert client.votes(PATH, ITS_ORIGINAL, str(comment.id)) == Votes(3, 2)
+    comment.reactions, comment.thumbs_down = 3, ["User-1", "user-2"]
+    assert client.votes(PATH, ITS_ORIGINAL, str(comment.id)) == Votes(3, 2, frozenset({"user-1", "user-2"}))
 
     del forge.tracker.comments[comment.id]
     with pytest.raises(NotFoundError):

@@ -59,7 +59,7 @@ def test_comments_votes_and_labels(repo, monkeypatch):
     assert [(c.id, c.author, c.body) for c in client.thread(repo.path, number)] == [(comment_id, BOT, "Second")]
     assert client.votes(repo.path, number, comment_id) == Votes()
     repo.call(REPORTER, "POST", f"/issues/comments/{comment_id}/reactions", content="-1")
-    assert client.votes(repo.path, number, comment_id) == Votes(down=1)
+    assert client.votes(repo.path, number, comment_id) == Votes(down=1, down_by=frozenset({REPORTER}))
     repo.call(MAINTAINER, "DELETE", f"/issues/comments/{comment_id}")
     with pytest.raises(NotFoundError):
         client.edit_comment(repo.path, number, comment_id, "Third")

@@ -18,7 +18,6 @@ class FakeGitea(StandInGitHub):
     def add_routes(self):
         super().add_routes()
         self.repo_route("GET", "/issues/<int:number>/labels", self.list_labels_on)
-        self.repo_route("GET", "/issues/comments/<int:comment_id>/reactions", self.list_reactions)
 
     def moved(self, rest_of_url):
         reply = self.error(301, "Moved Permanently")
@@ -52,8 +51,7 @@ class FakeGitea(StandInGitHub):
         return [self.label_json(name) for name in self.visible_issue(number).labels]
 
     def list_reactions(self, comment_id):
-        comment = self.visible_comment(comment_id)
-        return jsonify([{"content": "+1"}] * comment.reactions + [{"content": "-1"}] * comment.thumbs_down or None)
+        return jsonify(super().list_reactions(comment_id) or None)
 
     def numbered_page(self, items, as_json=dict):
         page, size = request.args.get("page", 1, int), min(request.args.get("limit", 30, int), LARGEST_PAGE)

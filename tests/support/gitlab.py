@@ -142,9 +142,8 @@ class FakeGitLab(StandIn):
 
     def list_awards(self, number, note):
         comment = self.visible_comment(note)
-        return self.numbered_page(
-            [{"name": "thumbsup"}] * comment.reactions + [{"name": "thumbsdown"}] * comment.thumbs_down
-        )
+        against = [{"name": "thumbsdown", "user": {"username": login}} for login in comment.thumbs_down]
+        return self.numbered_page([{"name": "thumbsup"}] * comment.reactions + against)
 
     def add_award(self, number, note):
         given, name = self.visible_comment(note).bot_reactions, request.get_json()["name"]

@@ -33,6 +33,7 @@ class StandInGitHub(StandIn):
         super().add_routes()
         self.repo_route("GET", "/issues/comments", self.list_all_comments)
         self.repo_route("GET", "/collaborators/<login>/permission", self.get_permission)
+        self.repo_route("GET", "/issues/comments/<int:comment_id>/reactions", self.list_reactions)
         self.repo_route("POST", "/issues/comments/<int:comment_id>/reactions", self.add_reaction)
         self.repo_route("GET", "/assignees", self.list_assignees)
         # On Enterprise Server it is /api/graphql, beside /api/v3.
@@ -49,6 +50,11 @@ class StandInGitHub(StandIn):
 
     def list_assignees(self) -> Response:
         return self.numbered_page([{"login": login} for login in sorted({*self.tracker.maintainers, self.login})])
+
+    def list_reactions(self, comment_id: int) -> list[Json]:
+        comment = self.visible_comment(comment_id)
+        against = [{"content": "-1", "user": {"login": login}} for login in comment.thumbs_down]
+        return [*against, *[{"content": "+1", "user": None}] * comment.reactions]
 
     def add_reaction(self, comment_id: int) -> tuple[Json, int]:
         given, content = self.visible_comment(comment_id).bot_reactions, request.get_json()["content"]
@@ -137,7 +143,7 @@ class StandInGitHub(StandIn):
             "html_url": f"{self._page_url(self.tracker.issues[comment.issue])}#issuecomment-{comment.id}",
             "author_association": self._shown_role(comment.role),
             "minimized": {"reason": comment.hidden_as} if comment.hidden_as else None,
-            "reactions": {"total_count": comment.reactions, "+1": comment.reactions, "-1": comment.thumbs_down},
+            "reactions": {"total_count": comment.reactions, "+1": comment.reactions, "-1": len(comment.thumbs_down)},
         }
 
     def issue_webhook(self, action: str, issue: TrackerIssue, actor: str, label: str | None = None) -> Delivery:

@@ -166,6 +166,10 @@ class StandIn(ProjectRoutes, ABC):
             if "duplicate_issue_id" in asked:
                 issue.duplicate_of = asked["duplicate_issue_id"] - ID_OFFSET
             self.on_change(self.issue_webhook("closed", issue, self.login))
+        if {asked.get("state"), asked.get("state_event")} & {"open", "reopen"} and issue.closed_at:
+            issue.closed_at, issue.duplicate_of, issue.state_reason = None, None, "reopened"
+            issue.updated_at = self.tracker.now()
+            self.on_change(self.issue_webhook("reopened", issue, self.login))
         if "assignees" in asked:
             self.assign(issue, asked["assignees"])
         return self.issue_json(issue)

@@ -22,7 +22,8 @@ class TrackerComment:
     updated_at: datetime
     role: str = "NONE"
     reactions: int = 0
-    thumbs_down: int = 0
+    # The logins of those who gave a 👎.
+    thumbs_down: list[str] = field(default_factory=list)
     # Why a maintainer hid it, such as "spam".
     hidden_as: str | None = None
     # By GitHub's names: "+1", "confused".

@@ -116,8 +116,11 @@ class GitCode(TokenRestForge):
     def may_triage(self, repo: str, login: str) -> bool:
         return _is_developer(self._permission(repo, login))
 
-    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
+    def close(self, repo: str, number: int, duplicate_of: int | None, *, declined: bool = False) -> None:
         self._change_issue(repo, number, state="close")
+
+    def reopen(self, repo: str, number: int) -> None:
+        self._change_issue(repo, number, state="reopen")
 
     def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
         self._change_issue(repo, number, assignee=",".join(logins))

@@ -1,6 +1,5 @@
 """Gitea's API v1. A server sets its own largest page, so lists are read until a page is empty."""
 
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +16,7 @@ from bot.forges.gitea.payloads import Repository, comment_record, issue_record
 from bot.forges.http import JsonApi
 from bot.forges.interface import Access, Role, Votes
 from bot.forges.pages import Page, parse_page, valid_items
-from bot.forges.rest_forge import TokenRestForge, comment_path, number_in_issue_url
+from bot.forges.rest_forge import TokenRestForge, number_in_issue_url
 from bot.issues.project_records import ChangeRecord
 from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 
@@ -98,8 +97,7 @@ class Gitea(TokenRestForge):
 
     @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
-        reactions = self._call("GET", repo, f"{comment_path(comment_id)}/reactions")
-        return Votes.of(Counter(reaction["content"] for reaction in reactions or ()))
+        return self._reactions(repo, comment_id)
 
     @checking_reply()
     def may_triage(self, repo: str, login: str) -> bool:
@@ -109,7 +107,7 @@ class Gitea(TokenRestForge):
             # Only an administrator may ask about others. Those who can be assigned issues are the nearest thing.
             return login.casefold() in map(str.casefold, self._list_members(repo))
 
-    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
+    def close(self, repo: str, number: int, duplicate_of: int | None, *, declined: bool = False) -> None:
         self._change_issue(repo, number, state="closed")
 
     @checking_reply()

@@ -1,6 +1,7 @@
 """GitHub's REST API, and GraphQL for what REST leaves out."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from math import inf
@@ -121,8 +122,8 @@ class GitHub(RestForge):
         return bool(TRIAGE_ROLES & {found.get("permission"), found.get("role_name")})
 
     @checking_reply()
-    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
-        closing = {"state": "closed", "state_reason": "completed"}
+    def close(self, repo: str, number: int, duplicate_of: int | None, *, declined: bool = False) -> None:
+        closing = {"state": "closed", "state_reason": "not_planned" if declined else "completed"}
         if duplicate_of is not None:
             original = self._call("GET", repo, f"/issues/{duplicate_of}")
             closing |= {"state_reason": "duplicate", "duplicate_issue_id": original["id"]}
@@ -130,7 +131,8 @@ class GitHub(RestForge):
 
     @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
-        return Votes.of(self._call("GET", repo, comment_path(comment_id)).get("reactions") or {})
+        votes = Votes.of(self._call("GET", repo, comment_path(comment_id)).get("reactions") or {})
+        return replace(votes, down_by=self._reactions(repo, comment_id).down_by) if votes.down else votes
 
     @checking_reply()
     def _request(

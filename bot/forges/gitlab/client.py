@@ -1,6 +1,5 @@
 """GitLab's API v4, where a repository is a project and a comment is a note."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -106,7 +105,7 @@ class GitLab:
     @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         awards = self._all(f"{_note_path(repo, number, comment_id)}/award_emoji")
-        return Votes.of(Counter(award["name"] for award in awards))
+        return Votes.given([(award["name"], (award.get("user") or {}).get("username")) for award in awards])
 
     def is_member(self, repo: str, login: str) -> bool:
         return self._members.includes(repo, login)
@@ -132,13 +131,16 @@ class GitLab:
         with suppress(NotFoundError):
             self._api.request("DELETE", _note_path(repo, number, comment_id))
 
-    def close(self, repo: str, number: int, duplicate_of: int | None) -> None:
+    def close(self, repo: str, number: int, duplicate_of: int | None, *, declined: bool = False) -> None:
         if duplicate_of is not None:
             # Only this quick action makes the link. It leaves no note behind.
             self._api.request(
                 "POST", f"{_issue_path(repo, number)}/notes", body={"body": f"/duplicate #{duplicate_of}"}
             )
         self._api.request("PUT", _issue_path(repo, number), body={"state_event": "close"})
+
+    def reopen(self, repo: str, number: int) -> None:
+        self._api.request("PUT", _issue_path(repo, number), body={"state_event": "reopen"})
 
     @checking_reply()
     def assign(self, repo: str, number: int, logins: Sequence[str]) -> None:
