@@ -11,6 +11,7 @@ from classifier.fixes.model import Problem
 from classifier.fixes.releases import Releases
 from classifier.fixes.sources import Case
 from classifier.issues import Change, Issue
+from classifier.matching.arrays import best
 from classifier.model import Model
 from classifier.report import Report
 from classifier.text.references import Project
@@ -18,6 +19,7 @@ from classifier.text.references import Project
 Fetch = Callable[[Collection[int]], Mapping[int, Issue]]
 
 MOST_THREADS = 5
+MOST_NEAR_ERROR = 3
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,14 @@ class Tracker:
         shows_it = (table["fingerprint"] == (fingerprint or "none").encode()) & ~table["in_reporters_code"]
         numbers = table["number"][shows_it & ~table["declined"]].tolist()
         return numbers[0] if len(numbers) == 1 else None
+
+    def changes_near_error(self, number: int) -> list[int]:
+        """The few pull requests whose error reads most like that of this issue. It takes a search."""
+        issues, changes = self.model.issues, self.model.changes
+        if (row := issues.rows.get(number)) is None or issues.table["in_reporters_code"][row]:
+            return []
+        rows = best(*changes.bags.search(issues.bags.bag(row).within("message"), "message"), MOST_NEAR_ERROR)
+        return list(changes.table["number"][rows[~changes.table["declined"][rows]]].tolist())
 
     def case(self, report: Report, problem: Problem | None = None) -> Case:
         return Case(report, self.project, self.changes, self.releases, problem)

@@ -77,7 +77,7 @@ def test_a_crash_that_several_pull_requests_fixed_has_no_single_fix(bot, visitor
 
 def test_a_later_report_from_an_old_version_does_not_hide_that_a_crash_is_back(bot, visitor):
     bot.with_project().people.open(CRASH_BACK_AFTER_FIX)
-    old = bot.file(CRASH_BACK_AFTER_FIX, body=CRASH_BACK_AFTER_FIX.body.replace("\n2.5\n", "\n1.8\n"), author="user-900")
+    old = bot.file(CRASH_BACK_AFTER_FIX, body=CRASH_BACK_AFTER_FIX.body.replace("\n2.5", "\n1.8"), author="user-900")
 
     page = visitor.text(f"/crashes/{crash_of(CRASH_BACK_AFTER_FIX)}")
 

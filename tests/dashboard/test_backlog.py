@@ -68,7 +68,7 @@ def test_a_stale_page_closes_nothing_as_a_duplicate_of_an_issue_that_was_closed_
 
 def test_a_fix_that_is_merged_after_the_answer_is_found_and_a_regression_is_not_listed(visitor, bot):
     back, waiting = bot.file(CRASH_BACK_AFTER_FIX), bot.file(NEW_CRASH)
-    change = bot.people.propose(900, "Rescale the weights", f"It failed like this:\n\n{NEW_CRASH.body}")
+    change = bot.people.propose(900, "Fix the weights", f"It failed like this:\n\n{NEW_CRASH.body}")
     bot.work()
     assert f"#{waiting.number} " not in visitor.text("/", view="fixed")
 
@@ -113,7 +113,7 @@ def test_a_tracking_issue_a_checklist_a_later_objection_or_a_retraction_is_not_p
     tasks = "\n".join(f"- [ ] Rescale in `{name}`" for name in ("interleave", "sample", "blend"))
     details = ({}, {}, {}, {}, {"title": "Tracking issue: weights"}, {"body": f"{NEW_CRASH.body}\n\n{tasks}"})
     plain, agreed, objected, retracted, *_ = issues = [bot.people.open(NEW_CRASH, **it) for it in details]
-    bot.people.merge(bot.people.propose(900, "Rescale the weights", f"It failed like this:\n\n{NEW_CRASH.body}"))
+    bot.people.merge(bot.people.propose(900, "Fix the weights", f"It failed like this:\n\n{NEW_CRASH.body}"))
     bot.people.comment(agreed, agreed.author, "Thanks, that fixed it!")
     bot.people.comment(objected, "user-900", "This still happens for me on main.")
     bot.people.comment(retracted, MAINTAINER, "Fixed by #900.")

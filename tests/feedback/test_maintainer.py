@@ -53,7 +53,7 @@ def test_the_backlog_is_answered_for_the_inbox_and_never_on_the_forge(bot, forge
     bot.work()
 
     with bot.database.reading() as db:
-        assert suggestions.find(db, bot.repo, OPEN_ORIGINAL).answer.duplicates
+        assert suggestions.find(db, bot.repo, OPEN_ORIGINAL).answer.matches
     assert forge.faults.count("(POST|PATCH) /repos") == 0
 
 

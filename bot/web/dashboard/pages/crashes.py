@@ -24,12 +24,11 @@ from bot.triage.upstream import pin_sources
 from bot.web.dashboard.forms import read_form
 from bot.web.dashboard.notices import Undo
 from bot.web.dashboard.paging import Paging
-from bot.web.dashboard.view_models.crash_details import CrashDetails, in_listed_order, read_together
+from bot.web.dashboard.view_models.crash_details import PAGE_SIZE, CrashDetails, in_listed_order, read_together
 from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page
 
 routes = Blueprint("crashes", __name__)
-PAGE_SIZE = 15
 REPORTS_A_PAGE = 20
 VIEWS = {"": "All", "open": "Open", "pinned": "Pinned"}
 

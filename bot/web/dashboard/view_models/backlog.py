@@ -63,8 +63,11 @@ def probably_fixed(db: Connection, visit: Visit) -> list[ProbablyFixed]:
     """Newest first. Pull requests are looked up afresh, as the fix is often younger than the stored answer."""
     answers, tracker = _open_answers(db, visit.repo), visit.tracker
     originals = {n: it for n, it in _originals(db, visit, answers).items() if it.issue.is_closed}
-    alone = {n: it for n, answer in answers.items() if n not in originals and (it := _change_alone(answer, tracker))}
-    wanted = [number for number in answers if number in originals or number in alone]
+    others = {n: answer for n, answer in answers.items() if n not in originals}
+    alone = {n: it for n, answer in others.items() if (it := _change_alone(answer, tracker))}
+    with visit.context.triager.trackers(visit.repo) as (live,):
+        near = {n: live.changes_near_error(n) for n, answer in others.items() if answer.reading.fingerprint}
+    wanted = [number for number in answers if number in originals or number in alone or near.get(number)]
     issues, given, found = tracker.fetch(wanted), inbox.feedback_on(db, visit.repo, wanted), []
     for issue in (issues[number] for number in wanted if number in issues):
         report, original = Report(issue, tracker.project, visit.config.frame_rules), originals.get(issue.number)
@@ -72,7 +75,8 @@ def probably_fixed(db: Connection, visit: Visit) -> list[ProbablyFixed]:
             [original.issue.number, *tracker.model.issues.problems.reports(original.issue.number)] if original else []
         )
         problem = tracker.problem([n for n in dict.fromkeys(reports) if n != issue.number]) if reports else None
-        case = replace(tracker.case(report, problem), change=alone.get(issue.number))
+        change = alone.get(issue.number) or _change_quoting(report, near.get(issue.number, ()), visit)
+        case = replace(tracker.case(report, problem), change=change)
         resolution = resolve(replace(case, rejected=known_from(given[issue.number]).rejected))
         if resolution.standing and is_settled_by(resolution.standing, report):
             found.append(ProbablyFixed(issue, resolution.standing, resolution.change, original))
@@ -96,6 +100,15 @@ def _change_alone(answer: Answer, tracker: Tracker) -> int | None:
     if answer.change and not answer.duplicate and answer.change.repo == tracker.repo:
         return answer.change.number
     return tracker.change_showing(answer.reading.fingerprint) if answer.reading.fingerprint else None
+
+
+def _change_quoting(report: Report, numbers: Sequence[int], visit: Visit) -> int | None:
+    """Of these pull requests, the one that quotes the report's telling error, if only one does."""
+    ours = {error.key for error in report.reading.errors[:1] if error.is_telling}
+    changes = visit.tracker.fetch_changes(numbers if ours else ()).values()
+    read = (Report(change.as_issue(), report.project, visit.config.frame_rules) for change in changes)
+    quoting = [it.issue.number for it in read if any(error.key in ours for error in it.reading.errors)]
+    return quoting[0] if len(quoting) == 1 else None
 
 
 def _open_answers(db: Connection, repo: Repo) -> dict[int, Answer]:

@@ -1,7 +1,7 @@
 """What a crash's threads and pull requests say: its trace, its known fix, and whether it is back after that."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -22,13 +22,14 @@ from classifier.text.versions import comparable
 from classifier.traces import Reading
 from classifier.tracker import Tracker
 
+PAGE_SIZE = 15
 # Reading reports takes time. These are the limits for one group, and for sorting the list.
 MOST_REPORTS_READ = 100
 MOST_RETURNS_CHECKED = 50
 MOST_OPEN_REPORTS_CHECKED = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CrashDetails:
     """Each part is worked out when a page first shows it. The fix comes from `resolve`, as the comment's does."""
 
@@ -132,14 +133,19 @@ def in_listed_order(groups: Sequence[Group], order: str, tracker: Tracker, rules
 
     With none chosen, surging crashes lead, then those that are back after their fix, then repeated ones.
     """
-    listed = [CrashDetails(group, tracker, rules) for group in in_order(groups, order if order in ORDERS else "last")]
-    if order not in ORDERS:
-        doubtful = [it for it in listed if 0 < len(it.group.open_reports) < len(it.group.reports)]
-        checked = read_together(doubtful[:MOST_RETURNS_CHECKED])
-        back = {it.group.fingerprint for it in checked if it.back_after is not None}
-        listed.sort(key=lambda it: (not it.group.is_surging, it.group.fingerprint not in back, not it.group.reports[1:]))
     theirs = tracker.model.reporters_crashes()
-    return sorted(listed, key=lambda it: it.group.variants[it.group.fingerprint][-1].number in theirs)
+    listed = [CrashDetails(group, tracker, rules) for group in in_order(groups, order if order in ORDERS else "last")]
+
+    def rank(it: CrashDetails, back: Collection[CrashDetails] = ()) -> tuple[bool, ...]:
+        is_theirs = it.group.variants[it.group.fingerprint][-1].number in theirs
+        urgency = not it.group.is_surging, it not in back, len(it.group.reports) == 1
+        return (is_theirs,) if order in ORDERS else (is_theirs, *urgency)
+
+    if order in ORDERS:
+        return sorted(listed, key=rank)
+    doubtful = [it for it in listed if 0 < len(it.group.open_reports) < len(it.group.reports)][:MOST_RETURNS_CHECKED]
+    read_together([*doubtful, *sorted(listed, key=rank)[:PAGE_SIZE]])
+    return sorted(listed, key=partial(rank, back={it for it in doubtful if it.back_after is not None}))
 
 
 def read_together(listed: Sequence[CrashDetails]) -> Sequence[CrashDetails]:
@@ -147,5 +153,6 @@ def read_together(listed: Sequence[CrashDetails]) -> Sequence[CrashDetails]:
     numbers = {report.number for it in listed for report in it.group.reports[-MOST_REPORTS_READ:]}
     for tracker in (it.tracker for it in listed[:1]):
         tracker.fetch(numbers)
-        tracker.fetch_changes(tracker.changes.closing(numbers))
+        named = (link.target for number in numbers for link in tracker.model.issues.links.out_of(number))
+        tracker.fetch_changes({*tracker.changes.closing(numbers), *named})
     return listed
