@@ -12,6 +12,8 @@ from bot.store.repos import Repo
 from bot.store.tables import crash_indexes, crash_placements, crash_reports
 from bot.store.threads import NUMBERS_PER_QUERY
 
+_PLACEMENTS = select(crash_placements).filter_by(repo_id=bindparam("repo")).order_by(crash_placements.c.edit)
+
 
 class Entry(NamedTuple):
     """An issue's fingerprint, and the issue that it is marked as a duplicate of."""
@@ -77,8 +79,7 @@ def replace_entries(db: Connection, repo: Repo, before: Mapping[int, Entry], aft
 
 def placed(db: Connection, repo: Repo) -> list[list[str]]:
     """Returns the sets of fingerprints that maintainers put together or set apart, each by its latest edit."""
-    query = select(crash_placements).filter_by(repo_id=repo.id).order_by(crash_placements.c.edit)
-    latest = {row.fingerprint: (row.edit, row.part) for row in db.execute(query)}
+    latest = {row.fingerprint: (row.edit, row.part) for row in db.execute(_PLACEMENTS, {"repo": repo.id})}
     parts = defaultdict(list)
     for fingerprint, part in latest.items():
         parts[part].append(fingerprint)

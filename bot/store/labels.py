@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from bot.config.schema import LabelMode
 from bot.issues.records import LabelRecord
 from bot.store.repos import Repo
 from bot.store.tables import label_dismissals, label_switches, labels
+
+_SWITCHES = select(label_switches).filter_by(repo_id=bindparam("repo"))
 
 
 def existing(db: Connection, repo: Repo) -> set[str] | None:
@@ -24,7 +26,7 @@ def replace_all(db: Connection, repo: Repo, records: Sequence[LabelRecord]) -> N
 
 def switches(db: Connection, repo: Repo) -> dict[str, LabelMode]:
     """The modes that were set in the dashboard. They win over the config."""
-    return {row.name: row.mode for row in db.execute(select(label_switches).filter_by(repo_id=repo.id))}
+    return {row.name: row.mode for row in db.execute(_SWITCHES, {"repo": repo.id})}
 
 
 def switch(db: Connection, repo: Repo, name: str, mode: LabelMode) -> None:

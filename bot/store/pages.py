@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from bot.issues.project_records import PageRecord
 from bot.store import citations, repos, suggestions
@@ -12,6 +12,8 @@ from bot.store.tables import comments, pages
 from classifier.issues import MAINTAINER_ROLES, Page
 
 MOST_REPLIES_READ = 1000
+
+_HASHES = select(*pages.c["path", "sha"]).filter_by(repo_id=bindparam("repo"))
 
 
 def save(db: Connection, repo: Repo, records: Sequence[PageRecord]) -> set[str]:
@@ -74,4 +76,4 @@ def first_text(db: Connection, repo: Repo, paths: Sequence[str]) -> str:
 
 def hashes(db: Connection, repo: Repo) -> dict[str, str]:
     """Gives each page's hash by its path, so that a sync or a cache can tell what has changed."""
-    return {row.path: row.sha for row in db.execute(select(*pages.c["path", "sha"]).filter_by(repo_id=repo.id))}
+    return {row.path: row.sha for row in db.execute(_HASHES, {"repo": repo.id})}

@@ -52,18 +52,26 @@ class Trackers:
         with self._database.reading() as db:
             known = self._releases(repo.id, repo.name, releases.checksum(db, repo))
             names = self._version_names(repo.id, known, learning_round(len(model))) if known.numbered else frozenset()
-            docs = (
-                self._docs(repo.id, known, frozenset(pages.hashes(db, repo).items()), quoted_docs)
-                if quoted_docs
-                else None
-            )
+            hashes = _page_hashes(db, repo)
+            docs = self._docs(repo.id, known, hashes, quoted_docs) if quoted_docs else None
             placed = {member: part for part, members in enumerate(crashes.placed(db, repo)) for member in members}
         fetches = reading(threads.by_number), reading(threads.outlines), reading(changes.by_number)
-        return Tracker(repo.name, model, *fetches, known, names, docs, placed, self.manual(repo) if docs else None)
+        return Tracker(
+            repo.name,
+            model,
+            *fetches,
+            known,
+            names,
+            docs,
+            placed,
+            self._manual_of(repo, hashes) if quoted_docs else None,
+        )
 
     def manual(self, repo: Repo) -> Manual | None:
         with self._database.reading() as db:
-            hashes = frozenset(it for it in pages.hashes(db, repo).items() if it[0] not in owners.PATHS)
+            return self._manual_of(repo, _page_hashes(db, repo))
+
+    def _manual_of(self, repo: Repo, hashes: Hashes) -> Manual | None:
         return self._manual(repo.id, hashes, learning_round(repo.revision)) if hashes else None
 
     def _read_releases(self, repo_id: int, name: str, _checksum: int) -> Releases:
@@ -93,6 +101,10 @@ class Trackers:
     def _pages(self, repo_id: int) -> list[Page]:
         with self._database.reading() as db:
             return [page for page in pages.everything(db, by_id(db, repo_id)) if page.path not in owners.PATHS]
+
+
+def _page_hashes(db: Connection, repo: Repo) -> Hashes:
+    return frozenset(it for it in pages.hashes(db, repo).items() if it[0] not in owners.PATHS)
 
 
 def snapshot_of(tracker: Tracker) -> Tracker:

@@ -140,7 +140,7 @@ def _likely_changes(
     """The pull requests of the likeliest problems, each as likely as its problem, and those like the report."""
 
     def found() -> Iterator[Fix]:
-        for lead in (*problems[:MOST_CHANGES], *changes):
+        for lead in (it for it in (*problems[:MOST_CHANGES], *changes) if it.tracker.model.changes.rows):
             if lead.ranked.kind == "issue":
                 case = replace(judge.case_in(lead), problem=Problem([lead.outline], lead.reports))
             else:

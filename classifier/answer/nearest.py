@@ -151,9 +151,7 @@ def _with_fix(listed: Listed, item: Issue, reports: Sequence[int], tracker: Trac
     if listed.kind == "issue":
         resolution = resolve(replace(case, problem=(problem := tracker.problem(reports))))
         if problem and not (resolution.change or (resolution.advice and resolution.advice.text)):
-            quotable = (fix for fix in resolution.fixes if fix.is_sure and fix.text)
-            advice = next(quotable, None) or _first_answer(problem.root, tracker.repo) or resolution.advice
-            resolution = replace(resolution, advice=advice)
+            resolution = replace(resolution, advice=_first_answer(problem.root, tracker.repo) or resolution.advice)
         return Found(listed, "closed" if item.is_closed else "open", resolution=resolution)
     state: State = "open" if not item.is_closed else "closed" if item.state_reason == "not_planned" else "merged"
     fix = next(from_changes(replace(case, change=item.number)), None)

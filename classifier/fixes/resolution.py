@@ -47,8 +47,9 @@ def resolve(case: Case) -> Resolution:
         for fix in sure
         if (fix.text or fix.position is not None) and not (change and fix.source == "docs" and fix.release)
     )
+    # A thread's own come last. Of those, one that may be quoted comes before one that may only be linked.
     advice = max(
-        worded, key=lambda fix: (fix.source != "thread", fix.source == "thread" and fix.confidence), default=None
+        worded, key=lambda it: (1,) if it.source != "thread" else (0, bool(it.text), it.confidence), default=None
     )
     return Resolution(standing, change, advice, tuple(fixes))
 

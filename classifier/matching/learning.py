@@ -22,7 +22,7 @@ EXAMPLES_A_BATCH = 25
 # The L2 penalty on moving away from the shipped weights.
 ADAPTING_PENALTY = 400.0
 # Under that penalty, a fit on nearly the same issues gives nearly the same weights, and is not made again.
-SAME_ENOUGH = 0.9
+SAME_ENOUGH = 0.75
 
 # How closely people tied a candidate to the issue.
 UNTIED, TIED, POINTED, SAME = range(4)

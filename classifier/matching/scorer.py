@@ -138,6 +138,7 @@ def rank(
     if not compared:
         return {}
     scores, ranked, start = Scores(scorer, compared, adaptation), {}, 0
+    lead_of_answers = 0.0
     for candidates in compared:
         kind, keys = candidates.kind, candidates.keys
         roots = list(map(root_of, keys)) if kind == "issue" else keys
@@ -152,6 +153,11 @@ def rank(
         )
         is_retold, is_question = candidates.is_retold[places], candidates.of_query["query.is_question"]
         judged[is_retold] = judged[is_retold, ANSWERS_QUESTION, None] + (0 if is_question else TRANSLATED_LOG_ODDS)
+        if kind == "issue":
+            lead_of_answers = judged[0, ANSWERS_QUESTION] - odds[0]
+        elif is_question:
+            # Only issues were labelled as answers. The other kinds keep their odds against the best of those.
+            judged[is_retold] = odds[is_retold, None] + lead_of_answers
         if not is_question:
             # A gloss cannot tell a repeat from a look-alike.
             judged[is_retold, SAME_PROBLEM] = np.minimum(judged[is_retold, SAME_PROBLEM], 0)
