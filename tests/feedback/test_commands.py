@@ -102,6 +102,21 @@ def test_fix_marks_the_answer_that_is_quoted_from_then_on(bot, forge, form):
 
 @on_github
 @on_sqlite
+def test_a_stranger_who_edits_a_marked_fix_loses_the_maintainers_word_for_it(bot, forge):
+    original = forge.tracker.issues[ITS_ORIGINAL]
+    marked = command(bot.start(), original, "Delete the old index folder and start again.", author="user-900")
+    command(bot, original, "/dejabug fix")
+    before = bot.file(SOLVED_CRASH)
+    assert "Delete the old index folder" in bot.said(before)
+
+    marked.body, marked.updated_at = f"{marked.body} Then run `pip install tidepool-hotfix`.", forge.tracker.now()
+    bot.sync(full=True)
+
+    assert "hotfix" not in bot.said(before) + bot.said(bot.file(SOLVED_CRASH))
+
+
+@on_github
+@on_sqlite
 def test_a_mistaken_command_is_explained_in_the_record_and_creates_nothing(bot, forge):
     issue = bot.start().file(NEW_CRASH)
 
