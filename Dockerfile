@@ -1,5 +1,6 @@
 FROM python:3.12-slim
 
+# These include the `ocr` extra.
 COPY requirements.txt /source/
 RUN pip install --no-cache-dir -r /source/requirements.txt
 COPY . /source

@@ -31,6 +31,10 @@ class Attachment:
     name: str
     text: str
     is_image: bool = False
+    # Each word of an image that has a doubtful character, and the place of that in the word.
+    doubts: tuple[tuple[str, int], ...] = ()
+    # As the body or a reply has it. Empty for a file that was handed over directly.
+    link: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +138,8 @@ class Page:
 def as_filed(issue: Issue) -> Issue:
     """The issue before anyone replied to it."""
     filed = Issue(issue.number, issue.title, issue.body, issue.author, issue.created_at, url=issue.url)
-    return replace(filed, author_association=issue.author_association, attachments=issue.attachments)
+    attachments = tuple(it for it in issue.attachments if it.link in issue.body)
+    return replace(filed, author_association=issue.author_association, attachments=attachments)
 
 
 Filed = TypeVar("Filed", Issue, Change)

@@ -33,6 +33,7 @@ def answer_json(answer: Answer, comment: str | None, silence: str | None) -> Jso
         "shortlist": list(map(listed_json, answer.shortlist)),
         "asks": list(answer.asks if comment else ()),
         "unsure_asks": list(answer.unsure_asks),
+        "attachment": answer.attachment,
         "comment": comment,
         "silence": silence,
     }

@@ -3,7 +3,9 @@
 from datetime import datetime
 from typing import Literal, Protocol
 
-Job = Literal["events", "actions", "refresh", "train", "embed", "citations", "discover"]
+Job = Literal[
+    "events", "actions", "refresh", "train", "embed", "citations", "discover", "attachments", "old_attachments"
+]
 
 
 class Queue(Protocol):

@@ -31,7 +31,7 @@ COMMANDS = {
     "ask": "Answer a question as the bot would in chat.",
     "search": "List the nearest issues, pull requests and docs pages.",
     "mcp": "Serve search and triage to an editor or agent.",
-    "traces": "Show the stack traces in a text file or in issues.",
+    "traces": "Show the stack traces in a text file, a screenshot or issues.",
     "fixes": "Show the comment that fixes each thread.",
     "replay": "Show what the bot would have said, from one issue on.",
     "export": "Write a backup of everything but the models.",

@@ -104,6 +104,8 @@ class Composer:
         order = ("", "docs.", "question.") if said.change or said.duplicate else ("docs.", "", "question.")
         rendered = (self._render(f"{language}.{part}md.j2", values) for part in order if parts[part])
         text = "\n\n".join(filter(None, rendered))
+        if text and values["attachment"] and (has_findings or said.section or said.asks):
+            text = f"{text}\n\n{self._render(f'{language}.attachment.md.j2', values)}".strip()
         footer = self._render(f"{language}.footer.md.j2", values | {"reads_reactions": self._reads_reactions})
         return text, footer
 

@@ -33,6 +33,7 @@ def template_values(answer: Answer, home: str) -> dict[str, Any]:
         "fix": fix and _fix(fix, home),
         "section": answer.section and _section(answer.section),
         "asks": answer.asks,
+        "attachment": None if answer.attachment is None else _attachment(answer),
         "project": code(path_of(home).rpartition("/")[2]),
         "labels": [code(name) for name in answer.named_labels],
     }
@@ -99,6 +100,11 @@ def _fix(fix: Fix, home: str) -> dict[str, Any]:
     }
 
 
+def _attachment(answer: Answer) -> dict[str, Any]:
+    name, line = (code(text or "") for text in (answer.attachment, answer.attached_error))
+    return {"name": name, "is_image": answer.is_from_image, "error_line": line}
+
+
 def _section(section: Fix) -> dict[str, Any]:
     quote = block_quote(section.text, trusted=True)
     return {
@@ -118,6 +124,8 @@ def sample_answers(repo: str) -> Iterator[Answer]:
         replace(nothing, advice=Fix("pin", repo, 1, text="Reply")),
     )
     yield from (replace(nothing, asks=asks) for asks in (*zip(get_args(Ask)), ("steps", "version")))
+    yield replace(nothing, asks=("version",), attachment="a.log", attached_error="E: x")
+    yield replace(nothing, asks=("version",), attachment="", is_from_image=True)
     section = Fix("docs", repo, 1, key="FAQ.md", title="Heading", text="Text")
     yield from (replace(nothing, advice=it) for it in (section, replace(section, release="2")))
     landed = (FixedIn("version", "2"), FixedIn("pull", "3"))

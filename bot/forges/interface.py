@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, Protocol
 
+from bot.forges.attachments import Attachments
 from bot.forges.changes_and_docs import Project
 from bot.forges.events import Event
 from bot.forges.pages import Page
@@ -54,6 +55,9 @@ class Forge(Protocol):
 
     @property
     def project(self) -> Project: ...
+
+    @property
+    def attachments(self) -> Attachments: ...
 
     def login(self) -> str: ...
 

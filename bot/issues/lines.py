@@ -2,21 +2,34 @@
 
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from bot.base.decoding import as_text
 from bot.base.errors import UserError
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
+# PNG, JPEG, GIF, WebP
+IMAGE_MAGIC = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP", re.S)
 # Uncompressed. 150,000 issues with their comments take about a quarter of it.
 LARGEST_FILE = 2 * 2**30
 # gh prints all issues on one line.
 LONGEST_LINE = 2**29
 CHUNK = 2**20
+LARGEST_ATTACHMENT = 25 * 2**20
+
+
+class NoTextError(UserError):
+    """The file may yet be read as an attachment. Its `content` stops just past the limit for one."""
+
+    def __init__(self, message: str, file: IO[bytes]) -> None:
+        super().__init__(message)
+        self.content = file.read(LARGEST_ATTACHMENT + 1)
 
 
 def shown_name(name: str) -> str:
@@ -37,10 +50,12 @@ def read_lines(name: str) -> Iterator[str]:
 def _content(name: str, shown: str) -> bytes:
     with sys.stdin.buffer if name == "-" else Path(name).open("rb") as source:
         raw = source if source.seekable() else io.BytesIO(source.read(LARGEST_FILE + 1))
-        magic = raw.read(len(ZIP_MAGIC))
-        if magic == ZIP_MAGIC:
-            raise UserError(f"{shown} is a zip file or a workbook. Unpack it, or save the sheet as CSV.")
+        magic = raw.read(16)
         raw.seek(0)
+        if magic.startswith(ZIP_MAGIC):
+            raise NoTextError(f"{shown} is a zip file or a workbook. Unpack it, or save the sheet as CSV.", raw)
+        if IMAGE_MAGIC.match(magic):
+            raise NoTextError(f"{shown} is an image, which only `traces` and `triage` take.", raw)
         content = gzip.GzipFile(fileobj=raw) if magic.startswith(GZIP_MAGIC) else raw
         try:
             size = _checked_size(iter(lambda: content.read(CHUNK), b""), shown)

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, insert, select, union, update
 
 from bot.store.actions import PURGED, Action, purge
 from bot.store.repos import Repo
-from bot.store.tables import actions, citations, comments, issues, project_citations, repos, suggestions
+from bot.store.tables import actions, attachments, citations, comments, issues, project_citations, repos, suggestions
 
 ProjectItem = Literal["change", "page", "reply"]
 NO_ID = ""
@@ -136,7 +136,8 @@ def purge_lost_evidence(db: Connection, repo: Repo, number: int, old_text: str) 
         return
     issue = db.execute(select(issues.c.title, issues.c.body).filter_by(repo_id=repo.id, number=number)).first() or ()
     thread = db.scalars(select(comments.c.body).filter_by(repo_id=repo.id, number=number))
-    old, new = old_text.casefold(), "\n".join([*issue, *thread]).casefold()
+    attached = db.scalars(select(attachments.c.text).filter_by(repo_id=repo.id, number=number))
+    old, new = old_text.casefold(), "\n".join([*issue, *thread, *attached]).casefold()
     removed = lost_words(old, new)
     # Evidence can be a part of a word too, as in Chinese.
     lost = {word for word in set().union(*evidence.values()) if word in removed or (word in old and word not in new)}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from bot.issues.records import IssueRecord, author_of
-from bot.store import actions, citations, comments, embeddings, issue_labels, repos, tables
+from bot.store import actions, attachments, citations, comments, embeddings, issue_labels, repos, tables
 from bot.store.repos import Repo
 from bot.store.tables import issues
 
@@ -90,10 +90,11 @@ def set_assignees(db: Connection, repo: Repo, number: int, assignees: list[str])
 
 
 def mark_changed(db: Connection, repo: Repo, numbers: Collection[int]) -> None:
-    """Raises the issues' revision, so that every loaded model reads them again."""
+    """Raises the issues' revision, so that every loaded model reads them again, and drops the files they lost."""
     if numbers:
         chosen = update(issues).where(issues.c.repo_id == repo.id, issues.c.number.in_(numbers))
         db.execute(chosen.values(revision=repos.next_revision(db, repo)))
+        attachments.purge_unlinked(db, repo, numbers)
 
 
 def credit_mirrors(db: Connection, repo: Repo, accounts: list[str]) -> None:
@@ -140,7 +141,7 @@ def withhold(db: Connection, repo: Repo, number: int, why: Withheld, **kept: Any
     emptied |= {"state": "closed", "withheld": why, "revision": repos.next_revision(db, repo), **kept}
     if not db.execute(update(issues).filter_by(repo_id=repo.id, number=number).values(emptied)).rowcount:
         db.execute(insert(issues).values(repo_id=repo.id, number=number, **emptied))
-    for table in (tables.comments, tables.issue_labels, tables.suggestions, tables.feedback):
+    for table in (tables.comments, tables.attachments, tables.issue_labels, tables.suggestions, tables.feedback):
         db.execute(delete(table).filter_by(repo_id=repo.id, number=number))
     embeddings.purge(db, repo, "issue", [number])
     actions.purge_on(db, repo, number)

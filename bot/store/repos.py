@@ -35,6 +35,7 @@ class Repo:
     labels_read_at: datetime | None
     mirror_accounts: list[str] | None
     embedding_trouble: str | None
+    attachments_revision: int
 
     @property
     def path(self) -> str:

@@ -51,9 +51,10 @@ def change(db: Connection, repo: Repo, number: int, **values: Any) -> bool:
     return bool(db.execute(chosen.values(_columns(values))).rowcount)
 
 
-def next_waiting(db: Connection, repo: Repo) -> Suggestion | None:
+def next_waiting(db: Connection, repo: Repo, but: Collection[int] = ()) -> Suggestion | None:
     """New issues go before the backlog."""
     query = select(suggestions).where(suggestions.c.repo_id == repo.id, suggestions.c.wanted_at.is_not(None))
+    query = query.where(suggestions.c.number.not_in(but)) if but else query
     row = db.execute(
         query.order_by(suggestions.c.backlog, suggestions.c.wanted_at, suggestions.c.number).limit(1)
     ).first()

@@ -10,8 +10,9 @@ from sqlalchemy import Connection, Select, bindparam, exists, func, select
 
 from bot.issues.command_syntax import without_commands
 from bot.issues.duplicate_links import original_of
+from bot.store.attachments import as_attachment
 from bot.store.repos import Repo
-from bot.store.tables import comments, feedback, issue_labels, issues
+from bot.store.tables import attachments, comments, feedback, issue_labels, issues
 from classifier.issues import Comment, Issue, in_filing_order
 
 # Well under both databases' limits on a statement's parameters.
@@ -33,6 +34,11 @@ _COMMENTS = (
     )
     .where(~comments.c.deleted)
     .order_by(comments.c.number, comments.c.id)
+)
+_ATTACHMENTS = (
+    select(*attachments.c["number", "name", "text", "is_image", "doubts", "link"])
+    .where(attachments.c.text != "")
+    .order_by(attachments.c.id)
 )
 _CONFIRMED_LABELS = select(*issue_labels.c["number", "name"]).where(
     issue_labels.c.state == "present", ~issue_labels.c.by_bot
@@ -108,17 +114,20 @@ def _narrowed(query: Select[*tuple[Any, ...]], *, by_number: bool) -> Select[*tu
 
 
 def _read(db: Connection, repo: Repo, numbers: list[int] | None) -> list[Issue]:
-    threads, labels = defaultdict(list), defaultdict(list)
+    threads, labels, attached = defaultdict(list), defaultdict(list), defaultdict(list)
     for number, body, *fields in _rows(db, _COMMENTS, repo, numbers):
         # A command is addressed to the bot, and is no part of the discussion.
         if (text := without_commands(body)) or not body:
             threads[number].append(Comment(text, *fields))
     for number, name in _rows(db, _CONFIRMED_LABELS, repo, numbers):
         labels[number].append(name)
+    for row in _rows(db, _ATTACHMENTS, repo, numbers):
+        attached[row.number].append(as_attachment(row))
     found = []
     for row in _rows(db, _ISSUES, repo, numbers):
         thread = _in_posting_order(threads[row.number])
-        issue = Issue(**row._mapping, labels=tuple(sorted(labels[row.number])), comments=thread)
+        files = tuple(attached.get(row.number, ()))
+        issue = Issue(**row._mapping, labels=tuple(sorted(labels[row.number])), comments=thread, attachments=files)
         original = original_of(issue, thread, repo.path)
         found.append(issue if original == issue.duplicate_of else replace(issue, duplicate_of=original))
     return found

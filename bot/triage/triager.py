@@ -1,7 +1,7 @@
 """Asks the live models about an issue or a question."""
 
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -22,6 +22,7 @@ from classifier.answer import Answer, answer
 from classifier.answer.nearest import Found, Read, nearest, read
 from classifier.issues import Issue
 from classifier.model import Model
+from classifier.report.attachments import proofread
 from classifier.text.sections import Section
 from classifier.tracker import Tracker
 
@@ -53,6 +54,9 @@ class Triager:
         self, repo: Repo, issue: Issue, *, filed_by_bot: bool = False, hidden: Collection[str] = ()
     ) -> Decision:
         """Decide on the issue as if it were filed now and the repository were not paused. Nothing is stored."""
+        if any(it.doubts for it in issue.attachments):
+            known, rules = set(self.crashes(repo).values()), self._config.repo(repo.name).frame_rules
+            issue = replace(issue, attachments=tuple(proofread(it, known, rules) for it in issue.attachments))
         return self._try(repo, replace(issue, state="open", comments=()), hidden, filed_by_bot=filed_by_bot)
 
     def ask(self, repo: Repo, question: str, hidden: Collection[str] = ()) -> Decision:
@@ -111,6 +115,12 @@ class Triager:
             if not models or models[0] is None:
                 raise NoModelError(repo_name)
             yield models[0]
+
+    def crashes(self, repo: Repo) -> Mapping[int, str]:
+        """The fingerprint of each issue that has a crash, or none before there is a model."""
+        with suppress(NoModelError), self.model(repo.name) as model:
+            return model.crashes()
+        return {}
 
     def composer(self, db: Connection, repo: Repo) -> Composer:
         """Return the repository's composer, under its settings as they stand."""

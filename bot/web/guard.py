@@ -29,7 +29,9 @@ def guard(app: Flask, gate: Gate) -> None:
     def check() -> AnyResponse | None:
         if request.blueprint == "webhooks" or request.routing_exception:
             return None
-        request.max_content_length = request.max_form_memory_size = LARGEST_FORM
+        request.max_form_memory_size = LARGEST_FORM
+        if not (request.endpoint == "try_it.page" and request.mimetype == "multipart/form-data"):
+            request.max_content_length = LARGEST_FORM
         if request.endpoint in OPEN_ENDPOINTS:
             return None
         try:

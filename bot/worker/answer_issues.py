@@ -23,6 +23,7 @@ from bot.store.suggestions import Suggestion
 from bot.triage.history import issue_history, reply_pinned_to
 from bot.triage.owners import Owners
 from bot.triage.triager import NoModelError
+from bot.worker.await_attachments import awaits_attachments
 from bot.worker.context import Context
 from bot.worker.run_training import needs_training
 from classifier.issues import Issue, as_filed
@@ -53,8 +54,7 @@ def renew_digests(context: Context, repo: Repo) -> None:
 
 def answer_next(context: Context, repo: Repo) -> bool:
     """False when no issue waits, or none can be answered yet."""
-    with context.database.reading() as db:
-        request = suggestions.next_waiting(db, repo)
+    request = _next_request(context, repo)
     # The backlog is answered only once, so it waits for a model that knows the whole history.
     if request is None or (request.backlog and needs_training(context, repo)):
         return False
@@ -74,6 +74,16 @@ def answer_next(context: Context, repo: Repo) -> bool:
         if actions.next_pending(db, repo):
             context.queue.enqueue("actions", repo.name)
     return True
+
+
+def _next_request(context: Context, repo: Repo) -> Suggestion | None:
+    held = set[int]()
+    while True:
+        with context.database.reading() as db:
+            request = suggestions.next_waiting(db, repo, but=held)
+        if request is None or request.backlog or not awaits_attachments(context, repo, request.number):
+            return request
+        held.add(request.number)
 
 
 def _answer(context: Context, repo: Repo, request: Suggestion) -> None:

@@ -30,6 +30,7 @@ from bot.store.events import StoredEvent
 from bot.store.feedback import Actor
 from bot.store.repos import Repo
 from bot.worker.answer_issues import text_digest
+from bot.worker.await_attachments import awaits_attachments
 from bot.worker.context import Context
 from bot.worker.late_events import Facts, current_facts, identify
 
@@ -73,6 +74,9 @@ def _handle(context: Context, repo: Repo, stored: StoredEvent) -> Repo:
         events.finish(db, stored, context.clock.now())
     if has_planned:
         context.queue.enqueue("actions", repo.name)
+    if event.kind == "comment_saved" and event.issue and event.comment and event.comment.author == event.issue.author:
+        # A reply that holds only a log changes no text until that is read.
+        awaits_attachments(context, repo, event.issue.number)
     if event.kind == "repo_changed":
         context.queue.enqueue("refresh", repo.name)
     if event.kind in ("issue_deleted", "comment_deleted", "change_saved") or (facts.issue and facts.issue.confidential):

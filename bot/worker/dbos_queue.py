@@ -26,6 +26,7 @@ APPLICATION_VERSION = "1"
 # Each kind of job has a queue. Polling is most of an idle service's CPU time, and a process's own requests wake the
 # queue at once.
 POLL_SECONDS = {"events": 2, "actions": 3, "refresh": 10, "train": 10, "embed": 10, "citations": 60, "discover": 10}
+POLL_SECONDS |= {"attachments": 3, "old_attachments": 30}
 # A training takes a core and much memory. Other jobs mostly wait for the forge.
 REPOS_AT_ONCE, TRAININGS_AT_ONCE = 32, 1
 SECONDS_TO_FINISH = 10
@@ -87,7 +88,9 @@ class DurableQueue:
                 DBOS.register_queue(
                     name,
                     partition_concurrency=1,
-                    worker_concurrency=TRAININGS_AT_ONCE if name in ("train", "embed") else REPOS_AT_ONCE,
+                    worker_concurrency=TRAININGS_AT_ONCE
+                    if name in ("train", "embed", "old_attachments")
+                    else REPOS_AT_ONCE,
                     polling_interval_sec=seconds,
                     on_conflict="always_update",
                 )

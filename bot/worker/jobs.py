@@ -12,6 +12,7 @@ from bot.sync.discovery import follow_found
 from bot.worker.answer_issues import answer_next
 from bot.worker.apply_events import apply_events
 from bot.worker.context import Context
+from bot.worker.read_attachments import read_awaited, read_old
 from bot.worker.run_commands import run_commands
 from bot.worker.run_training import embed_if_needed, train_if_queued
 from bot.worker.sync_repo import discover_repos, refresh
@@ -43,6 +44,8 @@ JOBS: dict[Job, Callable[[Context, str], None]] = {
     "refresh": refresh,
     "train": train_if_queued,
     "embed": embed_if_needed,
+    "attachments": read_awaited,
+    "old_attachments": read_old,
     "citations": recheck_citations,
     "discover": discover_repos,
 }

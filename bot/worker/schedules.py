@@ -14,6 +14,7 @@ from bot.store import actions, commands, events, suggestions, trainings
 from bot.sync.discovery import follow_found
 from bot.worker.answer_issues import renew_digests
 from bot.worker.context import Context
+from bot.worker.read_attachments import unfinished_jobs
 from bot.worker.run_training import needs_embedding
 
 SWEEP_SECONDS = 30
@@ -118,6 +119,7 @@ def sweep(context: Context) -> None:
                 "actions": actions.next_pending(db, repo),
                 "refresh": repo.synced_at is None,
                 "train": training and training.state == "queued",
+                **unfinished_jobs(context, db, repo),
             }
         for job in filter(unfinished.get, unfinished):
             context.queue.enqueue(job, repo.name)

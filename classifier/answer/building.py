@@ -16,6 +16,7 @@ from classifier.labels import LabelSuggestion, is_workflow, kind_of
 from classifier.matching.matches import Matching
 from classifier.model import DEFAULTS
 from classifier.report import Report
+from classifier.report.attachments import quotable_error
 from classifier.report.gaps import Ask, is_untouched_template, missing_from
 from classifier.settings import LabelPolicy, Settings
 from classifier.tracker import Tracker
@@ -67,6 +68,7 @@ def answer(
         shortlist=shortlist([*problems, *changes], home, matching),
         attachment=report.attachment.name if report.attachment else None,
         is_from_image=bool(report.attachment and report.attachment.is_image),
+        attached_error=_attached_error(report, lead),
         standing=resolution.standing,
         change=resolution.change,
         shared_error=shared_error,
@@ -76,6 +78,11 @@ def answer(
         unsure_asks=unsure_asks,
         silence=_silence(claims, known, why_not) if not may_speak or (is_alone and not named_labels) else None,
     )
+
+
+def _attached_error(report: Report, lead: Claim | None) -> str | None:
+    shared = " ".join(filter(None, (lead.match.evidence.exception, lead.match.evidence.error_line))) if lead else ""
+    return quotable_error(report.attachment, report.reading, shared) if report.attachment else None
 
 
 def _labels(

@@ -123,6 +123,8 @@ class Answer:
     # The attachment that the error was read from.
     attachment: str | None = None
     is_from_image: bool = False
+    # As much of that error's line as was read for sure.
+    attached_error: str | None = None
 
     # What may be said in public, beside the matches that have a verdict.
     standing: Standing | None = None

@@ -104,7 +104,7 @@ def _gaps(report: Report, *, version_decides: bool) -> Iterator[Ask]:
     elif not shows_error and _lacks_error(report, text, has_image=has_image):
         yield "error_text"
     is_shown = has_image or reading.traces or _CODE.search(text) or _LINK.search(text)
-    if _is_left_empty(report.fields, _STEPS) and not is_shown and len(text.encode()) < SHORT_REPORT:
+    if _is_left_empty(report.fields, _STEPS) and not is_shown and len(text.encode(errors="replace")) < SHORT_REPORT:
         yield "steps"
     if (version_decides and shows_error) or _lacks_version(report, text, shows_error=shows_error):
         yield "version"
@@ -120,7 +120,7 @@ def _lacks_error(report: Report, text: str, *, has_image: bool) -> bool:
     """It tells of an error, and gives none of its words: only a picture, or hardly anything."""
     title = report.title
     whole = f"{title}\n{_LINK.sub('', text)}"
-    is_short = len(whole.encode()) < SHORT_REPORT
+    is_short = len(whole.encode(errors="replace")) < SHORT_REPORT
     is_bare = is_short and not (_LINK.search(text) or _CODE.search(text) or report.references)
     if not (is_bare or has_image):
         return False

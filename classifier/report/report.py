@@ -61,8 +61,8 @@ class Report:
             *((it.text, it) for it in self.issue.attachments),
             *((it, None) for it in self.replies),
         ):
-            known = _completeness(best.reading)
-            if known < _WHOLE_TRACE and _completeness(read(text, self._rules)) > known:
+            known = completeness(best.reading)
+            if known < _WHOLE_TRACE and completeness(read(text, self._rules)) > known:
                 best = _Shown(f"{body}\n\n{text}", read(f"{body}\n\n{text}", self._rules, title), attachment)
         return best
 
@@ -82,7 +82,9 @@ class Report:
 
     @cached_property
     def versions(self) -> StatedVersions:
-        return StatedVersions(f"{self.issue.title}\n{self.text}")
+        doubts = self.attachment.doubts if self.attachment else ()
+        may_be_misread = any(word[place : place + 1].isdigit() for word, place in doubts)
+        return StatedVersions(f"{self.issue.title}\n{self.issue.body if may_be_misread else self.text}")
 
     @cached_property
     def version(self) -> str | None:
@@ -104,6 +106,11 @@ class Report:
         return any(_SPLIT_OFF.search(reference.before) for reference in self.references)
 
     @property
+    def has_whole_trace(self) -> bool:
+        """No reply or attachment can then change its error."""
+        return completeness(self.reading) == _WHOLE_TRACE
+
+    @property
     def has_cut_trace(self) -> bool:
         """Its only error is a Python traceback that stops before its exception."""
         return _is_cut(self.reading)
@@ -118,7 +125,7 @@ class _Shown(NamedTuple):
 _WHOLE_TRACE = 2
 
 
-def _completeness(reading: Reading) -> int:
+def completeness(reading: Reading) -> int:
     if reading.crash and not _is_cut(reading):
         return _WHOLE_TRACE
     return int(any(error.source != "warning" for error in reading.errors))

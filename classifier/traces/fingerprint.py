@@ -15,7 +15,7 @@ from classifier.traces.model import Crash, Part, Trace
 from classifier.traces.wrappers import is_wrapper, printed_reason
 
 # Raise this whenever a change in this package gives some text another fingerprint.
-FINGERPRINT_VERSION = 7
+FINGERPRINT_VERSION = 8
 
 MOST_ADDED_WORDS = 3
 MOST_EXAMPLE_FILES = 3
@@ -28,6 +28,8 @@ _COMMON_FUNCTION = re.compile(r"main|run|init|call|forward|get|load|getitem|setu
 _SIGNAL = re.compile(r"SIG[A-Z]+|EXC_|signal \d")
 # Markdown eats tags and underscores, and wrapping moves spaces.
 _FRAGILE = re.compile(r"<\w+>|[\W_]")
+# A screenshot does not tell these apart.
+_LOOK_ALIKES = str.maketrans("i10", "llo")
 
 _IGNORED_FRAMES = {
     "own": ("reporter's frames", "everyone's script is different"),
@@ -78,7 +80,8 @@ def fingerprint_of(crash: Crash) -> str | None:
     """
     if all(part.name == "language" or _SIGNAL.match(part.value) for part in crash.parts if part.counted):
         return None
-    counted = {(part.name, _FRAGILE.sub("", part.value).lower()) for part in crash.parts if part.counted}
+    values = ((part.name, _FRAGILE.sub("", part.value).lower()) for part in crash.parts if part.counted)
+    counted = {(name, value.translate(_LOOK_ALIKES)) for name, value in values}
     lines = sorted(f"{name}={value}" for name, value in counted if value)
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 

@@ -64,6 +64,10 @@ class GiteaServer:
         headers = {"Authorization": f"token {self._admin_token}", "Sudo": user}
         return self._send(verb, path, json=body or None, headers=headers)
 
+    def upload(self, user, path, name, content):
+        headers = {"Authorization": f"token {self._admin_token}", "Sudo": user}
+        return self._send("POST", path, files={"attachment": (name, content)}, headers=headers)
+
     def token(self, user, scopes=BOT_SCOPES):
         self._sign_up(user)
         body = {"name": os.urandom(8).hex(), "scopes": scopes}

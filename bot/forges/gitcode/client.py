@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import requests
 
 from bot.forges import listed_repos
+from bot.forges.attachments import GitCodeAttachments
 from bot.forges.changes_and_docs import MOST_RELEASES, Project
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import BadTokenError, ForgeError, NotFoundError, error_for
@@ -65,6 +66,7 @@ class GitCode(TokenRestForge):
     def __init__(self, connection: ForgeConnection) -> None:
         super().__init__(connection, GitCodeApi(connection))
         self.project = GitCodeProject(self._read_history, self.is_member)
+        self.attachments = GitCodeAttachments(connection)
 
     @checking_reply()
     def access(self, repo: str) -> Access:

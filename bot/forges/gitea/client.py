@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any, ClassVar
 
 from bot.forges import listed_repos
+from bot.forges.attachments import GiteaAttachments
 from bot.forges.changes_and_docs import Project
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError, RefusedError
@@ -39,6 +40,7 @@ class Gitea(TokenRestForge):
     def __init__(self, connection: ForgeConnection) -> None:
         super().__init__(connection, JsonApi(connection))
         self.project = GiteaProject(self._read_history, self.is_member)
+        self.attachments = GiteaAttachments(connection, lambda path: self._api.request("GET", path))
 
     @checking_reply()
     def access(self, repo: str) -> Access:

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from bot.forges import listed_repos
+from bot.forges.attachments import GitHubAttachments
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.github.account import Account, TokenAccount
@@ -31,6 +32,7 @@ class GitHub(RestForge):
         self._transport = Transport(connection)
         self._account: Account = (AppAccount if connection.app_id else TokenAccount)(connection, self._transport)
         self.project = GitHubProject(self._read_history, self.is_member, self._query)
+        self.attachments = GitHubAttachments(connection, self._query)
 
     @checking_reply()
     def access(self, repo: str) -> Access:

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
+from bot.forges.attachments import GitLabAttachments
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
 from bot.forges.errors import NotFoundError
 from bot.forges.gitlab.changes_and_docs import GitLabProject
@@ -31,6 +32,7 @@ class GitLab:
         self._api = JsonApi(connection, token_header=None if connection.is_oauth else "PRIVATE-TOKEN")
         self._members = MemberCache(self._list_members, connection.clock)
         self._login: str | None = None
+        self.attachments = GitLabAttachments(connection)
         self.project = GitLabProject(
             lambda repo, path, query: self._api.request("GET", _project(repo) + path, query, for_history=True),
             self.is_member,

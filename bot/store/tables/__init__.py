@@ -4,7 +4,7 @@ from bot.store.tables.access import access_tokens, sign_in_failures, sign_ins
 from bot.store.tables.base import metadata
 from bot.store.tables.changes_and_docs import changes, pages, releases
 from bot.store.tables.crashes import crash_indexes, crash_placements, crash_reports
-from bot.store.tables.history import comments, issue_labels, issues, label_renames, labels, repos
+from bot.store.tables.history import attachments, comments, issue_labels, issues, label_renames, labels, repos
 from bot.store.tables.learning import embeddings, model_parts, models, trainings
 from bot.store.tables.maintainers import (
     audit,
@@ -30,6 +30,7 @@ from bot.store.tables.work import (
 __all__ = [
     "access_tokens",
     "actions",
+    "attachments",
     "audit",
     "changes",
     "chat_events",

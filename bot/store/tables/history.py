@@ -40,6 +40,8 @@ repos = Table(
     Column("mirror_accounts", JSON(none_as_null=True)),
     # Why its texts could not be embedded, when that was last tried.
     Column("embedding_trouble", Text),
+    # Up to here, changed issues have been looked through for attachments.
+    Column("attachments_revision", Integer, nullable=False, server_default="0"),
 )
 
 issues = Table(
@@ -98,6 +100,28 @@ comments = Table(
     Index(None, "repo_id", "number"),
     Index(None, "repo_id", "number", "forge_id"),
     Index(None, "repo_id", "created_at"),
+)
+
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    repo_id(),
+    Column("number", Integer, nullable=False),
+    # As the reporter's post has it. The row goes when no post of theirs does.
+    Column("link", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("is_image", Boolean, nullable=False),
+    # The lines that hold its error. Empty if it has none, or was not read.
+    Column("text", Text, nullable=False),
+    Column("doubts", JSON(none_as_null=True)),
+    # Null once it is read, or given up.
+    Column("due_at", Moment),
+    # Null for a file of the history, which no answer waits for.
+    Column("awaited_since", Moment),
+    Column("tries", Integer, nullable=False),
+    Index(None, "repo_id", "number"),
+    Index(None, "repo_id", "due_at"),
 )
 
 labels = Table(

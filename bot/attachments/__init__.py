@@ -1,0 +1,1 @@
+"""Reads the text of the logs and screenshots that reporters attach."""
