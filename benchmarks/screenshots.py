@@ -29,7 +29,7 @@ from classifier.settings import FrameRules
 from classifier.traces import read
 from classifier.traces.screenshots import WORD
 
-MOST_LINES, LONGEST_LINE = 45, 400
+MOST_LINES, LONGEST_LINE, TUNED_ON = 45, 400, 100
 CODE_BLOCK = re.compile(r"```\w*\r?\n(.*?)```", re.S)
 COLOURED = re.compile(r"&quot;.*?&quot;|\w+Error|-+&gt; ?\d+|\b\d+\b")
 FILES = "src models __init__.py train.py utils.py tests README.md setup.cfg".replace(" ", "<br>")
@@ -64,13 +64,18 @@ STYLES = {
         Style("13px/1.35 'Hack'", "#222", "#fdd", "#080", 132, "notebook", wraps_words=True),
         Style("14px/1.3 'Fira Code'", "#ccc", "#282c34", "#e06c75", 143, "editor", density=1.25, jpeg_quality=70),
         Style("16px/1.1 'Inconsolata'", "#3f3", "#000", "#3f3", 97, density=2, scale=0.45, jpeg_quality=60),
-    ],
-    "held-out": [
         Style("13px/1.4 'JetBrains Mono'", "#bcbec4", "#2b2b2b", "#ff6b68", 157, "editor", density=1.5),
         Style("15px/1.2 'Noto Mono'", "#fff", "#300a24", "#8ae234", 91, "titled", jpeg_quality=55),
         Style("14px/1.25 'mononoki'", "#586e75", "#fdf6e3", "#268bd2", 110, density=2, scale=0.6),
         Style("14px/1.3 'Anonymous Pro'", "#d5d5d5", "#383838", "#5cf", 118, "notebook", 2, wraps_words=True),
         Style("16px/1.15 'Noto Sans Mono CJK SC'", "#eeedf0", "#012456", "#ff0", 126, scale=0.85, jpeg_quality=80),
+    ],
+    "held-out": [
+        Style("14px/1.3 'Go Mono'", "#cdd6f4", "#1e1e2e", "#f38ba8", 104, "titled", density=1.25, jpeg_quality=65),
+        Style("15px/1.3 'Fantasque Sans Mono'", "#24292f", "#f6f8fa", "#0550ae", 149, "editor"),
+        Style("13px/1.45 'Hermit'", "#ebdbb2", "#282828", "#fabd2f", 88, density=2, scale=0.7),
+        Style("14px/1.25 'FreeMono'", "#000", "#fff0f0", "#a00", 125, "notebook", 1.5, wraps_words=True),
+        Style("16px/1.15 'Agave'", "#c0c0c0", "#0c0c0c", "#c0c0c0", 135, density=1.5, scale=0.75, jpeg_quality=75),
     ],
 }
 
@@ -117,7 +122,7 @@ def main():
     options = parser.parse_args()
     texts = traces_in(options.files)
     random.Random(0).shuffle(texts)
-    texts = texts[list(STYLES).index(options.styles) :: len(STYLES)][: options.count]
+    texts = (texts[:TUNED_ON] if options.styles == "tuning" else texts[TUNED_ON:])[: options.count]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         images = [drawn(browser, text, style) for text, style in zip(texts, cycle(STYLES[options.styles]))]

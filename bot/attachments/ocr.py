@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from bot.base.errors import UserError
-from classifier.traces.screenshots import Piece
+from classifier.traces.screenshots import Piece, text_of
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
 # A 6K display has 20 million.
@@ -24,15 +24,20 @@ FLATTEST_PIECE = 200
 SPACE_GAP = 1.5
 
 
-def pieces_in(content: bytes) -> list[Piece]:
-    image, engine = _opened(content), _engine()
+def text_in(content: bytes) -> tuple[str, list[tuple[str, int]]]:
+    image = _opened(content)
+    return text_of(_pieces_in(image), image.width)
+
+
+def _pieces_in(image: Image.Image) -> list[Piece]:
+    engine = _engine()
     scale = min(1, (PIXELS_SEARCHED / (image.width * image.height)) ** 0.5)
     searched = image.resize((max(32, round(image.width * scale)), max(32, round(image.height * scale))))
     found = engine(searched, use_det=True, use_cls=False, use_rec=False).boxes
     corners = np.reshape([] if found is None else found, (-1, 4, 2)) * np.divide(image.size, searched.size)
     boxes = np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1).round().astype(int).tolist()
     pieces, room = [], float(MOST_TEXT)
-    for left, top, right, bottom in sorted(boxes, key=lambda box: -box[3]):
+    for left, top, right, bottom in sorted(_joined(boxes), key=lambda box: -box[3]):
         flatness = (right - left) / max(bottom - top, 1)
         if flatness > FLATTEST_PIECE or (room := room - max(flatness, 7)) < 0:
             continue
@@ -60,6 +65,19 @@ def _opened(content: bytes) -> Image.Image:
         return Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA")).convert("RGB")
     except (OSError, ValueError, SyntaxError):
         raise UserError("it is a damaged image") from None
+
+
+def _joined(boxes: list[list[int]]) -> list[list[int]]:
+    """Boxes that nearly touch on a line are read as one, or a character between them would be read twice."""
+    joined: list[list[int]] = []
+    for left, top, right, bottom in sorted(boxes):
+        height = bottom - top
+        near = (it for it in joined if left - it[2] < height and abs(it[1] + it[3] - top - bottom) < 0.6 * height)
+        if box := next(near, None):
+            box[1:] = min(box[1], top), max(box[2], right), max(box[3], bottom)
+        else:
+            joined.append([left, top, right, bottom])
+    return joined
 
 
 def _spaced(text: str, details: Any) -> Iterator[tuple[str, float]]:

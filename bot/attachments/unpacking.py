@@ -24,7 +24,6 @@ from bot.issues.lines import GZIP_MAGIC, IMAGE_MAGIC, ZIP_MAGIC
 from classifier.report.attachments import excerpt
 from classifier.report.report import completeness
 from classifier.traces import read
-from classifier.traces.screenshots import text_of
 
 MOST_MEMORY = 1024 * 2**20
 MOST_UNPACKED = 50 * 2**20
@@ -41,9 +40,9 @@ DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAErro
 def contents_of(content: bytes) -> dict[str, Any]:
     """The fields of an `Attachment`, but for its name."""
     if IMAGE_MAGIC.match(content):
-        from bot.attachments.ocr import pieces_in
+        from bot.attachments.ocr import text_in
 
-        text, doubts = text_of(pieces_in(content))
+        text, doubts = text_in(content)
         text = excerpt(text)
         return {"text": text, "is_image": True, "doubts": [doubt for doubt in doubts if doubt[0] in text]}
     try:

@@ -38,7 +38,7 @@ def image(text, *doubts):
 @pytest.mark.parametrize("columns", range(40, 80, 3))
 def test_wrapped_lines_are_joined_and_the_prompt_and_a_sidebar_are_not(columns):
     rows = [line[at : at + columns] for line in GLAZE.splitlines() for at in range(0, len(line), columns)]
-    text, doubts = text_of(pieces([*rows, "user-1@box:~$"], left=150) + pieces(["src", "tests", "setup.py"]))
+    text, doubts = text_of(pieces([*rows, "user-1@box:~$"], left=150) + pieces(["src", "tests", "setup.py"]), 1000)
     for word, place in doubts:
         text = text if word in GLAZE else text.replace(word, f"{word[:place]} {word[place:]}")
     assert text.endswith(f"{GLAZE}\nuser-1@box:~$")
@@ -49,13 +49,18 @@ def test_wrapped_lines_are_joined_and_the_prompt_and_a_sidebar_are_not(columns):
     [("File", "Fi1e"), ("call", "cal1"), ("load_row", "1oad_r0w"), ("Error: ", "Err0r:"), ("packages", "pāckages")],
 )
 def test_what_looks_alike_gives_one_fingerprint(right, misread):
-    text, _ = text_of(pieces(GLAZE.replace(right, misread).splitlines()))
+    text, _ = text_of(pieces(GLAZE.replace(right, misread).splitlines()), 2000)
     assert read(text).fingerprint == read(GLAZE).fingerprint
+
+
+def test_the_longest_line_of_a_wide_window_is_not_taken_for_a_wrapped_one():
+    printed = f"{GLAZE}\nexiting now\n\nbye"
+    assert text_of(pieces(printed.splitlines()), 2000)[0] == printed
 
 
 @given(st.lists(st.tuples(st.integers(0, 900), st.integers(0, 200), st.text(min_size=1, max_size=60)), max_size=8))
 def test_any_pieces_give_a_text_and_doubts_within_words(placed):
-    _, doubts = text_of([Piece(x, y, x + 9 * len(it), y + 15, it, (0.5,) * len(it)) for x, y, it in placed])
+    _, doubts = text_of([Piece(x, y, x + 9 * len(it), y + 15, it, (0.5,) * len(it)) for x, y, it in placed], 1500)
     assert all(place < len(word) for word, place in doubts)
 
 
