@@ -19,9 +19,7 @@ DEEPEST_INDENT, NARROWEST_TERMINAL = 12, 40
 # Each Chinese character counts as one.
 WORD = re.compile(r"[A-Za-z0-9]+|[^\W_]")
 # "$ make", ">>> load()", "(venv) ann@box:~$", "PS C:\work>", "In [7]:"
-_PROMPT = re.compile(
-    r"[$%❯➜] |>>>|\([\w.-]+\) \S*[@:~]|[\w.-]+@[\w.-]+[: ]|PS \w:|\w:\\\S*>|In ?\[|Process finished|panicked at"
-)
+_PROMPT = re.compile(r"[$%❯➜] |>>>|\([\w.-]+\) \S*[@:~]|[\w.-]+@[\w.-]+[: ]|PS \w:|\w:\\\S*>|In ?\[|Process finished")
 _CUT_WORD = re.compile(r"(?<![A-Za-z0-9])([A-Za-z0-9]++)\n([A-Za-z0-9]+)")
 _BAR = re.compile(r"(?<!\S)[Il](?=[ :]|$)")
 _LOOK_ALIKES = str.maketrans("Ii1O0", "llloo")
@@ -42,6 +40,7 @@ _LANDMARKS = [
         (r"(?<=\S): :(?=\S)", "::"),
         (r"^[ ~^]*[AΛ^]{2}[ ~^AΛ]*$", ""),
         (r"panicked[ _]at[ _]", "panicked at "),
+        (r"(?<=['\"])(?=panicked at)|¯", " "),
         (r"(?<=, in )1", "l"),
         (r"(?<=, in )0", "o"),
         (r"(?<=[a-z])Err[0O]r\b", "Error"),
@@ -185,7 +184,10 @@ def _unwrapped(lines: Sequence[_Line], *, is_roomy: bool) -> tuple[str, list[tup
         is_new = (
             not line.text or _PROMPT.match(line.text) or HEADING_START.match(line.text) or starts_with_frame(line.text)
         )
-        is_new = is_new or (not is_edge_clear and (is_roomy or first_word.istitle() or above.text.endswith(":")))
+        is_new = is_new or (
+            not is_edge_clear
+            and (is_roomy or first_word.istitle() or (above.text.endswith(":") and first_word.isalpha()))
+        )
         if line.start > 1.5 or room > len(first_word) + 1 or above.end < NARROWEST_TERMINAL / 2 or is_new:
             text += "\n" + " " * round(line.start)
         elif (room > 0.7 or line.start > 0.7) and not above.text.endswith(("-", "/", "\\")):
