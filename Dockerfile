@@ -1,6 +1,5 @@
 FROM python:3.12-slim
 
-# These include the `ocr` extra.
 COPY requirements.txt /source/
 RUN pip install --no-cache-dir -r /source/requirements.txt
 COPY . /source

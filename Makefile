@@ -23,17 +23,17 @@ lint: .venv/dev-installed
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dejabug needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e .
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
 	touch $@
 
 .venv/dev-installed: .venv/installed requirements-dev.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	touch $@
 
-# Pins the newest versions that pyproject.toml allows. The image, the Procfile and the action install them all, `ocr` too.
+# Pins the newest versions that pyproject.toml allows.
 requirements:
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
-	build/pins/bin/pip install --quiet '.[ocr]' && build/pins/bin/pip freeze --exclude dejabug > requirements.txt
+	build/pins/bin/pip install --quiet . && build/pins/bin/pip freeze --exclude dejabug > requirements.txt
 	build/pins/bin/pip install --quiet '.[dev]'
 	build/pins/bin/pip freeze --exclude dejabug | grep -vxFf requirements.txt > requirements-dev.txt
 	rm -rf build

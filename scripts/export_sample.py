@@ -11,7 +11,8 @@ from pathlib import Path
 from bot.cli.demo.stage import REPO, Stage, staged
 from bot.cli.demo.story import LEAD, play
 from bot.feedback import merging, relabelling, tuning
-from bot.store import backup, crashes, label_renames, migrating, set_aside
+from bot.issues.attachment_links import Link
+from bot.store import attachments, backup, crashes, label_renames, migrating, set_aside
 from bot.web.access.tokens import add_token
 from classifier.settings import Bars
 
@@ -24,6 +25,9 @@ def use_the_other_tables(stage: Stage) -> None:
     with context.database.writing() as db:
         label_renames.apply(db, repo, "area:cli", "area:commands")
         set_aside.add(db, repo, "issue", 999, ValueError("made up"), now)
+        attachments.add(db, repo, 7, [Link("https://example.com/shot.png", "shot.png", True)], now, is_new=False)
+        [row] = attachments.due(db, repo, now, awaited=False, with_images=True, most=1)
+        attachments.change(db, row, text="KeyError: 'made up'", doubts=[("made", 1)], tries=1, due_at=None)
         fingerprints = sorted(filter(None, {entry.fingerprint for entry in crashes.entries(db, repo).values()}))
     merging.merge(lead, fingerprints[:2])
     tuning.set_precision_target(lead, 0.85)
