@@ -1,6 +1,9 @@
+import re
 import subprocess
 from itertools import takewhile
 from types import SimpleNamespace
+
+import requests
 
 from bot.base.environment import Environment
 from tests.dashboard.visitor import Visitor
@@ -18,10 +21,16 @@ def test_the_demo_prints_a_link_to_a_dashboard_full_of_activity():
         wait_for(lambda: "Backlog" in visitor.text("/"))
         activity, crashes = visitor.text("/activity") + visitor.text("/activity", page=2), visitor.text("/crashes")
         feedback = visitor.text("/activity", view="feedback")
+        most_asked = visitor.text("/most-asked")
+        found = requests.get(re.search(r"\S+/search\?\S+", printed)[0], timeout=60).text
         demo.terminate()
 
         assert demo.wait(PATIENCE_SECONDS) == 0
-    assert all(part in printed for part in ("Upgrading should solve it", "A crash is surging"))
+    assert all(
+        part in printed for part in ("Upgrading should solve it", "A crash is surging", "attached `nightly.log`")
+    )
+    assert "example.org/tidepool/docs/faq" in most_asked
+    assert "/issues/7" in found
     assert all(part in activity for part in ("Commented on", "It found only labels", "answer to this error"))
     assert all(part in crashes for part in ("Surging", "Back after the fix", "Answer pinned"))
     assert all(part in feedback for part in ("maintainer-1 accepted", "maintainer-1 rejected", "maintainer-2"))

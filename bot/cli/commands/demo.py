@@ -1,4 +1,5 @@
 import logging
+from urllib.parse import urlencode
 
 import click
 from rich.markdown import Markdown
@@ -7,7 +8,7 @@ from rich.panel import Panel
 from bot.base.text import printable
 from bot.cli.demo.samples import PATH, sample
 from bot.cli.demo.stage import staged
-from bot.cli.demo.story import play
+from bot.cli.demo.story import issue_with_log, play
 from bot.cli.output.terminal import notices, output
 from bot.cli.service import StopSignal
 from bot.issues.records import IssueRecord
@@ -15,6 +16,7 @@ from bot.web.access.tokens import printable_link
 
 # A flattened traceback with a known workaround, and a crash that a later release fixed.
 SHOWN = (519, 525)
+SEARCHED = "UnicodeDecodeError reading labels"
 
 
 @click.command("demo")
@@ -26,7 +28,7 @@ def command(once: bool, port: int) -> None:
     notices.print(f"Syncing and learning {PATH}, a made-up tracker, from a stand-in forge on this machine...")
     with staged(port) as stage:
         output.print("\nThe service is up. The forge sends it a signed webhook for each new issue.")
-        for issue in (issue for issue in sample("arrivals") if issue.number in SHOWN):
+        for issue in [*(it for it in sample("arrivals") if it.number in SHOWN), issue_with_log(stage)]:
             _show(issue, stage.file_issue(issue))
         if not once:
             notices.print("\nFiling the rest of the day's issues...")
@@ -35,6 +37,8 @@ def command(once: bool, port: int) -> None:
                 output.print(Panel(printable(alert), title="The alert in the team's chat", title_align="left"))
             stop = StopSignal()
             link = printable_link(stage.context.database, stage.url, stage.context.clock.now())
+            search = f"{stage.url}/search?{urlencode({'repo': PATH, 'q': SEARCHED}, safe='/')}"
+            click.echo(f"\nThe search that reporters can use before they file:\n\n    {search}")
             click.echo(f"\nThe dashboard (this link signs you in):\n\n    {link}\n\nPress Ctrl+C to stop.")
             stop.wait()
 

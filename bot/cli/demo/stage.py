@@ -10,7 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
-from flask import Flask, request
+from flask import Flask, Response, request
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from bot.base.clock import Clock
 from bot.base.environment import Environment
@@ -57,6 +58,12 @@ class Stage:
                 return None
             time.sleep(0.05)
         raise UserError(f"The service did not answer issue {issue.number} within {PATIENCE_SECONDS} seconds.")
+
+    def upload(self, name: str, text: str) -> str:
+        """Serves a file as GitHub serves attachments, with no token, and returns the Markdown that links it."""
+        app, path = self.forge.app, f"/user-attachments/files/1/{name}"
+        app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {path: Response(text, mimetype="text/plain")})  # type: ignore[method-assign]
+        return f"[{name}]({self.forge.url}{path})"
 
     def first_alert(self) -> str | None:
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -111,7 +118,8 @@ def _workspace(home: Path, api_url: str) -> Workspace:
     forge = {"kind": "github", "api_url": api_url, "token_env": TOKEN_VARIABLE, "secret_env": SECRET_VARIABLE}
     config_path = home / "config.yaml"
     chat = {"team": {"kind": "json", "url_env": CHAT_VARIABLE, "alerts": ["surge"]}}
-    config_path.write_text(yaml.safe_dump({"forges": {"demo": forge}, "repos": {REPO: {}}, "chat": chat}))
+    repos = {REPO: {"public_search": True}}
+    config_path.write_text(yaml.safe_dump({"forges": {"demo": forge}, "repos": repos, "chat": chat}))
     return Workspace(Environment(home, config_path), needs_config=True)
 
 
@@ -119,7 +127,7 @@ def _learn(workspace: Workspace) -> None:
     clock, repo = Clock(), workspace.repo(REPO)
     forge = workspace.forge("demo", clock)
     Sync(workspace.database, forge, repo, clock).run()
-    ProjectSync(workspace.database, forge.project, repo, clock).run(workspace.config.repo(REPO).docs)
+    ProjectSync(workspace.database, forge.project, repo, clock).run(workspace.config.repo(REPO).all_docs)
     retrain(workspace.database, repo, workspace.config.repo(REPO), clock)
 
 

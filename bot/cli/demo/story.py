@@ -4,12 +4,17 @@ from bot.cli.demo.samples import sample
 from bot.cli.demo.stage import REPO, Stage
 from bot.feedback import pinning, tuning
 from bot.feedback.maintainer import Maintainer
+from bot.issues.records import IssueRecord
 from classifier.traces import read
 
 LEAD, TRIAGER = "maintainer-1", "maintainer-2"
-SOLVED_CRASH, REPEATED_CRASH, ITS_ORIGINAL = 519, 522, 7
+SOLVED_CRASH, FIRST_OF_SOLVED_CRASH = 519, 124
+REPEATED_CRASH, ITS_ORIGINAL = 522, 7
 REQUEST, NEW_CRASH, TYPO, SCREENSHOT = 537, 541, 554, 559
 LOOK_ALIKE, NOT_ITS_ORIGINAL = 544, 351
+ANSWERED_IN_FAQ = (557, 562)
+FAQ = "https://example.org/tidepool/docs/faq"
+ONLY_A_LOG = {"number": 563, "title": "The nightly job failed", "author": "user-346"}
 # The new crash spreads.
 SECOND_REPORT = {"number": 558, "title": "Crash when blending three corpora", "author": "user-343"}
 THIRD_REPORT = {"number": 560, "title": "混合三个数据集时报 ValueError", "author": "user-344"}
@@ -18,6 +23,14 @@ PINNED_ANSWER = """For now, `interleave()` needs weights that add up to exactly 
 ```python
 weights = [weight / sum(weights) for weight in weights]
 ```"""
+
+
+def issue_with_log(stage: Stage) -> IssueRecord:
+    """Its error stands only at the end of a long attached log."""
+    crash = next(record for record in sample("tracker") if record.number == FIRST_OF_SOLVED_CRASH)
+    steps = "".join(f"INFO decoded clip {step} of 4000\n" for step in range(3000))
+    link = stage.upload("nightly.log", steps + crash.body.split("```")[1].partition("\n")[2])
+    return IssueRecord.model_validate(ONLY_A_LOG | {"body": f"I don't know why. Here is its log: {link}"})
 
 
 def play(stage: Stage) -> None:
@@ -36,6 +49,8 @@ def play(stage: Stage) -> None:
     stage.add_label(TYPO, "documentation", TRIAGER)
     stage.add_label(LOOK_ALIKE, "area:audio", TRIAGER)
     stage.comment(REQUEST, TRIAGER, "/dejabug label area:cache")
+    for number in ANSWERED_IN_FAQ:
+        stage.comment(number, TRIAGER, f"Please see the FAQ: {FAQ}")
 
     stage.comment(SCREENSHOT, arrivals[SCREENSHOT].author or "", arrivals[SOLVED_CRASH].body)
 
