@@ -179,7 +179,7 @@ def train(
     model.adaptation = adapt(shipped_scorer(), issues, model.issues, model.changes, reader, batches, model.adaptation)
     model.issues.bags.prepare(["words"])
     model.labels = train_labels(issues, model._neighbours_of_indexed, settings.labels, batches)
-    model.questions = QuestionModel.train(issues, model.labels.news.maintainers, batches)
+    model.questions = QuestionModel.train(issues, model.labels.obviousness.maintainers, batches)
     return model
 
 

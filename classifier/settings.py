@@ -24,7 +24,7 @@ class LabelPolicy:
     deny: tuple[str, ...] = ()
     # Of the labels that match any pattern of one family, at most one applies to an issue.
     families: tuple[tuple[str, ...], ...] = ()
-    # Whether labels that are news get a comment of their own. With "always", any that is sure enough does.
+    # Whether labels that are not obvious get a comment of their own. With "always", any that is sure enough does.
     comment_alone: bool | Literal["always"] = True
 
 

@@ -116,7 +116,7 @@ def _labels_to_name(
         return (), Silence.TOO_SHORT
     kinds_present = {kind_of(name, policy) for name in issue.labels if not is_workflow(name)}
     fresh = (it for it in suggested if not it.is_implied and kind_of(it.name, policy) not in kinds_present)
-    return tuple(label.name for label in fresh if label.is_news or not is_alone), Silence.NO_NEWS
+    return tuple(label.name for label in fresh if label.deserves_comment or not is_alone), Silence.OBVIOUS_LABELS
 
 
 def _asks(

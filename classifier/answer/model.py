@@ -30,7 +30,7 @@ class Silence(StrEnum):
     LABELS_SWITCHED_OFF = "it found only labels that are switched off"
     LABELS_SETTING = "it found only labels, and 'labels.comment_alone' is off"
     TOO_SHORT = "it found only labels, and the issue is too short to go by"
-    NO_NEWS = "it found only labels, and they would tell the reporter nothing new"
+    OBVIOUS_LABELS = "it found only labels, and they would tell the reporter nothing new"
     NOTHING_LIKELY = "no past issue is like it, and no label is sure enough"
 
 

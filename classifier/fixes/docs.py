@@ -43,7 +43,7 @@ class Docs:
         return best and best[3]
 
     def _helps(self, section: Section, version: str | None) -> bool:
-        """A fix in the release notes is news only to someone who may lack that release."""
+        """A fix in the release notes matters only to someone who may lack that release."""
         if not section.release:
             return True
         return is_older(version, section.release) if version else comparable(section.release) in self._recent

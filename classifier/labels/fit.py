@@ -12,7 +12,7 @@ from classifier.labels.cooccurrence import Labelling, exclusive_pairs, label_mat
 from classifier.labels.features import Vocabulary, features_of
 from classifier.labels.maintainers import MaintainerFinder
 from classifier.labels.model import LabelModel
-from classifier.labels.news import NewsFilter
+from classifier.labels.obviousness import Obviousness
 from classifier.labels.policy import why_excluded
 from classifier.labels.probability import cues_of, vote
 from classifier.labels.suggestion import Neighbour
@@ -72,8 +72,8 @@ def train_labels(
     results = HeldOut(numbers, calibration.confidence(cues).astype(np.float16), outcomes)
     # A workflow label, such as "needs triage", rules out no subject.
     exclusive = exclusive_pairs(truth) & rivals & rivals[:, None]
-    news = NewsFilter.learn(vocabulary, vectors, truth, maintainers.hashes())
-    return LabelModel(examples, workflow, learned, rivals, exclusive, linear_model, calibration, results, news)
+    obviousness = Obviousness.learn(vocabulary, vectors, truth, maintainers.hashes())
+    return LabelModel(examples, workflow, learned, rivals, exclusive, linear_model, calibration, results, obviousness)
 
 
 def _count_labels(issues: Sequence[Issue | Labelling]) -> dict[str, int]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from classifier.issues import Issue
 from classifier.labels.features import Vocabulary, features_of
 from classifier.labels.linear_model import LinearModel
-from classifier.labels.news import NewsFilter
+from classifier.labels.obviousness import Obviousness
 from classifier.labels.policy import family_of, why_excluded
 from classifier.labels.probability import Calibration, cues_of, vote
 from classifier.labels.suggestion import LabelSuggestion, Neighbour
@@ -51,7 +51,7 @@ class LabelModel:
     linear_model: LinearModel
     calibration: Calibration
     held_out: HeldOut
-    news: NewsFilter
+    obviousness: Obviousness
 
     def suggest(
         self,
@@ -76,9 +76,11 @@ class LabelModel:
             chance = float(confidence[column])
             is_beaten = any(rules.conflicts[column, self._columns[likelier.name]] for likelier in suggestions)
             is_shown = is_sure(chance, rules.thresholds[name]) and not is_beaten
-            is_implied = self.news.is_implied(issue, features, column, name)
-            is_news = not is_implied and self.news.deserves_comment(issue, column, chance)
-            suggestions.append(LabelSuggestion(name, chance, is_shown, _seen_on(name, neighbours), is_news, is_implied))
+            is_implied = self.obviousness.is_implied(issue, features, column, name)
+            deserves_comment = not is_implied and self.obviousness.deserves_comment(issue, column, chance)
+            suggestions.append(
+                LabelSuggestion(name, chance, is_shown, _seen_on(name, neighbours), deserves_comment, is_implied)
+            )
         return tuple(suggestions)
 
     def report(self, policy: LabelPolicy) -> tuple[LabelReport, ...]:
@@ -92,10 +94,10 @@ class LabelModel:
             "rivals": self.rivals,
             "exclusive": self.exclusive,
             **scoring_arrays(self.linear_model, self.calibration, self.held_out),
-            "giveaways": self.news.giveaways,
-            "giveaway_labels": self.news.giveaway_labels,
-            "is_expected": self.news.is_expected,
-            "maintainers": self.news.maintainers,
+            "giveaways": self.obviousness.giveaways,
+            "giveaway_labels": self.obviousness.giveaway_labels,
+            "is_expected": self.obviousness.is_expected,
+            "maintainers": self.obviousness.maintainers,
         }
 
     @classmethod
@@ -108,7 +110,7 @@ class LabelModel:
             arrays["rivals"],
             arrays["exclusive"],
             *scoring_from(arrays),
-            NewsFilter(arrays["giveaways"], arrays["giveaway_labels"], arrays["is_expected"], arrays["maintainers"]),
+            Obviousness(arrays["giveaways"], arrays["giveaway_labels"], arrays["is_expected"], arrays["maintainers"]),
         )
 
     @cached_property

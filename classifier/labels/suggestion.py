@@ -19,8 +19,7 @@ class LabelSuggestion:
     shown: bool
     # The nearest issues that carry the label.
     seen_on: tuple[int, ...] = ()
-    # Whether it is worth a comment of its own.
-    is_news: bool = True
+    deserves_comment: bool = True
     # Whether the issue's page names it or gives it away, so that no comment repeats it.
     is_implied: bool = False
     # It is sure enough, but a maintainer has switched it off.

@@ -17,7 +17,7 @@ from tests.support.trackers import AS_RELATED, AS_SAME, REPO, Tracker, closed, r
 SOLVED = closed(
     ORIGINAL, said("maintainer", "You need to pass `size=1`.", id="5"), said(ORIGINAL.author, "That worked!")
 )
-AREA, BUG = LabelSuggestion("area:ops", 0.9, True), LabelSuggestion("bug", 0.9, True, is_news=False)
+AREA, BUG = LabelSuggestion("area:ops", 0.9, True), LabelSuggestion("bug", 0.9, True, deserves_comment=False)
 NEW = again(author="user-1")
 
 
@@ -51,7 +51,7 @@ class Suggesting(list):
         (Silence.LABELS_SWITCHED_OFF, AREA, {"history": History(label_switches={"area:ops": "off"})}),
         (Silence.LABELS_SETTING, AREA, {"labels": {"comment_alone": False}}),
         (Silence.TOO_SHORT, AREA, {"issue": report(1009, "not working")}),
-        (Silence.NO_NEWS, BUG, {}),
+        (Silence.OBVIOUS_LABELS, BUG, {}),
         (Silence.NOTHING_LIKELY, replace(AREA, shown=False), {}),
         (Silence.NOTHING_LIKELY, ORIGINAL, {"bars": replace(AS_RELATED, related=1)}),
     ],
@@ -70,20 +70,20 @@ def test_a_label_that_was_refused_is_not_suggested_again():
 
 def test_labels_alone_speak_only_of_a_kind_that_the_issue_lacks():
     def comment(*labels):
-        return decision(AREA, replace(BUG, is_news=True), issue=replace(NEW, labels=labels)).comment
+        return decision(AREA, replace(BUG, deserves_comment=True), issue=replace(NEW, labels=labels)).comment
 
     assert comment("question", "needs-triage").startswith("Suggested label: `area:ops`.")
     assert comment("question", "area:io") is None
 
 
-def test_a_label_that_is_no_news_is_kept_for_the_inbox_and_can_be_applied():
+def test_a_label_that_is_obvious_is_kept_for_the_inbox_and_can_be_applied():
     assert decision(AREA, BUG).comment.startswith("Suggested label: `area:ops`.")
     assert decision(BUG).answer.shown_labels == ["bug"]
     assert decision(BUG, labels={"apply": True}).labels_to_apply == ("bug",)
     assert "`bug`" in decision(BUG, issue=report(1009, "Broken"), labels={"comment_alone": "always"}).comment
 
 
-def test_beside_a_match_a_label_need_not_be_news_but_never_repeats_the_page():
+def test_beside_a_match_a_label_need_not_deserve_a_comment_but_never_repeats_the_page():
     assert "`bug`" in decision(ORIGINAL, BUG).comment
     assert "`bug`" not in decision(ORIGINAL, replace(BUG, is_implied=True)).comment
 
@@ -104,7 +104,7 @@ def test_switching_related_off_leaves_duplicates_alone_and_takes_the_fix_with_it
 
 
 def test_rejecting_the_original_in_a_stored_answer_promotes_no_other_match():
-    made = decision(SOLVED, report(1002, TITLE, TRACE, comments=(said("user-2", "Same here.", 3),))).answer
+    made = decision(SOLVED, report(1002, TITLE, TRACE, comments=(said("maintainer", "Looking into it.", 3),))).answer
 
     left = without_rejected(made, Known(rejected_matches=[(REPO, 1000)]))
 

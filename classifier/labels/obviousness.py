@@ -1,4 +1,4 @@
-"""Decides whether a label is news: whether it tells a reader anything that the issue's page does not."""
+"""Which labels are obvious, and so tell a reader nothing that the issue's page does not."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -27,7 +27,7 @@ LEAST_CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class NewsFilter:
+class Obviousness:
     # Pairs: a feature that alone predicts a label, and that label's column.
     giveaways: Terms
     giveaway_labels: NDArray[np.int32]
@@ -38,7 +38,7 @@ class NewsFilter:
     @classmethod
     def learn(
         cls, vocabulary: Vocabulary, vectors: sparse.csr_array, truth: NDArray[np.bool_], maintainers: Terms
-    ) -> "NewsFilter":
+    ) -> "Obviousness":
         """Learn from `vectors` and `truth`, which have a row for each labelled issue."""
         candidates = np.flatnonzero(is_in_views(vocabulary.features, GIVEAWAY_VIEWS))
         has_feature = (vectors[:, candidates] > 0).astype(np.int32)

@@ -41,11 +41,11 @@ def suggestion(model, name="area:audio", **fields):
     return next(label for label in model.suggest(issue, [], DEFAULT, None) if label.name == name)
 
 
-def test_a_label_that_only_the_text_implies_is_news(model):
+def test_a_label_that_only_the_text_implies_deserves_a_comment(model):
     label = suggestion(model)
 
     assert label.shown
-    assert label.is_news
+    assert label.deserves_comment
 
 
 @pytest.mark.parametrize(
@@ -59,27 +59,27 @@ def test_a_label_that_only_the_text_implies_is_news(model):
         {"body": f"{AUDIO} No audio at all."},
     ],
 )
-def test_a_label_that_the_page_states_is_no_news(model, fields):
+def test_a_label_that_the_page_states_is_obvious(model, fields):
     label = suggestion(model, **fields)
 
     assert label.shown
     assert label.confidence > 0.9
-    assert not label.is_news
+    assert not label.deserves_comment
 
 
-def test_a_label_on_a_large_share_of_issues_is_no_news(model):
+def test_a_label_on_a_large_share_of_issues_is_obvious(model):
     label = suggestion(model, "bug")
 
     assert label.confidence > 0.9
-    assert not label.is_news
+    assert not label.deserves_comment
 
 
-def test_a_doubtful_label_is_no_news(model):
-    assert not suggestion(model, body="crash broken freezes").is_news
+def test_a_doubtful_label_deserves_no_comment(model):
+    assert not suggestion(model, body="crash broken freezes").deserves_comment
 
 
 @pytest.mark.parametrize(
-    ("author", "role", "is_news"),
+    ("author", "role", "deserves_comment"),
     [
         ("newcomer", "MEMBER", False),
         ("owner", None, False),
@@ -92,8 +92,8 @@ def test_a_doubtful_label_is_no_news(model):
         ("newcomer", "CONTRIBUTOR", True),
     ],
 )
-def test_no_label_is_news_on_a_maintainers_own_issue(model, author, role, is_news):
+def test_no_label_deserves_a_comment_on_a_maintainers_own_issue(model, author, role, deserves_comment):
     label = suggestion(model, author=author, author_association=role)
 
     assert label.shown
-    assert label.is_news == is_news
+    assert label.deserves_comment == deserves_comment
