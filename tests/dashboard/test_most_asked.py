@@ -22,7 +22,7 @@ def send(bot, *replies, author=MAINTAINER):
 def rows(visitor, **arguments):
     visitor.sign_in(new_token(visitor.bot, uuid4().hex))
     table = visitor.html("/most-asked", **arguments).partition("</table>")[0]
-    return [text_of(f"<{row}>") for row in table.split('scope="row"')[1:]]
+    return [text_of(row) for row in table.partition("<tbody>")[2].split("<tr>")[1:]]
 
 
 def test_it_counts_each_reporter_once_for_a_whole_problem_or_page_and_shows_the_trend(bot, visitor, clock):
