@@ -45,6 +45,8 @@ runs:
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         DEJABUG_HOME: ${{ runner.temp }}/dejabug-state
+        # The embedding model is cached with the state.
+        HF_HOME: ${{ runner.temp }}/dejabug-state/huggingface
         # The workflow's own, if it has one, is for the project's database.
         DATABASE_URL: ""
         LOGIN: ${{ inputs.login }}
@@ -54,7 +56,7 @@ runs:
         export PYTHONPATH="$GITHUB_ACTION_PATH"
         "$RUNNER_TEMP/dejabug-venv/bin/python" -P -m bot action --login "$LOGIN" ${CONFIG:+--config "$CONFIG"}
 
-    # After a failure too, so that a long first sync goes on where it stopped.
+    # After a failure too, so that a long sync goes on where it stopped.
     # GitHub lets runs on issues and comments only read the cache.
     - if: always() && github.event_name != 'issues' && github.event_name != 'issue_comment'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0

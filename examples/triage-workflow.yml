@@ -6,7 +6,8 @@ on:
     types: [opened, edited]
   issue_comment:
     types: [created]
-  # Reads the whole tracker again, retrains, and saves the cache, which the runs above may only read.
+  # Reads the tracker again, retrains, and saves the cache, which the runs above may only read.
+  # In a public repository, GitHub switches a schedule off after 60 days without activity.
   schedule:
     - cron: "23 3 * * *"
   workflow_dispatch:
@@ -20,9 +21,12 @@ permissions:
 
 jobs:
   triage:
+    # Of the comments, only a command or a reply from the reporter starts a run.
     if: >-
       github.event_name != 'issue_comment'
-      || (!github.event.issue.pull_request && contains(github.event.comment.body, '/dejabug'))
+      || (!github.event.issue.pull_request
+      && (contains(github.event.comment.body, '/dejabug')
+      || github.event.comment.user.login == github.event.issue.user.login))
     runs-on: ubuntu-latest
     # One issue's runs take turns. Without `queue: max`, GitHub cancels all but the last of those that wait.
     concurrency:

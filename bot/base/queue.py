@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal, Protocol
 
 Job = Literal[
-    "events", "actions", "refresh", "train", "embed", "citations", "discover", "attachments", "old_attachments"
+    "events", "actions", "refresh", "train", "embed", "citations", "discover", "poll", "attachments", "old_attachments"
 ]
 
 

@@ -4,6 +4,8 @@ import re
 
 from rich.text import Text
 
+# GitHub's type of an issue counts as a label with this prefix.
+TYPE_PREFIX = "issue type: "
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

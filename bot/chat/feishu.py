@@ -5,6 +5,7 @@ import logging
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec, module_from_spec
 from threading import Thread
 from typing import Any
 
@@ -55,9 +56,12 @@ class App:
     def _stay_connected(self) -> None:
         # At the level INFO, the SDK logs the socket's address with its ticket.
         options = {"event_handler": self._events, "domain": self._domain, "log_level": lark.LogLevel.WARNING}
+        # The SDK runs every client on the one event loop of its module, so each gets a copy of the module.
+        spec: Any = find_spec(lark.ws.Client.__module__)
+        spec.loader.exec_module(sdk := module_from_spec(spec))
         while True:
             try:
-                lark.ws.Client(self._config.app_id, self._secret, **options).start()
+                sdk.Client(self._config.app_id, self._secret, **options).start()
             except Exception as error:
                 log.warning("Feishu's socket could not be opened, and is tried again: %s", error)
             time.sleep(RECONNECT_SECONDS)

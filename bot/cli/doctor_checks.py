@@ -1,6 +1,7 @@
 """The checks behind `dejabug doctor`. They only read from the forge: nothing is posted."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -146,6 +147,10 @@ def _project_rights(name: str, path: str, forge: Forge, docs: Collection[str]) -
         try:
             read()
         except (NotFoundError, RefusedError):
+            with suppress(ForgeError):
+                if project.is_switched_off(path, part):
+                    yield Finding("ok", name, f"Its {part} are switched off.")
+                    continue
             advice = f"If it has any, give the token {project.grants[part]}."
             yield Finding("note", name, f"Its {part} cannot be read, so the bot goes without. {advice}")
         except ForgeError as error:

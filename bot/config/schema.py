@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from bot.base.errors import did_you_mean
 from bot.base.repo_names import forge_of, is_wildcard
+from bot.base.text import TYPE_PREFIX
 from bot.config.chat import ChannelConfig, ChatAppConfig
 from bot.config.fields import (
     NIGHTLY,
@@ -100,7 +101,8 @@ class RepoConfig(Section):
     @property
     def label_policy(self) -> LabelPolicy:
         labels = self.labels
-        return LabelPolicy(labels.precision, labels.allow, labels.deny, labels.families, labels.comment_alone)
+        families = (*labels.families, (f"{TYPE_PREFIX}*",))
+        return LabelPolicy(labels.precision, labels.allow, labels.deny, families, labels.comment_alone)
 
     def classifier_settings(self, encoder: Encoder | None = None) -> Settings:
         return Settings(self.label_policy, self.frame_rules, Bars(self.related, self.duplicate), encoder)

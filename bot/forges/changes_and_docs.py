@@ -1,7 +1,7 @@
 """Reads what a repository has beside its issues, in GitHub's REST shapes, which Gitea and GitCode have copied."""
 
 from base64 import b64decode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -19,6 +19,9 @@ from classifier.issues import MAINTAINER_ROLES
 # Takes a repository, a path under it and a query, and gives the reply's JSON.
 Get = Callable[[str, str, dict[str, Any]], Any]
 IsMember = Callable[[str, str], bool]
+# For "issues" and each other part of a sync, a text that changes whenever the part does. It is empty if the part is,
+# and None or missing if the forge cannot tell.
+Marks = Mapping[str, str | None]
 # A server may send less than was asked for, so only a page that is shorter than this is surely the last.
 SHORTEST_FULL_PAGE = 20
 MOST_RELEASES = 1000
@@ -41,9 +44,19 @@ class Project:
     newest_first: ClassVar[dict[str, str]] = {"sort": "updated", "direction": "desc"}
     # What `doctor` tells a maintainer to give the token, for each part that it could not read.
     grants: ClassVar[dict[str, str]] = {}
+    # The fields of the repository that are false when its owner has switched a part off.
+    switches: ClassVar[dict[str, str]] = {"pull requests": "has_pull_requests", "releases": "has_releases"}
 
     def __init__(self, get: Get, is_member: IsMember) -> None:
         self._get, self._is_member = get, is_member
+
+    def marks(self, repo: str, now: datetime) -> Marks:
+        return {}
+
+    @checking_reply()
+    def is_switched_off(self, repo: str, part: str) -> bool:
+        """A part that is switched off answers as if the token might not read it."""
+        return part in self.switches and self._get(repo, "", {}).get(self.switches[part]) is False
 
     @checking_reply()
     def change_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[ChangeRecord]:

@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 
+from bot.base.quota import quota_in
 from bot.forges.connection import TIMEOUT_SECONDS, ForgeConnection
 from bot.forges.deadline import SessionPool
 from bot.forges.errors import ForgeError, RefusedError, UnavailableError, error_for
@@ -40,6 +41,7 @@ class JsonApi:
         except requests.RequestException as error:
             cause = type(error).__name__
             raise UnavailableError(f"{request} got no reply from {self._connection.api_url} ({cause})") from None
+        self._connection.rate_limiter.note(quota_in(reply.headers, ""))
         try:
             content = reply.json()
         except ValueError:

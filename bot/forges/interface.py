@@ -76,7 +76,7 @@ class Forge(Protocol):
         """The labels that can be added to an issue: not the archived ones."""
 
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
-        """Issues changed since then, open and closed, with no pull requests."""
+        """Issues changed since then, open and closed, the newest first, with no pull requests."""
 
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
         """Comments changed since then, each with the number of its issue."""
@@ -120,6 +120,9 @@ class Forge(Protocol):
 
     def remove_label(self, repo: str, number: int, name: str) -> None:
         """A label that is not there is no error."""
+
+    def add_webhook(self, repo: str, url: str, secret: str) -> None:
+        """Has the forge send the events that the bot uses. That takes an administrator's rights."""
 
 
 class Webhooks(Protocol):

@@ -13,6 +13,7 @@ from authlib.integrations.requests_client import OAuth2Session
 from bot.base.clock import Clock
 from bot.base.errors import UserError
 from bot.base.logs import keep_out_of_logs
+from bot.base.quota import Quota
 from bot.config import ForgeConfig
 from bot.forges.connection import TIMEOUT_SECONDS
 from bot.forges.errors import BadTokenError, UnavailableError
@@ -37,11 +38,14 @@ PROVIDERS = {
 }
 
 
-class _OwnAllowance:
-    """A person's requests count against their own limit, and not the bot's."""
+class NoLedger:
+    """For a person's requests, which count against their own limit and not the bot's."""
 
     def try_acquire(self, allowed: int, window: timedelta, now: datetime) -> None:
         return None
+
+    def record_quota(self, quota: Quota) -> None:
+        pass
 
 
 class OAuthApp:
@@ -51,7 +55,7 @@ class OAuthApp:
         if not self._secret:
             raise UserError(f"{config.oauth_secret_variable} is not set. Set it to the OAuth application's secret.")
         keep_out_of_logs(self._secret)
-        self._connection = connection_to(config, clock, _OwnAllowance())
+        self._connection = connection_to(config, clock, NoLedger())
         # https://api.github.com        https://git.example.org/api/v1        https://api.gitcode.com/api/v5
         site = self._connection.api_url.replace("://api.", "://", 1)
         self._site = site.rpartition("/api/")[0] or site

@@ -21,6 +21,7 @@ from pydantic import (
     model_validator,
 )
 
+from bot.base.text import TYPE_PREFIX
 from bot.issues.dates import DIGITS_ONLY, read_date
 from classifier.patterns import matches_any
 
@@ -213,6 +214,15 @@ class IssueRecord(Post):
         "by_bot", AliasPath("user", "type"), AliasPath("author", "is_bot"), default=False
     )
     confidential: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _type_as_label(cls, value: Any) -> Any:
+        """REST calls it "type" and gh "issueType". GitLab's "type" is a plain word, and means something else."""
+        kind = isinstance(value, dict) and (value.get("type") or value.get("issueType"))
+        if isinstance(kind, dict) and isinstance(kind.get("name"), str) and isinstance(value.get("labels"), list):
+            return value | {"labels": [*value["labels"], TYPE_PREFIX + kind["name"]]}
+        return value
 
     @model_validator(mode="after")
     def _settle_privacy_and_author(self) -> Self:

@@ -18,7 +18,7 @@ from bot.store.database import Database
 
 HEADER_KEY = "dejabug_backup"
 # Models are rebuilt from the issues, and the rest means something only to running processes.
-LEFT_OUT = {"models", "model_parts", "embeddings", "trainings"}
+LEFT_OUT = {"models", "model_parts", "embeddings", "trainings", "syncs", "forge_quotas"}
 LEFT_OUT |= {"workers", "forge_requests", "forge_errors", "sign_ins", "sign_in_failures", "chat_events"}
 BATCH = 1000
 

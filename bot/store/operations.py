@@ -5,10 +5,21 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from bot.base.quota import Quota
+from bot.base.repo_names import forge_of
 from bot.store.actions import ALERT, IS_RETRYING, SPEAKING_KINDS
 from bot.store.database import Database
 from bot.store.repos import Repo
-from bot.store.tables import actions, chat_events, events, forge_errors, forge_requests, suggestions, workers
+from bot.store.tables import (
+    actions,
+    chat_events,
+    events,
+    forge_errors,
+    forge_quotas,
+    forge_requests,
+    suggestions,
+    workers,
+)
 
 # Feishu's last retry comes after about seven hours.
 CHAT_EVENTS_KEPT = timedelta(days=1)
@@ -57,6 +68,18 @@ def count_forge_error(database: Database, forge: str, error: Exception) -> None:
             db.execute(insert(forge_errors).values(total=1, **key))
 
 
+def quotas(db: Connection, now: datetime, forge: str) -> list[Quota]:
+    """Those that have not been renewed since the forge told of them."""
+    current = select(*forge_quotas.c[Quota._fields]).filter_by(forge=forge).where(forge_quotas.c.resets_at > now)
+    return [Quota(*row) for row in db.execute(current.order_by("account", "resource"))]
+
+
+def quotas_for(db: Connection, now: datetime, repo: Repo) -> list[Quota]:
+    """Those that requests about the repository use up."""
+    owner = repo.path.partition("/")[0].casefold()
+    return [it for it in quotas(db, now, forge_of(repo.name)) if it.account in ("", owner)]
+
+
 @dataclass(frozen=True)
 class RequestLedger:
     """The last minute's requests to a forge, so that all processes share its rate budget."""
@@ -74,6 +97,11 @@ class RequestLedger:
                 return in_the_way + window
             db.execute(insert(forge_requests).values(forge=self.forge, sent_at=now))
         return None
+
+    def record_quota(self, quota: Quota) -> None:
+        with self.database.writing(lock=f"requests to {self.forge}") as db:
+            db.execute(delete(forge_quotas).filter_by(forge=self.forge, account=quota.account, resource=quota.resource))
+            db.execute(insert(forge_quotas).values(forge=self.forge, **quota._asdict()))
 
 
 def claim_chat_event(database: Database, app: str, event: str, now: datetime) -> bool:

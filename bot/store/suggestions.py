@@ -61,6 +61,11 @@ def next_waiting(db: Connection, repo: Repo, but: Collection[int] = ()) -> Sugge
     return _suggestion(row) if row else None
 
 
+def repos_with_new_issues(db: Connection) -> list[int]:
+    waiting = select(suggestions.c.repo_id).filter_by(backlog=False).where(suggestions.c.wanted_at.is_not(None))
+    return list(db.scalars(waiting.distinct()))
+
+
 def record(db: Connection, request: Suggestion, now: datetime, **values: Any) -> None:
     """Store the outcome of a request. An issue that was asked for again in the meantime keeps waiting."""
     is_served = suggestions.c.wanted_at == request.wanted_at

@@ -1,51 +1,51 @@
 """Reads a repository's issues, comments and labels from its forge. It never writes there.
 
-The cursor is saved after each page, so an interrupted sync goes on where it stopped. An issue or a comment that cannot
-be read or stored is set aside, and the sync goes on.
+An issue or a comment that cannot be read or stored is set aside, and the sync goes on.
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
-from typing import Literal, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from bot.base.clock import Clock
+from bot.forges.changes_and_docs import Marks
 from bot.forges.errors import ForgeError, NotFoundError, RefusedError
 from bot.forges.interface import Forge
 from bot.forges.pages import Page
-from bot.issues.records import CommentRecord, IssueRecord, Post
+from bot.issues.records import CommentRecord, IssueRecord
 from bot.store import comments, discussions, issues, replies, repos, set_aside, threads
 from bot.store.database import Database
 from bot.store.repos import Repo
 from bot.sync.lookups import Lookups
+from bot.sync.passes import Listing, MayGoOn, Position, Reader, always
 from bot.sync.renames import read_access, read_labels
 from bot.sync.retry import with_retries
 from classifier.settings import Progress, no_progress
 
 log = logging.getLogger(__name__)
-# Covers clocks that disagree, and changes that reach a forge's lists late.
-OVERLAP = timedelta(minutes=10)
 NEWEST_WINDOWS = (timedelta(weeks=1), timedelta(weeks=8), timedelta(weeks=104))
 ENOUGH_NEWEST, MOST_NEWEST_PAGES = 100, 5
 TIME_FOR_NEWEST = timedelta(seconds=20)
 Listed = TypeVar("Listed", IssueRecord, CommentRecord)
+Read = Callable[[str, datetime | None, str | None], Page[Listed]]
 
 
-class SyncState(BaseModel):
-    """Stored with the repository. All but `since` describes the sync that is under way."""
+class SyncState(Position):
+    """Stored with the repository."""
 
-    since: datetime | None = None
-    started_at: datetime | None = None
-    stage: Literal["issues", "comments"] = "issues"
-    cursor: str | None = None
-    newest_change: datetime | None = None
+    mark: str | None = None
+
+    @classmethod
+    def of(cls, repo: Repo) -> "SyncState":
+        return cls.model_validate(repo.sync_state)
 
 
 @dataclass
@@ -61,29 +61,30 @@ class Sync:
     def __init__(self, database: Database, forge: Forge, repo: Repo, clock: Clock, progress: Progress = no_progress):
         self._database, self._forge, self._repo, self._clock, self._progress = database, forge, repo, clock, progress
         self._lookups = Lookups(forge, repo)
-        self._state = SyncState.model_validate(repo.sync_state)
+        self._state = SyncState.of(repo)
         self._report, self._page_read_at = SyncReport(), clock.now()
 
-    def run(self, *, full: bool = False) -> SyncReport:
+    def run(self, *, full: bool = False, marks: Marks | None = None, may_go_on: MayGoOn = always) -> SyncReport:
         """Reads what changed since the last sync. A full sync reads everything, and purges what is gone."""
-        if full:
-            self._state = SyncState()
-        state = self._state
-        state.started_at = state.started_at or self._clock.now()
-        self._read_repo_and_labels()
-        if state.stage == "issues":
-            self._read_pages("issue", self._forge.issue_page, self._store_issues)
-            state.stage, state.cursor = "comments", None
-        self._read_pages("comment", self._forge.comment_page, self._store_comments)
-        if full:
-            self._purge_what_is_gone()
-        # What changed while we were reading may have been passed already, so the next sync starts before this one.
-        since = min(state.started_at, state.newest_change) - OVERLAP if state.newest_change else state.since
-        with self._database.writing() as db:
-            repos.change(
-                db, self._repo, synced_at=self._clock.now(), sync_state=SyncState(since=since).model_dump(mode="json")
-            )
+        state, mark = self._state, (marks or {}).get("issues")
+        has_changed = full or mark is None or mark != state.mark or self._repo.private is None
+        if has_changed:
+            self._read_repo_and_labels()
+        reading = (self._database, self._repo, self._clock, self._progress, may_go_on)
+        Reader(*reading, state, self._save_state, self._listings(), distrusts_clock=True).run(
+            has_changed=has_changed, full=full
+        )
+        state.mark = mark
+        is_whole = self._repo.synced_at or not state.whole
+        self._save_state(synced_at=self._clock.now() if is_whole else None)
         return self._report
+
+    def has_news(self) -> bool:
+        """Whether an issue has changed since the last sync, for one request that is the same each time."""
+        listed = self._forge.issue_page(self._repo.path, self._state.since, None).items
+        with self._database.reading() as db:
+            stored = issues.rows(db, self._repo, [issue.number for issue in listed])
+        return any(it.number not in stored or it.updated_at != stored[it.number].updated_at for it in listed)
 
     def read_newest(self) -> None:
         """Reads a few pages of what changed lately, ahead of a long first sync, whose position it leaves alone."""
@@ -96,14 +97,14 @@ class Sync:
 
     def _read_a_few(
         self,
-        read: Callable[[str, datetime | None, str | None], Page[Listed]],
+        read: Read[Listed],
         store: Callable[[list[Listed]], None],
         since: datetime,
         deadline: datetime,
     ) -> None:
         cursor = None
         for _ in range(MOST_NEWEST_PAGES):
-            page = self._read_page(read, since, cursor)
+            page = with_retries(self._clock, partial(self._timed(read), self._repo.path, since, cursor))
             if page.items:
                 store(page.items)
             if (cursor := page.next_cursor) is None or self._clock.now() >= deadline:
@@ -114,29 +115,43 @@ class Sync:
         self._lookups = Lookups(self._forge, self._repo)
         with_retries(self._clock, partial(read_labels, self._database, self._forge, self._repo, self._clock))
 
-    def _read_page(
-        self,
-        read: Callable[[str, datetime | None, str | None], Page[Listed]],
-        since: datetime | None,
-        cursor: str | None,
-    ) -> Page[Listed]:
-        self._page_read_at = self._clock.now()
-        return with_retries(self._clock, partial(read, self._repo.path, since, cursor))
+    def _timed(self, read: Read[Listed]) -> Read[Listed]:
+        def noting_the_time(path: str, since: datetime | None, cursor: str | None) -> Page[Listed]:
+            self._page_read_at = self._clock.now()
+            return read(path, since, cursor)
 
-    def _read_pages(
-        self,
-        kind: set_aside.Item,
-        read: Callable[[str, datetime | None, str | None], Page[Listed]],
-        store: Callable[[list[Listed]], None],
-    ) -> None:
-        while True:
-            page = self._read_page(read, self._state.since, self._state.cursor)
-            for invalid in page.invalid:
-                self._set_aside(kind, invalid.number, invalid.error)
-            self._store_or_set_aside(kind, page.items, store)
-            self._save_cursor(page.items, page.next_cursor)
-            if page.next_cursor is None:
-                return
+        return noting_the_time
+
+    def _listings(self) -> list[Listing[Any]]:
+        repo = self._repo
+
+        def issue_keys(db: Connection) -> set[int]:
+            return threads.numbers(db, repo) - discussions.numbers(db, repo)
+
+        def comment_keys(db: Connection) -> list[str]:
+            elsewhere = discussions.numbers(db, repo)
+            return [
+                f"{number} {id_}" for id_, number in comments.forge_ids(db, repo).items() if number not in elsewhere
+            ]
+
+        def store_issues(page: Page[IssueRecord]) -> list[int | None]:
+            self._store_page("issue", page, self._store_issues)
+            return [it.number for it in page.items] + [it.number for it in page.invalid]
+
+        def store_comments(page: Page[CommentRecord]) -> list[str]:
+            self._store_page("comment", page, self._store_comments)
+            return [f"{it.issue} {it.id}" for it in page.items]
+
+        purge_comment = partial(self._purge_comment_if_gone, lru_cache(1)(partial(self._forge.thread, repo.path)))
+        return [
+            Listing("Issues", self._timed(self._forge.issue_page), store_issues, issue_keys, self._purge_issue_if_gone),
+            Listing("Comments", self._forge.comment_page, store_comments, comment_keys, purge_comment, False),
+        ]
+
+    def _store_page(self, kind: set_aside.Item, page: Page[Listed], store: Callable[[list[Listed]], None]) -> None:
+        for invalid in page.invalid:
+            self._set_aside(kind, invalid.number, invalid.error)
+        self._store_or_set_aside(kind, page.items, store)
 
     def _store_or_set_aside(
         self, kind: set_aside.Item, items: list[Listed], store: Callable[[list[Listed]], None]
@@ -176,7 +191,6 @@ class Sync:
                 comments.save(db, self._repo, thread)
         self._report.changed |= changed
         self._report.issues_seen |= {issue.number for issue in records}
-        self._progress(f"Issues of {self._repo.name}", len(self._report.issues_seen), 0)
 
     def _store_comments(self, records: list[CommentRecord]) -> None:
         with_retries(self._clock, partial(self._lookups.add_roles, records))
@@ -192,7 +206,6 @@ class Sync:
                 self._record_own_comment(db, comment)
         self._report.changed |= changed
         self._report.comments_seen |= {comment.id for comment in records}
-        self._progress(f"Comments of {self._repo.name}", len(self._report.comments_seen), 0)
 
     def _record_own_comment(self, db: Connection, comment: CommentRecord) -> None:
         """Records the comment with its date, so that the hourly cap counts it even if this store did not send it."""
@@ -201,34 +214,24 @@ class Sync:
         if (reply := replies.find(db, self._repo, number)) and not reply.sent_at:
             replies.change(db, self._repo, number, sent_at=comment.created_at)
 
-    def _save_cursor(self, items: Sequence[Post], cursor: str | None) -> None:
-        changes = [self._state.newest_change, *(item.updated_at for item in items)]
-        self._state.newest_change = max(filter(None, changes), default=None)
-        self._state.cursor = cursor or self._state.cursor
+    def _save_state(self, **values: Any) -> None:
         with self._database.writing() as db:
-            repos.change(db, self._repo, sync_state=self._state.model_dump(mode="json"))
+            repos.change(db, self._repo, sync_state=self._state.model_dump(mode="json"), **values)
 
-    def _purge_what_is_gone(self) -> None:
-        """Purges what the sync did not see. Paging can skip an item, so the forge is asked about each one first."""
-        repo, report = self._repo, self._report
-        with self._database.reading() as db:
-            elsewhere = discussions.numbers(db, repo)
-            unseen_issues = threads.numbers(db, repo) - report.issues_seen - elsewhere
-        for number in sorted(unseen_issues):
-            try:
-                with_retries(self._clock, partial(self._forge.issue, repo.path, number))
-            except NotFoundError:
-                with self._database.writing() as db:
-                    issues.withhold(db, repo, number, "missing", updated_at=None)
-                report.purged += 1
-        with self._database.reading() as db:
-            unseen = {
-                id_: number for id_, number in comments.forge_ids(db, repo).items() if id_ not in report.comments_seen
-            }
-        for number in set(unseen.values()) - elsewhere:
-            kept = {comment.id for comment in with_retries(self._clock, partial(self._forge.thread, repo.path, number))}
+    def _purge_issue_if_gone(self, key: str) -> None:
+        try:
+            self._forge.issue(self._repo.path, int(key))
+        except NotFoundError:
             with self._database.writing() as db:
-                for gone in (id_ for id_, parent in unseen.items() if parent == number and id_ not in kept):
-                    comments.purge(db, repo, number, CommentRecord(id=gone))
-                    report.purged += 1
-                issues.mark_changed(db, repo, [number])
+                issues.withhold(db, self._repo, int(key), "missing", updated_at=None)
+            self._report.purged += 1
+
+    def _purge_comment_if_gone(self, thread: Callable[[int], list[CommentRecord]], key: str) -> None:
+        number, _, comment_id = key.partition(" ")
+        # A pass can take days, and the whole issue may have gone since. The next one purges that.
+        with suppress(NotFoundError):
+            if all(comment.id != comment_id for comment in thread(int(number))):
+                with self._database.writing() as db:
+                    comments.purge(db, self._repo, int(number), CommentRecord(id=comment_id))
+                    issues.mark_changed(db, self._repo, [int(number)])
+                self._report.purged += 1

@@ -13,7 +13,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from sqlalchemy.exc import DBAPIError
 
-from bot.store import models, operations, repos
+from bot.store import models, operations, repos, syncs
 from bot.web.access.viewer import Viewer
 from bot.worker.context import Context
 from bot.worker.heartbeat import DEAD_AFTER
@@ -64,6 +64,9 @@ class Metrics(Collector):
         delay = gauge("time_to_comment_seconds", "From webhook to comment, over the last hour.", "repo", "quantile")
         model_age = gauge("model_age_seconds", "Time since the live model was trained.", "repo")
         sync_age = gauge("sync_age_seconds", "Time since the last complete sync.", "repo")
+        failures = gauge("sync_failures", "Syncs that have failed in a row.", "repo")
+        left = gauge("quota_remaining", "Requests left until the forge renews them.", "forge", "account", "resource")
+        limit = gauge("quota_limit", "Requests that the forge allows in all.", "forge", "account", "resource")
         workers = gauge("workers", "Processes that take jobs.")
         errors = CounterMetricFamily("dejabug_forge_errors", "Failed writes and syncs.", labels=("forge", "kind"))
         with self._context.database.reading() as db:
@@ -76,9 +79,14 @@ class Metrics(Collector):
                     delay.add_metric([repo.name, str(quantile)], float(np.quantile(seconds, quantile)))
                 if model := models.live(db, repo):
                     model_age.add_metric([repo.name], age(model.trained_at))
+                failures.add_metric([repo.name], syncs.status(db, repo).failures)
                 if repo.synced_at:
                     sync_age.add_metric([repo.name], age(repo.synced_at))
             workers.add_metric([], sum(now - seen < DEAD_AFTER for seen in operations.last_seen(db).values()))
             for forge, kind, total in operations.forge_error_totals(db) if self._viewer.sees_everything else ():
                 errors.add_metric([forge, kind], total)
-        yield from (queue_age, delay, model_age, sync_age, workers, errors)
+            for forge in self._context.config.forges if self._viewer.sees_everything else ():
+                for quota in operations.quotas(db, now, forge):
+                    left.add_metric([forge, quota.account, quota.resource], quota.remaining)
+                    limit.add_metric([forge, quota.account, quota.resource], quota.limit)
+        yield from (queue_age, delay, model_age, sync_age, failures, left, limit, workers, errors)

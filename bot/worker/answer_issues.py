@@ -25,7 +25,7 @@ from bot.triage.owners import Owners
 from bot.triage.triager import NoModelError
 from bot.worker.await_attachments import awaits_attachments
 from bot.worker.context import Context
-from bot.worker.run_training import needs_training
+from bot.worker.run_training import ask_for_model, needs_training
 from classifier.issues import Issue, as_filed
 from classifier.report import Report
 from classifier.report.replies import replies_of
@@ -62,7 +62,7 @@ def answer_next(context: Context, repo: Repo) -> bool:
         try:
             _answer(context, repo, request)
         except NoModelError:
-            context.queue.enqueue("refresh", repo.name)
+            ask_for_model(context, repo)
             return False
         except OperationalError:
             raise

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import partial
+from threading import Timer
 from typing import Any
 from uuid import uuid4
 
@@ -26,10 +27,12 @@ APPLICATION_VERSION = "1"
 # Each kind of job has a queue. Polling is most of an idle service's CPU time, and a process's own requests wake the
 # queue at once.
 POLL_SECONDS = {"events": 2, "actions": 3, "refresh": 10, "train": 10, "embed": 10, "citations": 60, "discover": 10}
-POLL_SECONDS |= {"attachments": 3, "old_attachments": 30}
+POLL_SECONDS |= {"poll": 10, "attachments": 3, "old_attachments": 30}
 # A training takes a core and much memory. Other jobs mostly wait for the forge.
 REPOS_AT_ONCE, TRAININGS_AT_ONCE = 32, 1
 SECONDS_TO_FINISH = 10
+# These queues fill up, and the next job should not wait for the next poll. A job gives up its place just after it ends.
+WOKEN_AFTER_A_JOB, SECONDS_TO_GIVE_UP_PLACE = ("refresh", "train", "embed"), 0.3
 UNFINISHED = ["DELAYED", "ENQUEUED", "PENDING"]
 FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
@@ -107,6 +110,8 @@ class DurableQueue:
         @DBOS.workflow(name="job")
         def run_queued(job: Job, repo: str) -> None:
             attempt(partial(run_job, context, job, repo))
+            if job in WOKEN_AFTER_A_JOB:
+                Timer(SECONDS_TO_GIVE_UP_PLACE, lambda: self._takes_jobs and DBOS.wake_queue(job)).start()
 
         @DBOS.workflow(name="sweep")
         def run_scheduled(scheduled_at: datetime, name: str) -> None:

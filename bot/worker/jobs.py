@@ -15,7 +15,7 @@ from bot.worker.context import Context
 from bot.worker.read_attachments import read_awaited, read_old
 from bot.worker.run_commands import run_commands
 from bot.worker.run_training import embed_if_needed, train_if_queued
-from bot.worker.sync_repo import discover_repos, refresh
+from bot.worker.sync_repo import discover_repos, poll, refresh
 
 
 def handle_events(context: Context, repo_name: str) -> None:
@@ -47,6 +47,7 @@ JOBS: dict[Job, Callable[[Context, str], None]] = {
     "attachments": read_awaited,
     "old_attachments": read_old,
     "citations": recheck_citations,
+    "poll": poll,
     "discover": discover_repos,
 }
 
@@ -54,5 +55,5 @@ JOBS: dict[Job, Callable[[Context, str], None]] = {
 def run_job(context: Context, job: Job, name: str) -> None:
     """A job may have been queued before its repository left the config."""
     follow_found(context.database, context.config)
-    if name in (context.forges if job == "discover" else context.config.synced_repos):
+    if name in (context.forges if job in ("discover", "poll") else context.config.synced_repos):
         JOBS[job](context, name)

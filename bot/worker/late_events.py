@@ -18,8 +18,8 @@ from bot.issues.records import CommentRecord, IssueRecord, Post
 from bot.store import comments, issue_labels, issues
 from bot.store.repos import Repo
 from bot.sync.changes_and_docs import read_change
-from bot.sync.history import OVERLAP
 from bot.sync.lookups import Lookups
+from bot.sync.passes import OVERLAP
 from bot.sync.renames import ReplacedRepoError, forget_visibility, read_access, read_labels
 from bot.worker.context import Context
 

@@ -10,13 +10,17 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
+
+from sqlalchemy import Connection
 
 from bot.base.clock import StoppingError
 from bot.base.environment import Environment
 from bot.base.logs import logging_about
 from bot.models.embedding import embedded_share
-from bot.models.retrain import usable_model
-from bot.store import models, threads, trainings
+from bot.models.orders import request_training
+from bot.models.retrain import retrain, usable_model
+from bot.store import changes, models, repos, suggestions, syncs, threads, trainings
 from bot.store.repos import Repo
 from bot.worker.context import Context
 
@@ -27,6 +31,9 @@ FEWEST_NEW_ISSUES = 20
 REST_AFTER_FAILURE = timedelta(minutes=15)
 # Not the lowest priority: on a busy machine, it would then sit on SQLite's write lock for seconds.
 NICENESS = 10
+# So few issues and pull requests are trained on sooner than a process starts.
+MOST_TRAINED_IN_PLACE = 100
+_training_in_place = Lock()
 
 
 def needs_training(context: Context, repo: Repo) -> bool:
@@ -42,14 +49,64 @@ def needs_training(context: Context, repo: Repo) -> bool:
     return count >= max(trained_on * GROWTH_BEFORE_RETRAINING, trained_on + FEWEST_NEW_ISSUES)
 
 
-def train_if_queued(context: Context, repo_name: str) -> None:
-    """Trains in a process of its own, so that webhooks stay fast and its memory is given back."""
-    repo = context.repo(repo_name)
+def someone_waits_for(db: Connection, context: Context) -> list[Repo]:
+    """The repositories that have a new issue, and no model to answer it with."""
+    waiting = (repos.by_id(db, repo_id) for repo_id in suggestions.repos_with_new_issues(db))
+    return [repo for repo in waiting if repo.name in context.config.served and not models.live(db, repo)]
+
+
+def ask_for_model(context: Context, repo: Repo) -> None:
+    """For an issue that waits. A sync that has begun asks for the model itself."""
     with context.database.reading() as db:
-        last = trainings.latest(db, repo)
-    # "running" is what a worker that died leaves behind.
-    if last is None or last.state not in ("queued", "running"):
+        is_resting = syncs.status(db, repo).is_resting(context.clock.now())
+    if not (repo.sync_state or is_resting):
+        context.queue.enqueue("refresh", repo.name)
+    else:
+        train_if_due(context, repo)
+
+
+def train_if_due(context: Context, repo: Repo) -> None:
+    """A small repository is trained at once, and so never waits behind a large one."""
+    if not needs_training(context, repo):
         return
+    if _is_small(context, repo):
+        with _training_in_place:
+            if needs_training(context, repo):
+                _train_in_place(context, repo)
+    else:
+        request_training(context.database, context.queue, repo, context.clock.now())
+
+
+def train_if_queued(context: Context, repo_name: str) -> None:
+    """The queue keeps no order among repositories, so one that someone waits for takes this turn first."""
+    with context.database.reading() as db:
+        urgent = someone_waits_for(db, context)
+    for repo in (*urgent, context.repo(repo_name)):
+        with context.database.reading() as db:
+            last = trainings.latest(db, repo)
+        # "running" is what a worker that died leaves behind.
+        if not (last and (last.state == "queued" or (last.state == "running" and repo.name == repo_name))):
+            continue
+        if _is_small(context, repo):
+            with _training_in_place:
+                _train_in_place(context, repo)
+        else:
+            _train_apart(context, repo)
+
+
+def _is_small(context: Context, repo: Repo) -> bool:
+    with context.database.reading() as db:
+        return threads.count(db, repo) + changes.count(db, repo) <= MOST_TRAINED_IN_PLACE
+
+
+def _train_in_place(context: Context, repo: Repo) -> None:
+    context.clock.check_running()
+    retrain(context.database, repo, context.config.repo(repo.name), context.clock)
+    context.queue.enqueue("events", repo.name)
+
+
+def _train_apart(context: Context, repo: Repo) -> None:
+    """Trains in a process of its own, so that webhooks stay fast and its memory is given back."""
     with logging_about(repo=repo.name):
         log.info("Training.")
         try:

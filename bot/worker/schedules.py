@@ -1,16 +1,19 @@
 """What runs on a timer: syncs, retraining, embedding, digests, the check of citations, and the sweep."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from bot.actions.alerting import plan_digests
 from bot.actions.check_citations import purge_private_sources
 from bot.base.queue import Job
 from bot.base.repo_names import forge_of
 from bot.models.orders import request_training
-from bot.store import actions, commands, events, suggestions, trainings
+from bot.store import actions, commands, events, repos, suggestions, syncs, trainings
+from bot.store.repos import Repo
 from bot.sync.discovery import follow_found
 from bot.worker.answer_issues import renew_digests
 from bot.worker.context import Context
@@ -38,8 +41,11 @@ def schedules(context: Context) -> dict[str, Schedule]:
         "embeddings": Schedule(cron_every(3600), partial(_embed, context)),
     }
     for name, forge in config.forges.items():
-        cron = cron_every(forge.poll_seconds or config.sync_minutes * 60)
-        found[f"sync {name}"] = Schedule(cron, partial(sync_forge, context, name))
+        found[f"sync {name}"] = Schedule(cron_every(config.sync_minutes * 60), partial(sync_forge, context, name))
+        if forge.poll_seconds:
+            found[f"poll {name}"] = Schedule(
+                cron_every(forge.poll_seconds), partial(context.queue.enqueue, "poll", name)
+            )
     for name, channel in config.chat.items():
         if channel.digest != "off":
             cron = f"0 {channel.digest_hour} * * {'1' if channel.digest == 'weekly' else '*'}"
@@ -75,16 +81,25 @@ def start_up(context: Context) -> None:
 
 def sync_everything(context: Context) -> None:
     for forge in context.forges:
-        sync_forge(context, forge)
+        sync_forge(context, forge, even_resting=True)
 
 
-def sync_forge(context: Context, forge: str) -> None:
+def sync_forge(context: Context, forge: str, *, even_resting: bool = False) -> None:
+    """A repository that keeps failing rests between tries."""
     follow_found(context.database, context.config)
     if forge in map(forge_of, context.config.wildcards):
         context.queue.enqueue("discover", forge)
+    with context.database.reading() as db:
+        stored = () if even_resting else repos.everything(db)
+        resting = {repo.name for repo in stored if _is_resting(db, repo, context.clock.now())}
     for name in context.config.synced_repos:
-        if forge_of(name) == forge:
+        if forge_of(name) == forge and name not in resting:
             context.queue.enqueue("refresh", name)
+
+
+def _is_resting(db: Connection, repo: Repo, now: datetime) -> bool:
+    status = syncs.status(db, repo)
+    return bool(status.failures) and status.is_resting(now)
 
 
 def _recheck_citations(context: Context) -> None:
@@ -117,7 +132,7 @@ def sweep(context: Context) -> None:
                 or suggestions.next_waiting(db, repo)
                 or commands.unhandled(db, repo),
                 "actions": actions.next_pending(db, repo),
-                "refresh": repo.synced_at is None,
+                "refresh": repo.synced_at is None and not syncs.status(db, repo).is_resting(context.clock.now()),
                 "train": training and training.state == "queued",
                 **unfinished_jobs(context, db, repo),
             }

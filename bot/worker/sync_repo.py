@@ -1,51 +1,70 @@
 """Syncs a repository, and catches up on the work that missed webhooks would have started."""
 
 import logging
-from datetime import timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
 
 from bot.actions.alerting import new_since, plan_trouble
 from bot.actions.check_citations import purge_private_sources
-from bot.base.logs import logging_about
+from bot.base.logs import logging_about, scrubbed
 from bot.base.repo_names import forge_of
 from bot.feedback.forge_activity import observe, observe_votes
 from bot.feedback.reporter import observe_replies
-from bot.forges.errors import ForgeError, NotFoundError, UnavailableError
+from bot.forges.errors import ForgeError, NotFoundError, RateLimitedError, UnavailableError
 from bot.models.orders import request_training
 from bot.models.retrain import usable_model
-from bot.store import commands, operations, replies, repos, suggestions, threads
+from bot.store import commands, operations, replies, repos, suggestions, syncs, threads
 from bot.store.feedback import Actor
 from bot.store.repos import Repo
+from bot.store.syncs import SyncStatus
 from bot.sync.changes_and_docs import ProjectSync
 from bot.sync.discovery import connect, discover
 from bot.sync.history import Sync
+from bot.sync.passes import Allowance
 from bot.worker.answer_issues import text_digest
 from bot.worker.context import Context
-from bot.worker.run_training import needs_training
+from bot.worker.run_training import someone_waits_for, train_if_due
+from classifier.settings import Progress, no_progress
 
 log = logging.getLogger(__name__)
 SLOW_AFTER = timedelta(seconds=10)
+# After a failure. The wait doubles with each further one.
 RETRY_AFTER = timedelta(minutes=2)
+LONGEST_REST_IN_AN_OUTAGE, LONGEST_REST = timedelta(minutes=30), timedelta(hours=4)
+# Reading history leaves this share of the forge's quota to comments and new issues.
+RESERVE = 0.1
+# With no webhooks, a long first sync stops this often to look for new issues.
+LONGEST_TURN = timedelta(minutes=2)
+TIME_TO_GIVE_WAY = timedelta(seconds=5)
 # No forge sends a webhook for a reaction, so recent comments are asked about now and then.
 VOTING_PERIOD = timedelta(days=14)
 BETWEEN_VOTE_COUNTS = timedelta(hours=6)
 MOST_VOTE_COUNTS_AT_ONCE = 25
 
 
-class HeadStart:
-    """Gives a repository a first model from its newest issues, when its whole history is slow to sync.
+class SyncProgress:
+    """Shows how far a long sync is, and gives a repository a first model from its newest issues meanwhile.
 
     It is the sync's progress callback, and so runs between two pages.
     """
 
     def __init__(self, context: Context, repo: Repo) -> None:
-        self._context, self._name, self._due_at = context, repo.name, context.clock.now() + SLOW_AFTER
-        is_first = not repo.synced_at and repo.name in context.config.served
-        self._is_wanted = is_first and not usable_model(context.database, repo, context.config.repo(repo.name))
+        self._context, self._repo, self._due_at = context, repo, context.clock.now() + SLOW_AFTER
+        is_first = not repo.sync_state and repo.name in context.config.served
+        self._wants_model = is_first and not usable_model(context.database, repo, context.config.repo(repo.name))
+        self._first_reports: dict[str, tuple[datetime, int]] = {}
 
-    def __call__(self, _stage: str, _done: int, _total: int) -> None:
-        context = self._context
-        if self._is_wanted and context.clock.now() >= self._due_at:
-            self._is_wanted, repo = False, context.repo(self._name)
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        context, now = self._context, self._context.clock.now()
+        if done >= total:
+            return
+        began_at, done_then = self._first_reports.setdefault(stage, (now, done))
+        ends_at = now + (now - began_at) * (total - done) / (done - done_then) if done > done_then else None
+        with context.database.writing() as db:
+            syncs.report(db, self._repo, SyncStatus(stage.removesuffix(f" of {self._repo.name}"), done, total, ends_at))
+        if self._wants_model and now >= self._due_at:
+            self._wants_model, repo = False, context.repo(self._repo.name)
             log.info("The history is long, so a first model is made from the newest issues.")
             Sync(context.database, context.forge(repo), repo, context.clock).read_newest()
             request_training(context.database, context.queue, repo, context.clock.now())
@@ -59,32 +78,91 @@ def refresh(context: Context, repo_name: str) -> None:
             connect(context.database, context.config, repo, context.clock.now())
             repo = context.repo(repo_name)
             _answer_imported_issues(context, repo)
+        if _gives_way(context, repo):
+            context.queue.enqueue("refresh", repo.name, context.clock.now() + TIME_TO_GIVE_WAY)
+            return
+        with context.database.reading() as db:
+            before = syncs.status(db, repo)
         try:
-            report = Sync(context.database, context.forge(repo), repo, context.clock, HeadStart(context, repo)).run()
-            if report.changed:
-                log.info("Synced: %d issues are new or changed.", len(report.changed))
-            # Only after a whole sync, which has seen the bot's own comments too.
-            if repo_name in context.config.served:
-                _catch_up(context, context.repo(repo_name), is_first=not repo.synced_at)
-            _count_votes(context, context.repo(repo_name))
-            sync_project(context, context.repo(repo_name))
+            status = _sync(context, repo)
         except ForgeError as error:
-            operations.count_forge_error(context.database, forge_of(repo.name), error)
-            log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
-            plan_trouble(context, repo, error)
-            if isinstance(error, UnavailableError):
-                context.queue.enqueue("refresh", repo.name, context.clock.now() + RETRY_AFTER)
+            status = _after_failure(context, repo, error, before.failures + 1)
+        with context.database.writing() as db:
+            syncs.report(db, repo, status)
         repo = context.repo(repo_name)
         purge_private_sources(context)
-        if needs_training(context, repo):
-            request_training(context.database, context.queue, repo, context.clock.now())
+        train_if_due(context, repo)
         if usable_model(context.database, repo, context.config.repo(repo.name)):
             context.queue.enqueue("events", repo.name)
 
 
-def sync_project(context: Context, repo: Repo, *, full: bool = False) -> None:
-    project = context.forge(repo).project
-    ProjectSync(context.database, project, repo, context.clock).run(context.config.repo(repo.name).all_docs, full=full)
+def poll(context: Context, forge: str) -> None:
+    """Starts a sync wherever an issue has changed. This job takes a forge's name, and not a repository's."""
+    for repo in (context.repo(name) for name in context.config.synced_repos if forge_of(name) == forge):
+        context.clock.check_running()
+        with context.database.reading() as db:
+            status = syncs.status(db, repo)
+        if not repo.sync_state or (status.failures and status.is_resting(context.clock.now())):
+            continue
+        try:
+            is_due = (
+                bool(status.failures) or Sync(context.database, context.forge(repo), repo, context.clock).has_news()
+            )
+        except RateLimitedError:
+            return
+        except ForgeError:
+            is_due = True
+        if is_due:
+            context.queue.enqueue("refresh", repo.name)
+
+
+def sync_project(context: Context, repo: Repo, progress: Progress = no_progress, **options: Any) -> None:
+    sync = ProjectSync(context.database, context.forge(repo).project, repo, context.clock, progress)
+    sync.run(context.config.repo(repo.name).all_docs, **options)
+    for error in sync.failures.values():
+        operations.count_forge_error(context.database, forge_of(repo.name), error)
+
+
+def _gives_way(context: Context, repo: Repo) -> bool:
+    """Of the repositories that were never synced, those with a new issue go first."""
+    if repo.sync_state:
+        return False
+    with context.database.reading() as db:
+        waiting = [it for it in someone_waits_for(db, context) if not (it.sync_state or syncs.status(db, it).failures)]
+    return bool(waiting) and repo.name not in (it.name for it in waiting)
+
+
+def _sync(context: Context, repo: Repo) -> SyncStatus | None:
+    forge, now, progress = context.forge(repo), context.clock.now(), SyncProgress(context, repo)
+    is_polled = context.config.forges[forge_of(repo.name)].poll_seconds
+    allowance = Allowance(context.database, repo, context.clock, RESERVE, now + LONGEST_TURN if is_polled else None)
+    marks = forge.project.marks(repo.path, now)
+    report = Sync(context.database, forge, repo, context.clock, progress).run(marks=marks, may_go_on=allowance)
+    if report.changed:
+        log.info("Synced: %d issues are new or changed.", len(report.changed))
+    was_synced, repo = bool(repo.synced_at), context.repo(repo.name)
+    if repo.name in context.config.served:
+        _catch_up(context, repo, is_first=not was_synced)
+    if repo.synced_at:
+        _count_votes(context, context.repo(repo.name))
+        sync_project(context, context.repo(repo.name), progress, marks=marks, may_go_on=allowance)
+    if not allowance.resume_at:
+        return None
+    context.queue.enqueue("refresh", repo.name, allowance.resume_at)
+    with context.database.reading() as db:
+        return replace(syncs.status(db, repo), ends_at=None, failures=0, resume_at=allowance.resume_at)
+
+
+def _after_failure(context: Context, repo: Repo, error: ForgeError, failures: int) -> SyncStatus:
+    operations.count_forge_error(context.database, forge_of(repo.name), error)
+    log.warning("The sync stopped: %s. `dejabug doctor` may say why.", error)
+    plan_trouble(context, repo, error)
+    is_outage = isinstance(error, UnavailableError)
+    rest = min(RETRY_AFTER * 2 ** min(failures - 1, 10), LONGEST_REST_IN_AN_OUTAGE if is_outage else LONGEST_REST)
+    if is_outage:
+        context.queue.enqueue("refresh", repo.name, context.clock.now() + rest)
+    resume_at = context.clock.now() + rest if is_outage or failures > 1 else None
+    return SyncStatus(scrubbed(str(error)), failures=failures, resume_at=resume_at)
 
 
 def _answer_imported_issues(context: Context, repo: Repo) -> None:
@@ -107,6 +185,12 @@ def _catch_up(context: Context, repo: Repo, *, is_first: bool) -> None:
     has_planned = False
     with context.database.writing() as db:
         repos.lock(db, repo)
+        if not repo.synced_at:
+            # The old ones wait for the whole history, which has the bot's earlier comments too.
+            for number, filed in suggestions.never_asked(db, repo):
+                if filed and filed >= recent:
+                    suggestions.want(db, repo, number, now, backlog=False)
+            return
         changed = set(threads.changed_since(db, repo, repo.caught_up_revision))
         commands.add_synced(db, repo, recent)
         for issue in threads.by_number(db, repo, changed & suggestions.numbers(db, repo)).values():

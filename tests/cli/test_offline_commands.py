@@ -11,7 +11,7 @@ from bot.cli import main
 from tests.support.samples import ITS_FIX, ITS_ORIGINAL, SOLVED_CRASH, TRACKER
 
 ANSWER_KEYS = {"number", "traces", "fingerprint", "labels", "duplicates", "fixes", "comment", "silence"}
-ANSWER_KEYS |= {"changes", "version", "standing", "asks", "docs", "shortlist", "unsure_asks"}
+ANSWER_KEYS |= {"changes", "version", "standing", "asks", "docs", "shortlist", "unsure_asks", "attachment"}
 
 
 def json_lines(result):

@@ -116,7 +116,7 @@ def test_no_repository_holds_up_another(environment, forge, clock, monkeypatch):
     write_config(environment, forge, repos=dict.fromkeys([*stuck, REPO]))
     for job in JOBS:
         monkeypatch.setitem(JOBS, job, lambda _, repo, job=job: done.add(job) if repo == REPO else release.wait(120))
-    kinds = JOBS.keys() - {"train", "embed", "discover"}
+    kinds = JOBS.keys() - {"train", "embed", "discover", "poll"}
 
     with service(environment, clock) as context:
         for job in kinds:

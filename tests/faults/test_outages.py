@@ -64,8 +64,9 @@ def test_issues_filed_during_downtime_are_caught_up_and_the_log_is_json_with_no_
 @on_sqlite
 def test_polling_needs_no_webhook_and_no_secret(environment, forge, dejabug, monkeypatch):
     prepare(environment, forge, dejabug, forge_settings={"poll_seconds": 5, "secret_env": "UNSET_SECRET"})
+    forge.faults.requests.clear()
     with serving(environment):
-        wait_for(lambda: forge.faults.count("GET .*/issues/comments") > 5)
+        wait_for(lambda: forge.faults.count("GET .*/issues$") > 2)
         issue = People(forge).open(SOLVED_CRASH)
 
         assert ITS_FIX in wait_for(lambda: forge.tracker.thread(issue.number))[0].body

@@ -83,7 +83,9 @@ def test_an_interrupted_sync_goes_on_where_it_stopped(bot, forge, clock, broken)
     report = bot.sync()
 
     assert len(report.issues_seen) < len(forge.tracker.issues)
-    assert bool(report.issues_seen) == (broken == ISSUE_LIST)
+    # The newest come first, and the last few minutes are always read again.
+    assert (ITS_ORIGINAL in report.issues_seen) == (broken == ISSUE_LIST)
+    assert 1180 not in report.issues_seen
     assert len(stored_issues(bot)) == len(forge.tracker.issues)
     assert sum(len(issue.comments) for issue in stored_issues(bot)) == len(forge.tracker.comments)
 

@@ -2,7 +2,10 @@
 
 import json
 import shutil
+from datetime import timedelta
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import yaml
 from flask import request
@@ -12,7 +15,7 @@ from bot.issues.records import MARKER
 from tests.support.forges import MAINTAINER, People
 from tests.support.github_app import FakeWorkflowGitHub
 from tests.support.marks import on_forges
-from tests.support.samples import ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, PATH, SOLVED_CRASH
+from tests.support.samples import ITS_ORIGINAL, NEW_CRASH, OPEN_CRASH, OPEN_ORIGINAL, PATH, SCREENSHOT, SOLVED_CRASH
 
 pytestmark = on_forges(FakeWorkflowGitHub)
 POST_COMMENT = "POST .*/comments"
@@ -248,3 +251,73 @@ def test_the_hourly_cap_counts_the_comments_of_runs_that_saved_no_state(workflow
         workflow.run_with_read_only_cache()
 
     assert [bool(workflow.said(issue)) for issue in issues] == [True, False]
+
+
+def test_reading_everything_keeps_within_the_quota_and_goes_on_the_next_night(workflow, forge, monkeypatch):
+    workflow.run_on("workflow_dispatch")
+    workflow.people.delete(forge.tracker.issues[OPEN_ORIGINAL])
+    monkeypatch.setattr("bot.forges.github.client.PAGE_SIZE", 10)
+    forge.quota.limit = 45
+
+    def run_in_a_new_hour(run):
+        forge.quota.resets_at = None
+        forge.faults.requests.clear()
+        output = run()
+        assert forge.quota.used["core"] <= 0.75 * forge.quota.limit
+        return output
+
+    assert "the next run goes on" in run_in_a_new_hour(lambda: workflow.run_on("schedule"))
+    issue = workflow.people.open(SOLVED_CRASH)
+    run_in_a_new_hour(workflow.run_with_read_only_cache)
+    assert f"#{ITS_ORIGINAL}" in workflow.said(issue)
+    assert forge.faults.count("GET .*/issues(/comments)?$") == 2
+
+    assert any("up to date" in run_in_a_new_hour(lambda: workflow.run_on("schedule")) for _ in range(4))
+    repeat = workflow.people.open(OPEN_CRASH)
+    run_in_a_new_hour(workflow.run)
+    assert f"#{OPEN_ORIGINAL}" not in workflow.said(repeat)
+
+
+def test_an_issue_is_answered_while_pull_requests_cannot_be_read(workflow, forge, monkeypatch):
+    monkeypatch.setattr("bot.sync.retry.WAITS_AFTER_A_FAULT", ())
+    forge.faults.fail("/pulls", 502, times=99)
+    issue = workflow.people.open(SOLVED_CRASH)
+
+    workflow.run()
+
+    assert f"#{ITS_ORIGINAL}" in workflow.said(issue)
+
+
+def test_the_reporters_reply_turns_the_question_into_a_new_comment(workflow, forge):
+    workflow.run_on("workflow_dispatch")
+    issue = workflow.people.open(SCREENSHOT)
+    workflow.run_with_read_only_cache()
+    (question,) = forge.tracker.thread(issue.number)
+
+    workflow.people.comment(issue, issue.author, SOLVED_CRASH.body)
+    workflow.run_with_read_only_cache()
+
+    assert f"#{ITS_ORIGINAL}" in workflow.said(issue)
+    assert question not in forge.tracker.thread(issue.number)
+
+
+def test_embedding_stops_in_time_and_the_next_run_goes_on(workflow, forge, monkeypatch):
+    encoded = []
+
+    def encode(texts):
+        encoded.extend(texts)
+        return np.full((len(texts), 4), 0.5, np.float32)
+
+    monkeypatch.setenv("DEJABUG_SEMANTIC_MODEL", "made-up")
+    monkeypatch.setattr("bot.models.embedding.why_unavailable", lambda config: None)
+    monkeypatch.setattr("bot.models.embedding.encoder_for", lambda *_: SimpleNamespace(name="made-up", encode=encode))
+    monkeypatch.setattr("bot.models.cache.encoder_for", lambda *_: SimpleNamespace(name="made-up", encode=encode))
+    monkeypatch.setattr("bot.models.embedding.READ_AT_ONCE", 50)
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.cli.github_action.TIME_TO_EMBED", timedelta())
+        assert "the next run goes on" in workflow.run_on("workflow_dispatch")
+    assert 0 < len(encoded) < len(forge.tracker.issues)
+
+    assert "up to date" in workflow.run_on("workflow_dispatch")
+
+    assert len(encoded) == len(forge.tracker.issues)

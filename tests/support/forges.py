@@ -2,7 +2,6 @@
 
 from contextlib import contextmanager
 
-from bot.cli.demo.github import StandInGitHub
 from bot.cli.demo.tracker import Tracker
 from bot.issues.project_records import ChangeRecord, ReleaseRecord
 from bot.issues.records import IssueRecord
@@ -10,12 +9,13 @@ from tests.support import samples
 from tests.support.faults import Faults
 from tests.support.gitcode import FakeGitCode
 from tests.support.gitea import FakeGitea
+from tests.support.github import FakeGitHub
 from tests.support.gitlab import FakeGitLab
 from tests.support.organisation import Organisation
 
 TOKEN_VARIABLE, SECRET_VARIABLE = "TEST_FORGE_TOKEN", "TEST_FORGE_SECRET"
 # Every test with a forge runs on the first two. The contract suite, in tests/forges, runs on all.
-FAKES = {"github": StandInGitHub, "gitcode": FakeGitCode}
+FAKES = {"github": FakeGitHub, "gitcode": FakeGitCode}
 ALL_FAKES = FAKES | {"gitlab": FakeGitLab, "gitea": FakeGitea}
 MAINTAINER = "maintainer-1"
 # GitCode follows the opening of an issue with updates that change nothing.

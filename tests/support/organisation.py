@@ -15,21 +15,40 @@ class Organisation:
         self.fake, self.lists_it, self.is_down = fake, True, False
         # Who is at the browser, and each person's role: "read" or "triage".
         self.at_browser, self.roles = None, {}
+        # On GitHub, an organisation can hide its repositories from OAuth applications.
+        self.restricts_oauth = False
         self.tokens, self._grants = {}, {}
+        self.hooks = []
+        fake.repo_route("POST", "/hooks", self.add_hook)
         prefix = "" if fake.kind in ("gitlab", "gitcode") else "/login"
         fake.app.get(f"{prefix}/oauth/authorize")(self.authorize)
         fake.app.post(f"{prefix}/oauth/{'access_token' if prefix else 'token'}")(self.issue_token)
         fake.app.before_request_funcs[None].insert(0, self.answer_for_a_person)
         fake.route("GET", "/groups/<name>/projects" if fake.kind == "gitlab" else "/orgs/<name>/repos", self.list_repos)
 
+    def add_hook(self):
+        self.hooks.append(request.get_json())
+        return {"id": len(self.hooks)}, 201
+
     def list_repos(self, name):
         is_there = self.lists_it and self.fake.tracker.path.startswith(f"{name}/")
-        archived = [] if self.fake.kind == "gitlab" else [{"id": 7, "full_name": f"{name}/old", "archived": True}]
+        archived = {
+            "gitlab": [],
+            "gitcode": [{"id": 7, "full_name": "Old", "namespace": {"path": name}, "path": "old", "status": "关闭"}],
+        }.get(self.fake.kind, [{"id": 7, "full_name": f"{name}/old", "archived": True}])
         return self.fake.numbered_page([self.listed()] * is_there + archived)
 
     def listed(self, role=None):
         tracker, rights = self.fake.tracker, {"pull": True, "push": role == "triage"}
         names = dict.fromkeys(("full_name", "path_with_namespace"), tracker.path)
+        if self.fake.kind == "gitcode":
+            space, _, path = tracker.path.partition("/")
+            names = {
+                "full_name": "An Example / Tide Pool",
+                "namespace": {"path": space},
+                "path": path,
+                "status": "开始",
+            }
         key = "permission" if self.fake.kind == "gitcode" else "permissions"
         return names | {"id": tracker.id, "private": tracker.private, key: rights}
 
@@ -66,4 +85,4 @@ class Organisation:
         if request.path.endswith("/issues"):
             return jsonify([])
         is_enough = role == "triage" or (role and request.args.get("min_access_level", 0, int) < 15)
-        return self.fake.numbered_page([self.listed(role)] if is_enough else [])
+        return self.fake.numbered_page([self.listed(role)] if is_enough and not self.restricts_oauth else [])

@@ -24,6 +24,8 @@ from bot.issues.records import CommentRecord, IssueRecord, LabelRecord
 FORGE_ZONE = timezone(timedelta(hours=8))
 TRIAGE_PERMISSIONS = {"admin", "maintain", "push", "write"}
 DEVELOPER_LEVEL = 30
+# The list of repositories has no "archived". It gives "status" in the account's language: "start", or "开始".
+CLOSED_STATUSES = ("close", "closed", "archived", "关闭", "归档")
 OLDEST_FIRST = {"sort": "created", "direction": "asc", "per_page": PAGE_SIZE}
 
 
@@ -52,7 +54,7 @@ class GitCodeProject(Project):
     def change_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[ChangeRecord]:
         """Read until a page is empty, as the order cannot be relied on."""
         number = int(cursor or 1)
-        query = {"state": "all", "since": utc_timestamp(since), "sort": "created", "direction": "asc"}
+        query = {"state": "all", "since": utc_timestamp(since), "sort": "created", "direction": "desc"}
         items = self._get(repo, "/pulls", query | self._paging(number))
         return self._parse_changes(repo, items, str(number + 1) if items else None)
 
@@ -80,11 +82,11 @@ class GitCode(TokenRestForge):
 
     @checking_reply()
     def repositories(self, owner: str) -> list[Access]:
-        return listed_repos.in_use(listed_repos.of_owner(self._all, owner), with_ids=False)
+        return listed_repos.in_use(map(_listed_repo, listed_repos.of_owner(self._all, owner)), with_ids=False)
 
     @checking_reply()
     def roles(self, repos: Collection[str]) -> dict[str, Role]:
-        return listed_repos.roles_in(self._all("/user/repos"), repos)
+        return listed_repos.roles_in(map(_listed_repo, self._all("/user/repos")), repos)
 
     def teams(self) -> list[str]:
         """GitCode documents no list of teams."""
@@ -97,7 +99,7 @@ class GitCode(TokenRestForge):
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         query = {"state": "all", "since": since and since.astimezone(FORGE_ZONE).isoformat(timespec="milliseconds")}
-        items, next_cursor = self._history(repo, "/issues", query | OLDEST_FIRST, cursor)
+        items, next_cursor = self._history(repo, "/issues", query | OLDEST_FIRST | {"direction": "desc"}, cursor)
         return parse_page(items, self._issue_parser(repo), itemgetter("number"), next_cursor)
 
     @checking_reply()
@@ -136,6 +138,11 @@ class GitCode(TokenRestForge):
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
         return Votes()
 
+    def add_webhook(self, repo: str, url: str, secret: str) -> None:
+        events = {f"{name}_events": True for name in ("issues", "note", "merge_requests", "tag_push")}
+        signed = {"encryption_type": 1, "password": secret, "push_events": False}
+        self._call("POST", repo, "/hooks", body={"url": url} | signed | events)
+
     def _change_issue(self, repo: str, number: int, **fields: Any) -> None:
         """This one path has no repository in it."""
         owner, _, name = repo.rpartition("/")
@@ -156,6 +163,12 @@ class GitCode(TokenRestForge):
             if len(items) != page * PAGE_SIZE:
                 break
         return items
+
+
+def _listed_repo(item: dict[str, Any]) -> dict[str, Any]:
+    """Its "full_name" is for display, as in "Example Team / Tide Pool"."""
+    path = f"{item['namespace']['path']}/{item['path']}"
+    return item | {"full_name": path, "archived": item.get("status") in CLOSED_STATUSES}
 
 
 def _is_developer(member: dict[str, Any]) -> bool:

@@ -120,6 +120,11 @@ class Gitea(TokenRestForge):
             if label["name"] == name:
                 self._api.request("DELETE", f"{path}/{int(label['id'])}")
 
+    def add_webhook(self, repo: str, url: str, secret: str) -> None:
+        events = ["issues", "issue_comment", "pull_request_only", "release", "create", "delete"]
+        config = {"url": url, "content_type": "json", "secret": secret}
+        self._call("POST", repo, "/hooks", body={"type": "gitea", "active": True, "events": events, "config": config})
+
     def _list_members(self, repo: str) -> list[str]:
         return [user["login"] for user in self._api.request("GET", f"/repos/{repo}/assignees")]
 

@@ -6,11 +6,11 @@ from typing import Any, Protocol
 
 from bot.forges.connection import ForgeConnection
 from bot.forges.errors import BadTokenError, RefusedError
-from bot.forges.github.transport import Reply, Transport
+from bot.forges.github.transport import Reply, Token, Transport
 from bot.forges.listed_repos import of_owner
 
 # A request that only lacks its token.
-Send = Callable[[str | None], Reply]
+Send = Callable[[Token], Reply]
 
 
 class Account(Protocol):
@@ -28,17 +28,18 @@ class Account(Protocol):
 class TokenAccount:
     def __init__(self, connection: ForgeConnection, transport: Transport) -> None:
         self._connection, self._transport = connection, transport
+        self._token = Token(connection.token)
 
     def login(self) -> str:
         try:
-            return str(self._transport.request(self._connection.token, "GET", "/user")[1]["login"])
+            return str(self._transport.request(self._token, "GET", "/user")[1]["login"])
         except RefusedError as error:
             if isinstance(error, BadTokenError) or not self._connection.login:
                 raise
             return self._connection.login
 
     def signed(self, repo: str, send: Send, *, is_read: bool) -> Reply:
-        return send(self._connection.token)
+        return send(self._token)
 
     def rights(self, repo: str, described: Reply) -> tuple[bool | None, bool | None]:
         headers, found = described
@@ -53,7 +54,7 @@ class TokenAccount:
 
     def repositories(self, owner: str) -> list[Any]:
         """A person's own private repositories are only in the list of what the token can reach."""
-        read_all = partial(self._transport.all_pages, partial(self._transport.request, self._connection.token, "GET"))
+        read_all = partial(self._transport.all_pages, partial(self._transport.request, self._token, "GET"))
         if self._connection.token and self.login().casefold() == owner.casefold():
             return read_all("/user/repos")
         return of_owner(read_all, owner)

@@ -1,6 +1,7 @@
 """GitHub's REST API, and GraphQL for what REST leaves out."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -8,6 +9,7 @@ from math import inf
 from operator import itemgetter
 from typing import Any
 
+from bot.base.text import TYPE_PREFIX
 from bot.forges import listed_repos
 from bot.forges.attachments import GitHubAttachments
 from bot.forges.connection import PAGE_SIZE, ForgeConnection, checking_reply, utc_timestamp
@@ -15,7 +17,9 @@ from bot.forges.errors import NotFoundError, RefusedError
 from bot.forges.github.account import Account, TokenAccount
 from bot.forges.github.app import AppAccount
 from bot.forges.github.changes_and_discussions import GitHubProject
+from bot.forges.github.graphql import GraphQl
 from bot.forges.github.transport import Reply, Transport
+from bot.forges.github.webhooks import EVENTS
 from bot.forges.interface import Access, Role, Votes
 from bot.forges.pages import Page, parse_page, valid_items
 from bot.forges.rest_forge import RestForge, comment_path, number_in_issue_url
@@ -31,8 +35,9 @@ class GitHub(RestForge):
         super().__init__(connection)
         self._transport = Transport(connection)
         self._account: Account = (AppAccount if connection.app_id else TokenAccount)(connection, self._transport)
-        self.project = GitHubProject(self._read_history, self.is_member, self._query)
-        self.attachments = GitHubAttachments(connection, self._query)
+        self._graphql = GraphQl(self._post_query, has_token=bool(connection.token))
+        self.project = GitHubProject(self._read_history, self.is_member, self._graphql)
+        self.attachments = GitHubAttachments(connection, self._graphql.query)
 
     @checking_reply()
     def access(self, repo: str) -> Access:
@@ -54,13 +59,17 @@ class GitHub(RestForge):
 
     @checking_reply()
     def labels(self, repo: str) -> list[LabelRecord]:
+        """The issue types are among them. A person's repository has none, and neither has an older server."""
         labels = self._all(repo, f"/repos/{repo}/labels")
+        with suppress(NotFoundError, RefusedError):
+            types = [it for it in self._call("GET", repo, "/issue-types") if it.get("is_enabled") is not False]
+            labels += [{"id": f"type {it['id']}", "name": TYPE_PREFIX + it["name"]} for it in types]
         return valid_items([label for label in labels if not label.get("archived_at")], LabelRecord.model_validate)
 
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
         # Counting pages fails near 10,000 issues, so the cursor is the link to the next one.
-        query = {"state": "all", "sort": "created", "direction": "asc", "per_page": PAGE_SIZE} | _since(since)
+        query = {"state": "all", "sort": "created", "direction": "desc", "per_page": PAGE_SIZE} | _since(since)
         path = cursor or f"/repos/{repo}/issues"
         headers, items = self._request(repo, "GET", path, None if cursor else query, for_history=True)
         return parse_page(items, _issue, itemgetter("number"), self._transport.next_path(headers))
@@ -101,20 +110,13 @@ class GitHub(RestForge):
 
     @checking_reply()
     def originals(self, repo: str, duplicates: Collection[int]) -> dict[int, int]:
-        if not duplicates:
-            return {}
+        """Needs a token, and a server that has the field. Comments still name most originals."""
         original = "{ duplicateOf { number repository { nameWithOwner } } }"
-        issues = " ".join(f"i{number}: issue(number: {number}) {original}" for number in duplicates)
-        try:
-            found = self._query(repo, issues)
-        except (NotFoundError, RefusedError):
-            # GraphQL needs a token, and older Enterprise servers lack the field. Comments still name most originals.
-            return {}
-        marked = {number: (found.get(f"i{number}") or {}).get("duplicateOf") for number in duplicates}
+        found = self._graphql.each(repo, {number: f"issue(number: {number}) {original}" for number in duplicates})
         return {
             number: target["number"]
-            for number, target in marked.items()
-            if target and target["repository"]["nameWithOwner"].lower() == repo.lower()
+            for number, issue in found.items()
+            if (target := issue["duplicateOf"]) and target["repository"]["nameWithOwner"].lower() == repo.lower()
         }
 
     @checking_reply()
@@ -125,11 +127,39 @@ class GitHub(RestForge):
 
     @checking_reply()
     def close(self, repo: str, number: int, duplicate_of: int | None, *, declined: bool = False) -> None:
-        closing = {"state": "closed", "state_reason": "not_planned" if declined else "completed"}
+        completed = duplicate_of is None and not declined
+        closing = {"state": "closed", "state_reason": "completed" if completed else "not_planned"}
         if duplicate_of is not None:
-            original = self._call("GET", repo, f"/issues/{duplicate_of}")
-            closing |= {"state_reason": "duplicate", "duplicate_issue_id": original["id"]}
+            # The original may be a discussion, which GitHub cannot link.
+            with suppress(NotFoundError):
+                original = self._call("GET", repo, f"/issues/{duplicate_of}")
+                closing |= {"state_reason": "duplicate", "duplicate_issue_id": original["id"]}
         self._change_issue(repo, number, **closing)
+
+    def add_label(self, repo: str, number: int, name: str) -> None:
+        if name.startswith(TYPE_PREFIX):
+            self._replace_type(repo, number, None, name.removeprefix(TYPE_PREFIX))
+        else:
+            super().add_label(repo, number, name)
+
+    def remove_label(self, repo: str, number: int, name: str) -> None:
+        if name.startswith(TYPE_PREFIX):
+            self._replace_type(repo, number, name.removeprefix(TYPE_PREFIX), None)
+        else:
+            super().remove_label(repo, number, name)
+
+    def add_webhook(self, repo: str, url: str, secret: str) -> None:
+        config = {"url": url, "content_type": "json", "secret": secret}
+        self._call("POST", repo, "/hooks", body={"events": EVENTS, "config": config})
+
+    @checking_reply()
+    def _replace_type(self, repo: str, number: int, old: str | None, new: str | None) -> None:
+        """An issue has one type at most, and one that a person chose stays."""
+        current = _type_of(self._call("GET", repo, f"/issues/{number}"))
+        if current == old and _type_of(self._change_issue(repo, number, type=new)) != new:
+            raise RefusedError("GitHub ignored the issue type. Setting one takes write access")
+        if new and current not in (old, new):
+            raise RefusedError(f"The issue has the type {current} already")
 
     @checking_reply()
     def votes(self, repo: str, number: int, comment_id: str) -> Votes:
@@ -158,12 +188,8 @@ class GitHub(RestForge):
     def _ask_login(self) -> str:
         return self._account.login()
 
-    def _query(self, repo: str, fields: str) -> dict[str, Any]:
-        owner, name = repo.split("/", 1)
-        query = f"query($owner: String!, $name: String!) {{ repository(owner: $owner, name: $name) {{ {fields} }} }}"
-        question = {"query": query, "variables": {"owner": owner, "name": name}}
-        _, reply = self._request(repo, "POST", self._transport.graphql_url, body=question, for_history=True)
-        return (reply.get("data") or {}).get("repository") or {}
+    def _post_query(self, repo: str, body: dict[str, Any]) -> Any:
+        return self._request(repo, "POST", self._transport.graphql_url, body=body, for_history=True)[1]
 
     def _list_members(self, repo: str) -> list[str]:
         """Lists those who can be assigned issues. Unlike the collaborators, that takes no write access."""
@@ -171,6 +197,10 @@ class GitHub(RestForge):
 
     def _all(self, repo: str, path: str, most: float = inf) -> list[Any]:
         return self._transport.all_pages(partial(self._request, repo, "GET"), path, most)
+
+
+def _type_of(issue: dict[str, Any]) -> str | None:
+    return (issue.get("type") or {}).get("name")
 
 
 def _since(moment: datetime | None) -> dict[str, Any]:

@@ -5,14 +5,18 @@ Its objects are not used: reading a field that a list left out costs a hidden re
 
 import json
 from collections.abc import Callable
+from functools import cached_property
 from math import inf
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import requests
+from cachetools import LRUCache
 from github import Github
 from github.Requester import Requester
 
+from bot.base.quota import quota_in
 from bot.forges.connection import PAGE_SIZE, TIMEOUT_SECONDS, ForgeConnection
 from bot.forges.deadline import SessionPool
 from bot.forges.errors import RefusedError, UnavailableError, error_for
@@ -21,16 +25,33 @@ from bot.forges.errors import RefusedError, UnavailableError, error_for
 Reply = tuple[dict[str, str], Any]
 RATE_LIMIT_TYPES = {"RATE_LIMITED", "RATE_LIMIT"}
 
+# Version 2026-03-10 drops a pull request's merge commit. GitHub supports this one until March 2028 at least.
+API_VERSION = "2022-11-28"
+REMEMBERED_CHARACTERS = 16_000_000
+
+
+class Token(NamedTuple):
+    value: str | None
+    # Whose quota it uses: see `Quota`. None for an app's own proof, whose requests are few.
+    account: str | None = ""
+
 
 class Transport:
+    """Repeats a GET as a conditional request, which costs no quota if nothing has changed.
+
+    The replies are remembered in memory only, so that deleted text is nowhere on disk.
+    """
+
     def __init__(self, connection: ForgeConnection) -> None:
         self._connection = connection
         # Threads that share one `Github` can get each other's replies.
         self._requesters = SessionPool(self._new_requester, connection.clock)
+        self._replies = LRUCache[str, tuple[dict[str, str], str]](REMEMBERED_CHARACTERS, lambda it: len(it[1]) + 2000)
+        self._replies_lock = Lock()
 
     def request(
         self,
-        token: str | None,
+        token: Token,
         verb: str,
         path: str,
         query: dict[str, Any] | None = None,
@@ -40,10 +61,18 @@ class Transport:
     ) -> Reply:
         self._connection.rate_limiter.wait(for_history=for_history)
         request = f"{verb} {urlsplit(path).path}"
-        authorization = {"Authorization": f"Bearer {token}"} if token else {}
+        sent = {"X-GitHub-Api-Version": API_VERSION} | (
+            {"Authorization": f"Bearer {token.value}"} if token.value else {}
+        )
+        # GitHub's ETags differ from token to token.
+        key = f"{verb} {path} {query} {token.value}"
+        with self._replies_lock:
+            remembered = self._replies.get(key)
+        if remembered:
+            sent["If-None-Match"] = remembered[0]["etag"]
         try:
             status, headers, text = self._requesters.run(
-                lambda requester: requester.requestJson(verb, path, query, authorization, body), for_history=for_history
+                lambda requester: requester.requestJson(verb, path, query, sent, body), for_history=for_history
             )
         except requests.RequestException as error:
             cause = type(error).__name__
@@ -51,6 +80,13 @@ class Transport:
         except RuntimeError as error:
             # PyGithub follows a redirect on the configured host only.
             raise RefusedError(f"{request}: {error}") from None
+        if token.account is not None:
+            self._connection.rate_limiter.note(quota_in(headers, token.account))
+        if status == 304 and remembered:
+            status, (headers, text) = 200, remembered
+        elif (verb, status) == ("GET", 200) and "etag" in headers and len(text) < REMEMBERED_CHARACTERS / 10:
+            with self._replies_lock:
+                self._replies[key] = headers, text
         try:
             content = json.loads(text)
         except ValueError:
@@ -63,7 +99,7 @@ class Transport:
             return headers, content
         raise error_for(request, status, message, headers, self._connection.clock.now())
 
-    @property
+    @cached_property
     def graphql_url(self) -> str:
         """On Enterprise Server it is beside the REST API, not under it."""
         return self._new_requester().graphql_url

@@ -17,6 +17,8 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("issues", "reopened"): "issue_changed",
     ("issues", "labeled"): "issue_changed",
     ("issues", "unlabeled"): "issue_changed",
+    ("issues", "typed"): "issue_changed",
+    ("issues", "untyped"): "issue_changed",
     ("issues", "assigned"): "issue_changed",
     ("issues", "unassigned"): "issue_changed",
     ("issues", "deleted"): "issue_deleted",
@@ -39,6 +41,7 @@ KINDS: dict[tuple[str, str], EventKind] = {
     ("create", "tag"): "repo_changed",
     ("delete", "tag"): "repo_changed",
 }
+EVENTS = sorted({name for name, _ in KINDS})
 # An app was installed, removed, suspended or given other repositories, or the account that it is on was renamed.
 INSTALLATION_EVENTS = ("installation", "installation_repositories", "installation_target")
 
@@ -86,7 +89,7 @@ def parse(headers: Mapping[str, str], body: bytes) -> Event | None:
     event.issue = IssueRecord.model_validate(payload.issue)
     if name == "issue_comment":
         event.comment = CommentRecord.model_validate(payload.comment | {"issue": event.issue.number})
-    elif action in ("labeled", "unlabeled"):
+    elif action in ("labeled", "unlabeled", "typed", "untyped"):
         event.relabels = True
     elif payload.moved_from:
         event.kind, event.moved_here = "issue_changed", True

@@ -15,12 +15,13 @@ MOST_ENTRIES = 1000
 
 class GitLabProject(Project):
     grants: ClassVar = dict.fromkeys(("pull requests", "releases", "docs"), "the Reporter role, or a higher one")
+    switches: ClassVar = {"pull requests": "merge_requests_enabled"}
     change_record = staticmethod(change_record)
 
     @checking_reply()
     def change_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[ChangeRecord]:
         number = int(cursor or 1)
-        query = {"state": "all", "updated_after": utc_timestamp(since), "order_by": "created_at", "sort": "asc"}
+        query = {"state": "all", "updated_after": utc_timestamp(since), "order_by": "created_at", "sort": "desc"}
         items = self._get(repo, "/merge_requests", query | self._paging(number))
         return self._parse_changes(repo, items, str(number + 1) if items else None)
 

@@ -78,13 +78,13 @@ class GitLab:
 
     @checking_reply()
     def issue_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[IssueRecord]:
-        items, next_cursor = self._changed_issues(repo, since, cursor, PAGE_SIZE)
+        items, next_cursor = self._changed_issues(repo, since, cursor, PAGE_SIZE, "desc")
         return parse_page(items, _issue, itemgetter("iid"), next_cursor)
 
     @checking_reply()
     def comment_page(self, repo: str, since: datetime | None, cursor: str | None) -> Page[CommentRecord]:
         """Reads the threads of changed issues, as GitLab has no list of a project's notes."""
-        items, next_cursor = self._changed_issues(repo, since, cursor, THREADS_A_PAGE)
+        items, next_cursor = self._changed_issues(repo, since, cursor, THREADS_A_PAGE, "asc")
         discussed = valid_items(items, _number_and_url_if_discussed)
         notes = [note for number, url in discussed for note in self._notes(repo, number, url, for_history=True)]
         return parse_page(notes, partial(_comment, since=since), itemgetter("issue"), next_cursor)
@@ -162,10 +162,15 @@ class GitLab:
     def remove_label(self, repo: str, number: int, name: str) -> None:
         self._api.request("PUT", _issue_path(repo, number), body={"remove_labels": name})
 
+    def add_webhook(self, repo: str, url: str, secret: str) -> None:
+        events = ("issues", "confidential_issues", "note", "merge_requests", "releases", "tag_push")
+        chosen = {f"{name}_events": True for name in events} | {"push_events": False}
+        self._api.request("POST", f"{_project(repo)}/hooks", body={"url": url, "token": secret} | chosen)
+
     def _changed_issues(
-        self, repo: str, since: datetime | None, cursor: str | None, size: int
+        self, repo: str, since: datetime | None, cursor: str | None, size: int, order: str
     ) -> tuple[list[Any], str | None]:
-        query = OLDEST_FIRST | {"updated_after": utc_timestamp(since), "per_page": size}
+        query = OLDEST_FIRST | {"updated_after": utc_timestamp(since), "per_page": size, "sort": order}
         return self._page(f"{_project(repo)}/issues", query, cursor, for_history=True)
 
     def _notes(self, repo: str, number: int, url: str | None = None, *, for_history: bool = False) -> list[Any]:

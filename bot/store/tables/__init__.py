@@ -15,7 +15,7 @@ from bot.store.tables.maintainers import (
     pins,
     precision_targets,
 )
-from bot.store.tables.operations import chat_events, forge_errors, forge_requests, workers
+from bot.store.tables.operations import chat_events, forge_errors, forge_quotas, forge_requests, syncs, workers
 from bot.store.tables.work import (
     actions,
     citations,
@@ -44,6 +44,7 @@ __all__ = [
     "events",
     "feedback",
     "forge_errors",
+    "forge_quotas",
     "forge_requests",
     "issue_labels",
     "issues",
@@ -66,6 +67,7 @@ __all__ = [
     "sign_in_failures",
     "sign_ins",
     "suggestions",
+    "syncs",
     "trainings",
     "workers",
 ]

@@ -8,7 +8,7 @@ from sqlalchemy import (
     Text,
 )
 
-from bot.store.tables.base import Moment, metadata
+from bot.store.tables.base import Moment, metadata, repo_id
 
 forge_requests = Table(
     "forge_requests",
@@ -16,6 +16,30 @@ forge_requests = Table(
     Column("forge", Text, nullable=False),
     Column("sent_at", Moment, nullable=False),
     Index(None, "forge", "sent_at"),
+)
+
+forge_quotas = Table(
+    "forge_quotas",
+    metadata,
+    Column("forge", Text, primary_key=True),
+    Column("account", Text, primary_key=True),
+    Column("resource", Text, primary_key=True),
+    Column("remaining", Integer, nullable=False),
+    Column("limit", Integer, nullable=False),
+    Column("resets_at", Moment, nullable=False),
+)
+
+# A row for each repository whose sync is long, waits, or has failed.
+syncs = Table(
+    "syncs",
+    metadata,
+    repo_id(primary_key=True),
+    Column("message", Text, nullable=False),
+    Column("done", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("ends_at", Moment),
+    Column("failures", Integer, nullable=False),
+    Column("resume_at", Moment),
 )
 
 workers = Table(
