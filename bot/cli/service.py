@@ -3,7 +3,7 @@
 import logging
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Timer
 
@@ -64,14 +64,16 @@ class StopSignal:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self._received.set())
 
-    def wait(self) -> None:
-        """Returns on a signal. From then on, the process has SECONDS_TO_EXIT to live."""
+    def wait(self, until: Callable[[], bool] = lambda: False) -> bool:
+        """Returns True on a signal, and the process then has SECONDS_TO_EXIT to live. Or False once `until` holds."""
         # With a timeout, as a signal that lands on another thread does not wake an endless wait.
         while not self._received.wait(0.5):
-            pass
+            if until():
+                return False
         deadline = Timer(SECONDS_TO_EXIT, _exit_now)
         deadline.daemon = True
         deadline.start()
+        return True
 
 
 def _exit_now() -> None:

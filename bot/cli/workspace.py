@@ -9,6 +9,7 @@ from bot.base.environment import Environment
 from bot.base.errors import UserError, did_you_mean
 from bot.base.logs import keep_out_of_logs
 from bot.config import Config, load_config
+from bot.config.secrets import load_secrets
 from bot.store import issues, repos
 from bot.store.database import Database, database_exists, database_url, make_private_home
 from bot.store.operations import RequestLedger
@@ -22,6 +23,7 @@ class Workspace:
     def __init__(self, environment: Environment | None = None, *, needs_config: bool = False) -> None:
         self.environment = environment or Environment.current()
         path = self.environment.config_path
+        load_secrets(self.environment)
         self.config = load_config(path) if needs_config or path.exists() else Config()
         if needs_config and not self.config.repos:
             raise UserError(f"{path} lists no repository. Add one under 'repos', as FORGE:OWNER/NAME.")

@@ -16,10 +16,16 @@ NAME = re.compile(r"(?:(?P<kind>[a-z]+):)?(?P<rest>[^:]+)")
 PATH = re.compile(r"[\w-][\w.-]*(?:/[\w.-]+)+")
 # A GitLab project's path can have any depth, and ends at one of these. Older links lack the "-".
 GITLAB_PAGES = ("-", "tree", "blob", "raw", "commits", "issues", "merge_requests", "wikis")
+# …/issues/12        …/-/work_items/12#note_3
+ISSUE_PAGE = re.compile(r"https?://\S+/(?:issues|work_items)/(?P<number>\d{1,9})/?(?:[?#]\S*)?")
 MAIN_HOSTS = {"github.com": "github", "gitcode.com": "gitcode", "gitlab.com": "gitlab"}
 OTHER_HOSTS = {"codeberg.org": "gitea", "gitea.com": "gitea", "atomgit.com": "gitcode"}
 API_PATHS = {"github": "/api/v3", "gitcode": "/api/v5", "gitlab": "/api/v4", "gitea": "/api/v1"}
 ENTERPRISE_CLOUD = ".ghe.com"
+
+
+class UnknownHostError(UserError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,8 @@ def parse_address(typed: str, kind: str | None, api_url: str | None = None) -> R
         host = address["host"].lower()
         known = "github" if host.endswith(ENTERPRISE_CLOUD) else (MAIN_HOSTS | OTHER_HOSTS).get(host)
         if not (kind := kind or known):
-            raise UserError(f"Say what runs on {host}, with --forge {' or '.join(API_PATHS)}.")
-        api_url = api_url or _api_url(kind, address["scheme"] or "https", host)
+            raise UnknownHostError(f"Say what runs on {host}, with --forge {' or '.join(API_PATHS)}.")
+        api_url = api_url or api_url_of(kind, address["scheme"] or "https", host)
         # A forge may be served from a folder, as in https://example.org/git/api/v1.
         folder = (api_url or "").partition(f"//{host}/")[2].rpartition("api/")[0]
         return RepoAddress(kind, _path(kind, address["rest"].removeprefix(folder)), api_url)
@@ -58,7 +64,7 @@ def _path(kind: str, text: str) -> str:
     return path
 
 
-def _api_url(kind: str, scheme: str, host: str) -> str | None:
+def api_url_of(kind: str, scheme: str, host: str) -> str | None:
     if host in MAIN_HOSTS:
         return None
     if host.endswith(ENTERPRISE_CLOUD):

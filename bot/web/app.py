@@ -6,7 +6,7 @@ from flask import Flask, request
 
 from bot.chat.listening import Listener
 from bot.sync.discovery import follow_found
-from bot.web import dashboard
+from bot.web import dashboard, setup
 from bot.web.access.gate import Gate
 from bot.web.chat import chat_routes
 from bot.web.guard import guard
@@ -24,7 +24,7 @@ def create_app(context: Context, listeners: Mapping[str, Listener] | None = None
     # Templates and static files are the dashboard's.
     app = Flask(dashboard.__name__)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
-    gate = Gate(context.database, context.config, context.clock)
+    gate = Gate(context.database, context.config, context.clock, context.forges)
 
     @app.before_request
     def follow_wildcards() -> None:
@@ -38,4 +38,5 @@ def create_app(context: Context, listeners: Mapping[str, Listener] | None = None
     app.register_blueprint(public_routes(context))
     app.register_blueprint(api.routes)
     dashboard.install(app, context, gate)
+    setup.install(app, context)
     return app

@@ -33,7 +33,8 @@ class Server:
             raise UserError(f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.") from None
         listeners: list[Any] = [item for item in self._sockets.values() if isinstance(item, BaseWSGIServer)]
         self._listener = listeners[0]
-        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._listener.effective_port}"
+        self.port = int(self._listener.effective_port)
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
 
     @contextmanager
     def running(self) -> Iterator[None]:

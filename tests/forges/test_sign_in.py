@@ -79,3 +79,19 @@ def test_a_sign_in_that_another_browser_started_is_refused(bot, people):
 
     assert victim.session.get(callback, timeout=60).status_code == 400
     assert not victim.is_signed_in
+
+
+@on_sqlite
+@on_github
+def test_a_maintainer_gets_in_where_the_organisation_restricts_oauth_applications(bot, people, forge, clock):
+    people.restricts_oauth = True
+    forge.tracker.maintainers.add("lead")
+    clock.advance(hours=2)
+
+    lead = signed_in(bot, "lead")
+
+    assert may_triage(lead)
+    assert not signed_in(bot, "stranger").is_signed_in
+    forge.tracker.maintainers.remove("lead")
+    clock.advance(minutes=3)
+    assert not lead.is_signed_in

@@ -1,20 +1,18 @@
-from importlib.resources import files
 from typing import get_args
 
 import click
 import yaml
-from jinja2 import Template
 from pydantic import ValidationError
 
 from bot.base.environment import Environment
 from bot.base.errors import UserError
-from bot.config import Config, ForgeConfig, RepoConfig
+from bot.config import ForgeConfig, RepoConfig
+from bot.config.starter import POLL_SECONDS, starter_config
 from bot.forges.addresses import parse_address
 
 FORGES = get_args(ForgeConfig.model_fields["kind"].annotation)
 MODES = get_args(RepoConfig.model_fields["mode"].annotation)
 EXAMPLE = "OWNER/NAME"
-POLL_SECONDS = 60
 
 
 @click.command("init")
@@ -38,17 +36,10 @@ def command(
         raise UserError("Gitea has no main host. Give the repository's whole address, or --api-url.")
     if address.kind != "github" and app_id:
         raise UserError("--app-id is only for GitHub.")
-    template = Template(files("bot.config").joinpath("starter.yaml.j2").read_text("utf-8"), trim_blocks=True)
-    text = template.render(
-        forge=address.kind,
-        path=address.path,
-        api_url=api_url,
-        app_id=app_id,
-        poll_seconds=poll and POLL_SECONDS,
-        mode=mode,
-    )
+    given = {"kind": address.kind, "api_url": api_url, "app_id": app_id, "poll_seconds": POLL_SECONDS if poll else None}
     try:
-        settings = Config.model_validate(yaml.safe_load(text)).forges[address.kind]
+        settings = ForgeConfig.model_validate(given)
+        text = starter_config(settings, address.path, mode)
     except (ValidationError, yaml.YAMLError):
         raise UserError("--api-url should be an address, such as https://forge.example.org/api/v3.") from None
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -4,6 +4,8 @@ import hashlib
 import json
 from base64 import urlsafe_b64encode
 from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import timedelta
 from threading import Lock
 from typing import Any
@@ -13,7 +15,9 @@ from cryptography.fernet import Fernet
 from bot.base.clock import Clock
 from bot.base.repo_names import forge_of
 from bot.config import Config
+from bot.forges import errors
 from bot.forges.errors import ForgeError, UnavailableError
+from bot.forges.interface import Forge
 from bot.forges.oauth import OAuthApp, OAuthToken
 from bot.store import access, repos
 from bot.store.access import SignIn
@@ -27,7 +31,8 @@ TRUSTED_FOR = timedelta(minutes=10)
 
 
 class ForgeSignIns:
-    def __init__(self, database: Database, config: Config, clock: Clock) -> None:
+    def __init__(self, database: Database, config: Config, clock: Clock, forges: Mapping[str, Forge]) -> None:
+        self._forges = forges
         self._database, self._config, self._clock = database, config, clock
         self.apps = {name: OAuthApp(forge, clock) for name, forge in config.forges.items() if forge.oauth_client_id}
         # A refresh token works once, so a person's requests take turns.
@@ -75,7 +80,16 @@ class ForgeSignIns:
         synced = {name for name in self._config.synced_repos if forge_of(name) == forge}
         with self._database.reading() as db:
             names = {repo.path: repo.name for repo in repos.everything(db) if repo.name in synced}
-        return {names[path]: role for path, role in self.apps[forge].forge_as(token).roles(names).items()}
+        person, bot = self.apps[forge].forge_as(token), self._forges[forge]
+        roles = person.roles(names)
+        # An organisation on GitHub can hide its repositories from OAuth applications. The bot's own token sees them.
+        shown = {path.partition("/")[0] for path in roles}
+        for path in names if self._config.forges[forge].kind == "github" else ():
+            with suppress(errors.NotFoundError, errors.RefusedError):
+                is_hidden = path.partition("/")[0] not in shown
+                if is_hidden and bot.is_member(path, person.login()) and bot.may_triage(path, person.login()):
+                    roles[path] = "triage"
+        return {names[path]: role for path, role in roles.items()}
 
     def _teams(self, forge: str, token: OAuthToken) -> list[str]:
         """Teams give no rights, so a forge that does not list them keeps nobody out."""

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from bot.base.clock import Clock
 from bot.config import Config
+from bot.forges.interface import Forge
 from bot.forges.oauth import OAuthToken
 from bot.store import access
 from bot.store.access import Token
@@ -21,9 +22,11 @@ MOST_FAILURES_IN_ALL = 100
 
 
 class Gate:
-    def __init__(self, database: Database, config: Config, clock: Clock) -> None:
+    def __init__(
+        self, database: Database, config: Config, clock: Clock, forges: Mapping[str, Forge] | None = None
+    ) -> None:
         self._database, self._clock, self._admin_token = database, clock, admin_token()
-        self._forges = ForgeSignIns(database, config, clock)
+        self._forges = ForgeSignIns(database, config, clock, forges or {})
         self.oauth_apps = self._forges.apps
 
     def holder_of(self, token: str, address: str) -> Viewer:

@@ -73,13 +73,13 @@ def printable_link(database: Database, url: str, now: datetime) -> str:
     return f"{url}/sign-in#token={token}"
 
 
-def way_in(database: Database, url: str, now: datetime) -> str:
+def way_in(database: Database, url: str, now: datetime, title: str = "Dashboard") -> str:
     """What a starting service tells its operator. It may hold a token, so it is printed and never logged."""
     token = admin_token()
     if token is None:
-        return f"Dashboard (this link signs you in, for the next 24 hours): {printable_link(database, url, now)}"
+        return f"{title} (this link signs you in, for the next 24 hours): {printable_link(database, url, now)}"
     if len(token) < SHORTEST_SAFE_TOKEN:
         log.warning("%s is easy to guess. Give it %d characters or more.", ADMIN_VARIABLE, SHORTEST_SAFE_TOKEN)
     with database.writing() as db:
         access.revoke_tokens(db, ADMIN, now)
-    return f"Dashboard (sign in with {ADMIN_VARIABLE}): {url}/"
+    return f"{title} (sign in with {ADMIN_VARIABLE}): {url}/"
