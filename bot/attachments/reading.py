@@ -26,7 +26,7 @@ _IMAGES_AT_ONCE = BoundedSemaphore(2)
 
 class NoOcrError(UserError):
     def __init__(self) -> None:
-        super().__init__("reading an image takes the `ocr` extra (in dejabug's folder, run: pip install '.[ocr]')")
+        super().__init__("reading an image takes the `ocr` extra (in a clone, run: uv tool install '.[ocr]')")
 
 
 class TooSlowError(UserError):

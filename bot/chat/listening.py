@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from flask import Response
 
-from bot.base.errors import UserError
+from bot.base.errors import missing_extra
 from bot.chat.message import Message
 from bot.config.chat import ChatAppConfig
 
@@ -37,7 +37,7 @@ def listener_for(config: ChatAppConfig, answer: Answerer) -> Listener:
     try:
         module = import_module(f"bot.chat.{config.kind}")
     except ModuleNotFoundError:
-        raise UserError(f"Answering in {config.kind} needs an extra: pip install 'dejabug[{config.kind}]'") from None
+        raise missing_extra(f"Answering in {config.kind}", config.kind) from None
     listener: Listener = module.App(config, answer)
     return listener
 

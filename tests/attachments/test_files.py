@@ -128,7 +128,7 @@ def test_a_reader_that_takes_too_long_is_ended(monkeypatch):
 
 def test_without_the_extra_a_command_says_how_to_get_it(dejabug, monkeypatch):
     monkeypatch.setattr(reading, "can_read_images", lambda: False)
-    assert "pip install '.[ocr]'" in dejabug("traces", "-", input=screenshot(), status=1).output
+    assert "uv tool install '.[ocr]'" in dejabug("traces", "-", input=screenshot(), status=1).output
 
 
 def test_traces_takes_an_archive(dejabug):

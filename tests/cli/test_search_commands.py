@@ -70,7 +70,7 @@ def test_a_folder_of_docs_is_searched_at_once_and_importing_it_again_updates_it(
 def test_mcp_names_its_extra(dejabug, monkeypatch):
     monkeypatch.setitem(sys.modules, "bot.cli.mcp_server", None)
 
-    assert "pip install 'dejabug[mcp]'" in dejabug("mcp", status=1).stderr
+    assert "uv tool install '.[mcp]'" in dejabug("mcp", status=1).stderr
 
 
 @pytest.mark.slow

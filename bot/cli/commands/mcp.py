@@ -1,6 +1,6 @@
 import click
 
-from bot.base.errors import UserError
+from bot.base.errors import missing_extra
 from bot.cli.workspace import Workspace
 
 
@@ -14,7 +14,7 @@ def command(repo: str | None) -> None:
     try:
         from bot.cli.mcp_server import create_server
     except ModuleNotFoundError:
-        raise UserError("This needs an extra: pip install 'dejabug[mcp]'") from None
+        raise missing_extra("Serving MCP", "mcp") from None
     workspace = Workspace()
     workspace.require_database()
     create_server(workspace, repo and workspace.stored_repo(repo).name).run()
