@@ -70,7 +70,7 @@ def known_from(given: Feedback, decided_labels: Collection[str] = ()) -> Known:
         decided_labels={*decided_labels, *rejected("label")},
         rejected_matches=set(map(issue_named_by, rejected("duplicate"))),
         rejected_fixes=set(map(issue_named_by, rejected("fix"))),
-        rejected_by="maintainer" if rejected("comment") else None,
+        rejected_by="maintainer" if "" in rejected("comment") else "reporter" if rejected("comment") else None,
         confirmed=min(confirmed_originals(given), default=None),
     )
 

@@ -14,9 +14,11 @@ from classifier.matching.mirrors import is_copy
 from classifier.matching.pointers import Kind, Relation
 from classifier.matching.scorer import Ranked, Scorer, rank
 from classifier.text.filler import FILLER
-from classifier.text.terms import token_terms, tokens
+from classifier.text.terms import are_among, distinct, token_terms, tokens, words
 
 MOST_COPIES = 3
+
+_STOP_TERMS = distinct(words(" ".join(FILLER)))
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,12 @@ class Matching:
         rows = {index.rows[link.source] for link in links if leads_to(link, kind, index)} - {own}
         likeness = self.search.neighbours["words"].likeness + self.search.neighbours["embedding"].likeness
         return [int(index.table["number"][row]) for row in sorted(rows, key=lambda row: (-likeness[row], -row))]
+
+    @cached_property
+    def knows_subject(self) -> bool:
+        """Whether any issue has a word of the query that is no stop word."""
+        terms = self.query.bag.within("words").terms
+        return bool(self.search.index.bags.frequency(terms[~are_among(terms, _STOP_TERMS)]).any())
 
     def is_by_reporter(self, numbers: Collection[int]) -> bool:
         index, author = self.search.index, self.query.author
