@@ -42,7 +42,7 @@ class Alert(Handler):
         if not (channel and self.is_for(channel, repo)):
             raise RuledOutError("the channel no longer hears of this repository")
         with context.database.reading() as db:
-            content = Content(db, context.config, repo, channel.language, now)
+            content = Content(db, context.config, context.triager, repo, channel.language, now)
             lines = content.lines(self.topic, action.issue_number, self.detail)
             lately = [Alert.from_content(sent).channel for sent in actions.alerts_sent_since(db, now - MINUTE)]
         if not lines:

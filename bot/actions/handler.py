@@ -16,6 +16,7 @@ from bot.store import repos
 from bot.store.actions import Action
 from bot.store.database import Database
 from bot.store.repos import Repo
+from bot.triage.triager import Triager
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class ActionContext:
     forges: dict[str, Forge]
     queue: Queue
     clock: Clock
+    triager: Triager
 
     def repo(self, name: str) -> Repo:
         with self.database.reading() as db:

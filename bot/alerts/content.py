@@ -1,8 +1,10 @@
 """Words each kind of alert from the store as it is now. An alert with no lines has nothing left to say."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 from urllib.parse import urlencode
 
 from sqlalchemy import Connection
@@ -19,10 +21,12 @@ from bot.store.listings import activity, overview
 from bot.store.repos import Repo
 from bot.triage.owners import Owners
 from bot.triage.stored_answers import with_text
+from bot.triage.triager import NoModelError, Triager
 from classifier.issues import Issue
+from classifier.most_asked import USUAL_PERIOD, most_asked
 from classifier.report import Report
 
-MOST_LISTED = 5
+MOST_LISTED, TOP_ASKED = 5, 3
 PERIODS = {"daily": timedelta(days=1), "weekly": timedelta(weeks=1)}
 
 
@@ -30,6 +34,7 @@ PERIODS = {"daily": timedelta(days=1), "weekly": timedelta(weeks=1)}
 class Content:
     db: Connection
     config: Config
+    triager: Triager
     repo: Repo
     language: str
     now: datetime
@@ -96,7 +101,16 @@ class Content:
             yield self.words.line("came in", count=len(filed), answered=answered)
             yield from self._issues(filed)
             yield self.words.line("waits", count=overview.waiting(self.db, self.repo).issues, held=len(held))
+            yield from self._most_asked() if period == "weekly" else ()
             yield from self._link("")
+
+    def _most_asked(self) -> Iterator[Line]:
+        with suppress(NoModelError):
+            if top := list(islice(most_asked(self.triager.snapshot(self.repo)), TOP_ASKED)):
+                yield self.words.line("most asked", days=USUAL_PERIOD.days)
+            for it in top:
+                title = titled(it.number, it.title) if it.number else one_line(it.title)
+                yield self.words.line("asked", it.url, title=title, count=len(it.senders))
 
     def _issues(self, numbers: list[int]) -> Iterator[Line]:
         found = overview.headlines(self.db, self.repo, numbers[:MOST_LISTED])

@@ -30,6 +30,8 @@ SENTENCES = {
         "新增 issue {count} 个，机器人回复了 {answered} 个。",
     ),
     "waits": ("Waiting: {count} in the inbox, {held} for approval.", "待处理：收件箱 {count} 个，待审批 {held} 个。"),
+    "most asked": ("Most asked in {days} days:", "{days} 天内问得最多的："),
+    "asked": ("{count} times: {title}", "{count} 次：{title}"),
     "more": ("And {count} more.", "另有 {count} 个。"),
     "crash": ("{error} in {function}", "{function} 中的 {error}"),
     "runs": ("The reporter runs {version}.", "报告者使用的版本是 {version}。"),

@@ -34,7 +34,7 @@ def create_context(workspace: Workspace, queue: Queue, clock: Clock) -> Context:
         repo = workspace.repo(name)
         if name in config.served:
             connect(database, config, repo, clock.now())
-    return Context(config, database, forges, queue, clock, workspace.environment, triager)
+    return Context(config, database, forges, queue, clock, triager, workspace.environment)
 
 
 @contextmanager

@@ -8,13 +8,11 @@ from bot.config import RepoConfig
 from bot.feedback.maintainer import Maintainer
 from bot.store import repo_settings
 from bot.store.repos import Repo
-from bot.triage.triager import Triager
 
 
 @dataclass(frozen=True)
 class Context(ActionContext):
     environment: Environment
-    triager: Triager
 
     def settings(self, repo: Repo) -> RepoConfig:
         """Returns the repository's settings as they stand, with the dashboard's changes."""

@@ -1,7 +1,10 @@
 """What causes an alert, and what does not."""
 
+import re
+
 import pytest
 
+from bot.chat.message import BREAK
 from tests.dashboard.visitor import Visitor, new_token
 from tests.support.bot import REPO
 from tests.support.marks import on_github, on_sqlite
@@ -102,6 +105,20 @@ def test_a_digest_says_what_came_in_and_a_quiet_day_has_none(bot, channel, clock
     (text,) = channel.texts
     assert "New issues: 2. The bot answered 1." in text
     assert "in the inbox" in text
+
+
+@on_sqlite
+def test_the_weekly_digest_names_the_three_most_asked(bot, channel, forge, clock):
+    clock.advance(days=400)
+    bot.start(chat=channel.chat(alerts=[], digest="weekly"))
+    for links in ("#7 #124 #233 https://example.org/docs/cache", "#7 #124 #233", "#7 #124", "#7"):
+        for _ in range(2):
+            bot.people.comment(bot.people.open(VAGUE), "maintainer-1", f"See {links}")
+    bot.work()
+    bot.fire("digest team")
+
+    (text,) = channel.texts
+    assert re.findall(r"(\d) times: #?(\w+)", text.replace(BREAK, "")) == [("8", "7"), ("6", "124"), ("4", "233")]
 
 
 @on_sqlite
