@@ -34,6 +34,7 @@ class Close(Handler):
     duplicate_of: int | None
     # "as fixed", "as a duplicate of #7"
     reason: str
+    is_declined: bool = False
 
     def wording(self) -> Wording:
         return Wording(f"Closed {self.reason}", f"Close {self.reason}")
@@ -41,14 +42,24 @@ class Close(Handler):
     def perform(self, context: ActionContext, repo: Repo, action: Action) -> None:
         was_open = not _is_closed(context, repo, action.number)
         if was_open:
-            context.forge(repo).close(repo.path, action.number, self.duplicate_of)
-        # Not every forge sends a webhook for the bot's own change, and the backlog should not wait for a sync.
-        closed = context.forge(repo).issue(repo.path, action.number)
-        with context.database.writing() as db:
-            issues.save(db, repo, [closed.model_copy(update={"labels": None})])
-        context.queue.enqueue("events", repo.name)
+            context.forge(repo).close(repo.path, action.number, self.duplicate_of, declined=self.is_declined)
+        _store_state(context, repo, action.number)
         if not (was_open or action.tried_at):
             raise RuledOutError(CLOSED_ALREADY)
+
+    def take_back(self, context: ActionContext, repo: Repo, action: Action) -> None:
+        """Only Undo leads here. After a discarded try, it may as well be a person who has closed the issue."""
+        if _is_closed(context, repo, action.number):
+            context.forge(repo).reopen(repo.path, action.number)
+        _store_state(context, repo, action.number)
+
+
+def _store_state(context: ActionContext, repo: Repo, number: int) -> None:
+    """Not every forge sends a webhook for the bot's own change, and the Inbox should not wait for a sync."""
+    record = context.forge(repo).issue(repo.path, number)
+    with context.database.writing() as db:
+        issues.save(db, repo, [record.model_copy(update={"labels": None})])
+    context.queue.enqueue("events", repo.name)
 
 
 def _is_closed(context: ActionContext, repo: Repo, number: int) -> bool:

@@ -16,7 +16,7 @@ from bot.store import actions, citations, issue_labels, pins, replies, repos
 from bot.store.actions import COMMENT_KINDS, LABEL_KINDS, UNSENT, Action, Cause, Status
 from bot.store.citations import NO_ID, Citation
 from bot.store.repos import Repo
-from classifier.answer import Answer
+from classifier.answer import Answer, Silence
 from classifier.issues import Issue
 from classifier.traces import Reading
 
@@ -33,6 +33,9 @@ class Planner:
 
     def plan(self, decision: Decision) -> None:
         status = self._status(is_sure=decision.is_sure or decision.withdraws)
+        if decision.silence is Silence.DISPUTED and status == "held":
+            # Taking a claim back says nothing new, so it needs no approval.
+            status = "pending"
         self._drop_outdated_replies(decision.answer.reply.text if decision.answer.reply else None)
         must_retract = actions.must_retract(self._db, self._repo, self._issue.number)
         if must_retract and not (decision.comment and status == "pending"):

@@ -2,14 +2,14 @@
 
 from bot.actions.comment import require_wanted, wait_out_last_try
 from bot.actions.handler import ActionContext, Handler, Wording
-from bot.issues.records import SIGNED_MARKER
-from bot.store import actions, comments
-from bot.store.actions import Action
+from bot.issues.records import SIGNED_MARKER, CommentRecord
+from bot.store import actions, comments, issues
+from bot.store.actions import REPLY, Action
 from bot.store.repos import Repo
 
 
 class SignedComment(Handler):
-    kind = "signed comment"
+    kind = REPLY
     to_take_back = "the reply"
     markdown: str
 
@@ -17,18 +17,24 @@ class SignedComment(Handler):
         return Wording("Replied", "Reply", markdown=self.markdown)
 
     def perform(self, context: ActionContext, repo: Repo, action: Action) -> None:
-        comment_id = self._find(context, repo, action)
+        comment_id, body = self._find(context, repo, action), f"{SIGNED_MARKER}\n{self.markdown}"
         if comment_id is None:
             with context.database.reading() as db:
                 require_wanted(db, repo, action)
-            comment_id = context.forge(repo).post_comment(repo.path, action.number, f"{SIGNED_MARKER}\n{self.markdown}")
+            comment_id = context.forge(repo).post_comment(repo.path, action.number, body)
         with context.database.writing() as db:
             actions.set_forge_id(db, action, comment_id)
             comments.forget(db, repo, action.number, comment_id)
+            # Not every forge sends a webhook for the bot's own comment.
+            posted = CommentRecord(id=comment_id, issue=action.number, body=body, created_at=context.clock.now())
+            issues.mark_changed(db, repo, comments.save(db, repo, [posted]))
 
     def take_back(self, context: ActionContext, repo: Repo, action: Action) -> None:
         if comment_id := self._find(context, repo, action):
             context.forge(repo).delete_comment(repo.path, action.number, comment_id)
+            with context.database.writing() as db:
+                comments.purge(db, repo, action.number, CommentRecord(id=comment_id))
+                issues.mark_changed(db, repo, [action.number])
 
     def _find(self, context: ActionContext, repo: Repo, action: Action) -> str | None:
         """Returns the comment's id, if an earlier try has posted it."""

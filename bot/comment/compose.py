@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
@@ -23,6 +23,7 @@ from classifier.traces import Reading, read
 
 BUILT_IN_TEMPLATES = Path(__file__).parent / "templates"
 LANGUAGES = ("en", "zh")
+ReplyPart = Literal["related", "docs", "signature"]
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,7 @@ class Composer:
     def question(self, issue: Issue, answer: Answer) -> str:
         """Word what maintainers may well ask for, as a draft of their reply. It is empty if there is nothing."""
         draft = Answer(answer.reading, asks=answer.unsure_asks)
-        reading = read(issue.body, self.config.frame_rules, issue.title) if draft.asks else None
-        return self._parts(self._language(issue, reading), draft)[0] if reading else ""
+        return self._parts(self._language(issue), draft)[0] if draft.asks else ""
 
     def withdrawal(self, issue: Issue, reading: Reading) -> str:
         """Word the note that replaces a comment which no longer holds."""
@@ -77,8 +77,12 @@ class Composer:
 
     def closing(self, issue: Issue, reason: ClosingReason, maintainer: str) -> str:
         """Word the comment that tells the reporter why their issue is closed, and how to object."""
-        language = self._language(issue, read(issue.body, self.config.frame_rules, issue.title))
-        return self._closing(language, reason, maintainer)
+        return self._closing(self._language(issue), reason, maintainer)
+
+    def reply(self, issue: Issue, part: ReplyPart, maintainer: str, reference: str = "") -> str:
+        """Word a maintainer's pointer to a related issue or to the docs, or the line that signs their reply."""
+        values = {"part": part, "maintainer": code(maintainer), "reference": reference}
+        return self._render(f"{self._language(issue)}.reply.md.j2", values)
 
     def set_answer(self, report: Report) -> str | None:
         """Find the reply that the answers file gives to the report's error."""
@@ -93,7 +97,8 @@ class Composer:
         answer = next(fitting, None) or next(anywhere, None)
         return ((self._language(issue, reading) == "zh" and answer.reply_zh) or answer.reply) if answer else None
 
-    def _language(self, issue: Issue, reading: Reading) -> str:
+    def _language(self, issue: Issue, reading: Reading | None = None) -> str:
+        reading = reading or read(issue.body, self.config.frame_rules, issue.title)
         return language_of(issue.title, reading.prose) if self.config.language == "auto" else self.config.language
 
     def _parts(self, language: str, said: Answer) -> tuple[str, str]:
@@ -138,3 +143,5 @@ class Composer:
                 self._parts(language, sample)
             for as_duplicate in (False, True):
                 self._closing(language, ClosingReason(as_duplicate, Issue(1, "")), "maintainer-1")
+            for part in get_args(ReplyPart):
+                self._render(f"{language}.reply.md.j2", {"part": part, "maintainer": "maintainer-1", "reference": "#1"})

@@ -4,6 +4,7 @@ from sqlalchemy import Connection
 
 from bot.actions.closing import Close, ClosingComment
 from bot.actions.kinds import TakeBack
+from bot.actions.signed_comment import SignedComment
 from bot.answer.storage import without_rejected
 from bot.base.errors import UserError
 from bot.comment.compose import ClosingReason
@@ -21,22 +22,31 @@ from classifier.issues import Issue
 def close(by: Maintainer, number: int, reason: ClosingReason) -> None:
     """The order is the approval, so the comment is posted in any mode."""
     original = reason.original.number if reason.as_duplicate and reason.original else None
-    with by.audited(number, "closed it as a duplicate" if original else "closed it as fixed") as db:
+    with by.transaction() as db:
+        comment = ClosingComment(markdown=by.composer.closing(by.issue(db, number), reason, by.name))
+        close_after(by, number, comment, original or "fixed")
+
+
+def close_after(by: Maintainer, number: int, comment: SignedComment, why: int | str) -> None:
+    """`why` is the original's number, "fixed", "completed" or "not planned"."""
+    original = why if isinstance(why, int) else None
+    with by.audited(number, f"closed it as {'a duplicate' if original else why}") as db:
         issue = require_open(db, by, number)
         _cancel_what_is_unsent(db, by, number)
         if original:
             by.link_duplicate(number, original)
             by.correct_comment_on(db, number)
-        comment = ClosingComment(markdown=by.composer.closing(issue, reason, by.name))
         said = actions.add(db, by.repo, number, comment, "pending", by.cause)
-        order = Close(duplicate_of=original, reason=f"as a duplicate of #{original}" if original else "as fixed")
+        reason = f"as a duplicate of #{original}" if original else f"as {why}"
+        order = Close(duplicate_of=original, reason=reason, is_declined=why == "not planned")
         closed = actions.add(db, by.repo, number, order, "pending", by.cause, follows=said)
         _end_question(db, by, issue, follows=closed)
 
 
 def require_open(db: Connection, by: Maintainer, number: int) -> Issue:
     issue = by.issue(db, number)
-    if issue.is_closed or number in actions.being_closed(db, by.repo):
+    is_reopened = (Close.kind, number) in ((it.kind, it.number) for it in actions.being_taken_back(db, by.repo))
+    if (issue.is_closed and not is_reopened) or number in actions.being_closed(db, by.repo):
         raise UserError(f"#{number} is closed already.")
     return issue
 
@@ -73,6 +83,8 @@ def close_as_answered(by: Maintainer, number: int) -> None:
     with by.database.reading() as db:
         original, last = by.issue(db, number).duplicate_of, suggestions.find(db, by.repo, number)
         given = feedback.on_issue(db, by.repo, number)
+    if not original and feedback.disputed(given):
+        raise UserError("The reporter says that it is no duplicate. To close it all the same, name the original.")
     match = last and last.answer and last.answer.duplicate
     if not original and match and match.repo == by.repo.name:
         is_rejected = given.get(("duplicate", issue_subject(match.repo, match.issue.number))) == "rejected"

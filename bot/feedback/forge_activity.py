@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
+from bot.feedback.reporter import dispute
 from bot.forges.interface import Votes
 from bot.issues.records import is_bot_login
 from bot.store import actions, feedback, issue_labels, issues, labels, suggestions, threads
@@ -63,13 +64,15 @@ def duplicate_feedback(
 def observe_votes(db: Connection, repo: Repo, number: int, votes: Votes, actor: Actor) -> None:
     """Record the reactions to the comment. Anyone can react, so they link only a closed issue with no other link."""
     known, last = feedback.on_issue(db, repo, number), suggestions.find(db, repo, number)
+    issue = threads.by_number(db, repo, [number]).get(number)
+    if issue and (issue.author or "").casefold() in votes.down_by:
+        dispute(db, repo, issue, actor.at)
     if votes.up == votes.down:
         feedback.withdraw(db, repo, number, "reaction", "")
         return
     outcome: Outcome = "accepted" if votes.up > votes.down else "rejected"
     if known.get(("reaction", "")) != outcome:
         feedback.give(db, repo, number, "reaction", "", outcome, actor)
-    issue = threads.by_number(db, repo, [number]).get(number)
     if votes.down or not (issue and issue.is_closed and last and last.answer) or issue.duplicate_of:
         return
     match = last.answer.duplicate

@@ -22,7 +22,7 @@ from bot.decision import Skip
 from bot.feedback.corrections import correct_comment
 from bot.feedback.forge_activity import duplicate_feedback
 from bot.store import actions, feedback, issue_labels, issues, labels, repo_settings, repos, suggestions, threads
-from bot.store.actions import COMMENT_KINDS, DISCARDED, LABEL_KINDS, UNSENT, Action, Cause
+from bot.store.actions import COMMENT_KINDS, DISCARDED, LABEL_KINDS, REPLY, UNSENT, Action, Cause
 from bot.store.database import Database
 from bot.store.feedback import Actor, Kind, Outcome, issue_subject
 from bot.store.repos import Repo
@@ -49,7 +49,7 @@ class Maintainer:
     def accept_label(self, number: int, typed: str) -> None:
         """Set any of the repository's labels, suggested or not."""
         with self.database.reading() as db:
-            name = _label_named(typed, labels.existing(db, self.repo))
+            name = label_named(typed, labels.existing(db, self.repo))
         with self.audited(number, f"chose the label {name}") as db:
             self._choose_label(db, number, name)
             order_label(db, self.repo, number, name, self.cause, wanted=True)
@@ -143,6 +143,8 @@ class Maintainer:
             is_gone = self.cancel(db, action, DISCARDED)
             if action.kind in COMMENT_KINDS:
                 suggestions.change(db, self.repo, action.number, discarded=True, silence=Skip.DISCARDED)
+            if action.kind in (REPLY, Close.kind):
+                suggestions.change(db, self.repo, action.number, reviewed_at=None)
             return self._leave_label_as_shown(db, action) if action.kind in LABEL_KINDS else is_gone
 
     def cancel(self, db: Connection, action: Action, reason: str) -> bool:
@@ -264,7 +266,7 @@ class Maintainer:
         correct_comment(db, self.whole_config, self.repo, self.issue(db, number), composer, self.cause)
 
 
-def _label_named(typed: str, existing: Collection[str] | None) -> str:
+def label_named(typed: str, existing: Collection[str] | None) -> str:
     """Find the label that was typed, whatever its case and spacing. Before the first sync, any name will do."""
 
     def folded(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Reads the reporter's replies to the bot: they end the wait for details, and say whether a fix helped."""
+"""What the reporter tells the bot: the details that it asked for, whether a fix helped, and "not mine"."""
 
 from datetime import datetime
 
@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from bot.actions.label import AddLabel, RemoveLabel
 from bot.config import RepoConfig
 from bot.store import actions, feedback, issue_labels, suggestions
-from bot.store.actions import Cause
+from bot.store.actions import SPEAKING_KINDS, Cause
 from bot.store.feedback import Actor, issue_subject
 from bot.store.repos import Repo
 from bot.triage.history import replies_since
@@ -39,6 +39,20 @@ def end_waiting(db: Connection, repo: Repo, number: int, config: RepoConfig, now
         actions.add(db, repo, number, RemoveLabel(name=name), "pending", Cause(now, now))
         return True
     return False
+
+
+def dispute(db: Connection, repo: Repo, issue: Issue, now: datetime) -> bool:
+    """Has the comment withdrawn, if it calls the issue a duplicate. Returns False if there is no such claim."""
+    number, last = issue.number, suggestions.find(db, repo, issue.number)
+    if feedback.disputed(feedback.on_issue(db, repo, number)):
+        return True
+    match = last and last.answer and last.answer.duplicate
+    posted = [action.kind for action in actions.posted_comments(db, repo, number)[-1:]]
+    if not (match and set(posted) & set(SPEAKING_KINDS)) or issue.is_closed:
+        return False
+    feedback.give(db, repo, number, "comment", issue_subject(*match.key), "rejected", Actor(issue.author, now))
+    suggestions.want(db, repo, number, now, delivery=None, reviewed_at=None)
+    return True
 
 
 def _record_outcome(db: Connection, repo: Repo, issue: Issue, *, worked: bool, now: datetime) -> None:

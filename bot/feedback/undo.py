@@ -1,4 +1,4 @@
-"""Takes back a maintainer's last decision on an issue: its feedback, its labels and its change to the comment."""
+"""Takes back a maintainer's last decision on an issue: its feedback, labels, reply, close and change to the comment."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from bot.actions.kinds import load
+from bot.actions.closing import Close
+from bot.actions.kinds import TakeBack, cancel, load
 from bot.actions.label import order_label
 from bot.actions.planning import Planner
 from bot.answer.storage import to_stored
@@ -108,8 +109,8 @@ def _restore_actions(db: Connection, by: Maintainer, number: int, before: Snapsh
     for action in filter(_is_order, reversed(later)):
         if action.kind in LABEL_KINDS:
             labels.add(action.content)
-        else:
-            by.cancel(db, action, UNDONE)
+        elif not cancel(db, by.repo, action, UNDONE, by.cause) and action.kind == Close.kind:
+            actions.add(db, by.repo, number, TakeBack(action_id=action.id, what="the close"), "pending", by.cause)
     for name in sorted(labels):
         is_bots = before.labels.get(name, False)
         cause = replace(by.cause, actor=None) if is_bots else by.cause

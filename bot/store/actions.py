@@ -3,6 +3,7 @@
 The other tables hold what the forge has. What is still owed to it stands here, and nowhere else.
 """
 
+import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,7 +18,8 @@ from bot.store.tables import actions, suggestions
 SPEAKING_KINDS = ("comment", "question")
 # These write the bot's one standing comment. A signed comment is a further one, in a maintainer's name.
 COMMENT_KINDS = (*SPEAKING_KINDS, "withdrawal")
-SIGNED_KINDS = ("signed comment", "closing comment")
+REPLY = "signed comment"
+SIGNED_KINDS = (REPLY, "closing comment")
 LABEL_KINDS = ("label", "unlabel")
 TAKE_BACK = "take back"
 # "held" waits for approval; "shadow" was decided in shadow mode; "dropped" was overtaken or ruled out.
@@ -176,6 +178,11 @@ def owed(db: Connection, repo: Repo, kinds: Collection[str], numbers: Collection
 
 def being_closed(db: Connection, repo: Repo) -> set[int]:
     return {action.number for action in owed(db, repo, ["close"])}
+
+
+def being_taken_back(db: Connection, repo: Repo) -> list[Action]:
+    ids = [json.loads(action.content)["action_id"] for action in owed(db, repo, [TAKE_BACK])]
+    return [Action(*row) for row in db.execute(select(actions).where(actions.c.id.in_(ids)))] if ids else []
 
 
 def on_label(db: Connection, repo: Repo, number: int, name: str) -> list[Action]:

@@ -1,4 +1,7 @@
-"""Writes people's comments. The bot's own are never stored here, so it cannot learn from them."""
+"""Writes people's comments. The bot's own are never stored here, so it cannot learn from them.
+
+A reply that it posted for a maintainer is that maintainer's comment.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -6,8 +9,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, or_, select, union, update
 
-from bot.issues.records import CommentRecord
+from bot.issues.records import SIGNED_MARKER, CommentRecord
 from bot.store import citations
+from bot.store.actions import REPLY
 from bot.store.repos import Repo
 from bot.store.tables import actions, comments, issues, replies
 from classifier.issues import MAINTAINER_ROLES
@@ -34,6 +38,10 @@ def save(db: Connection, repo: Repo, records: Sequence[CommentRecord]) -> set[in
         select(it.c.forge_id).filter_by(repo_id=repo.id).where(it.c.number.in_(visible)) for it in (replies, actions)
     )
     own = set(db.scalars(union(*own_ids))) - {None}
+    signed = select(*actions.c["forge_id", "actor"]).filter_by(repo_id=repo.id, kind=REPLY)
+    signers = {id_: name for id_, name in db.execute(signed.where(actions.c.number.in_(visible))) if id_}
+    own -= signers.keys()
+    records = [_as_said_by(signers[it.id], it) if it.id in signers else it for it in records]
     stored = _StoredComments(db, repo, records)
     new_rows, changed = [], set()
     for record in {record.id or index: record for index, record in enumerate(records)}.values():
@@ -145,6 +153,12 @@ class _StoredComments:
             if row.body == record.body or (row.created_at and row.created_at == record.created_at):
                 return imported.pop(index)
         return None
+
+
+def _as_said_by(maintainer: str, reply: CommentRecord) -> CommentRecord:
+    """Takes off the marker, and the small print that names the maintainer."""
+    text = reply.body.strip().removeprefix(SIGNED_MARKER).rsplit("\n<sub>", 1)[0].strip()
+    return reply.model_copy(update={"body": text, "author": maintainer, "author_association": "MEMBER"})
 
 
 def _retract(db: Connection, repo: Repo, old: Row[Any], forge_id: str | None) -> None:

@@ -11,6 +11,7 @@ from bot.store.repos import Repo
 from bot.store.tables import audit, feedback
 
 # The subject is a label's name, an issue as REPO#NUMBER, or empty for the comment as a whole.
+# On a "comment", an issue is the original that the reporter says is not their problem.
 Kind = Literal["label", "duplicate", "fix", "comment", "reaction"]
 # "missed" is something right that the bot did not suggest.
 Outcome = Literal["accepted", "rejected", "missed"]
@@ -32,6 +33,10 @@ def issue_subject(repo: str, number: int) -> str:
 def issue_named_by(subject: str) -> tuple[str, int]:
     repo, _, number = subject.rpartition("#")
     return repo, int(number)
+
+
+def disputed(given: Feedback) -> set[tuple[str, int]]:
+    return {issue_named_by(subject) for kind, subject in given if kind == "comment" and subject}
 
 
 def digest(given: Feedback) -> str:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Column, ColumnElement, Connection, bindparam, delete, insert, null, select, update
 
 from bot.issues.records import LabelRecord
-from bot.store import issues, repos, tables
+from bot.store import issues, repos, saved_replies, tables
 from bot.store.actions import LABEL_KINDS
 from bot.store.repos import Repo
 from bot.store.tables import label_renames, labels
@@ -61,6 +62,8 @@ def apply(db: Connection, repo: Repo, old: str, new: str) -> None:
     logged = update(tables.actions).filter_by(repo_id=repo.id, content=old)
     db.execute(logged.where(tables.actions.c.kind.in_(LABEL_KINDS)).values(content=new))
     _rename_in_answers(db, repo, old, new)
+    for reply in saved_replies.by_name(db, repo).values():
+        saved_replies.save(db, repo, replace(reply, labels=[new if name == old else name for name in reply.labels]))
     db.execute(insert(label_renames).values(repo_id=repo.id, revision=repos.next_revision(db, repo), old=old, new=new))
 
 

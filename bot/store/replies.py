@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from bot.store import comments, repos
 from bot.store.repos import Repo
@@ -69,5 +69,7 @@ def posting_times(db: Connection, repo: Repo, since: datetime) -> list[datetime]
 def with_stale_votes(db: Connection, repo: Repo, sent_after: datetime, read_before: datetime, most: int) -> list[Reply]:
     read_at = replies.c.votes_read_at
     query = select(replies).filter_by(repo_id=repo.id, deleted=False).where(replies.c.forge_id.is_not(None))
-    query = query.where(replies.c.sent_at > sent_after, func.coalesce(read_at, replies.c.sent_at) < read_before)
+    # A young comment is read at every sync, as that is when its reporter would object to it.
+    is_stale = read_at.is_(None) | (read_at < read_before) | (replies.c.sent_at >= read_before)
+    query = query.where(replies.c.sent_at > sent_after, is_stale)
     return [Reply(*row) for row in db.execute(query.order_by(read_at.nulls_first()).limit(most))]

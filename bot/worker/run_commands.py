@@ -1,15 +1,16 @@
-"""Carries out `/dejabug` commands, for those whom the forge says may triage. Anyone else's is ignored."""
+"""Carries out `/dejabug` commands, for those whom the forge says may triage. A reporter has only `wrong`."""
 
 import logging
 import re
 
 from bot.actions.reaction import Reaction
 from bot.base.errors import UserError
-from bot.feedback import assigning, closing
+from bot.feedback import assigning, closing, replying
 from bot.feedback.maintainer import Maintainer
+from bot.feedback.reporter import dispute
 from bot.forges.errors import BadTokenError, ForgeError, UnavailableError
 from bot.issues.command_syntax import Command, commands_in, label_names
-from bot.store import actions, commands, comments, feedback, labels, set_aside, threads
+from bot.store import actions, commands, comments, feedback, labels, repos, set_aside, threads
 from bot.store.actions import Cause
 from bot.store.repos import Repo
 from bot.worker.context import Context
@@ -46,7 +47,11 @@ def _run_comment(context: Context, repo: Repo, number: int, comment_id: str) -> 
     with context.database.reading() as db:
         comment = comments.find(db, repo, number, comment_id)
     given = commands_in(comment.body)[:MOST_COMMANDS_IN_A_COMMENT] if comment and comment.author else []
-    if not (comment and given and context.forge(repo).may_triage(repo.path, comment.author)):
+    if not (comment and given):
+        return
+    if not context.forge(repo).may_triage(repo.path, comment.author):
+        if any(command.verb == "wrong" for command in given) and _object(context, repo, number, comment.author):
+            _react(context, repo, number, Reaction(comment_id=comment_id, succeeded=True), None)
         return
     maintainer, failures = context.maintainer(repo, comment.author), len(given)
     for command in given:
@@ -62,10 +67,20 @@ def _run_comment(context: Context, repo: Repo, number: int, comment_id: str) -> 
             raise
         except Exception as error:
             _set_aside(context, repo, number, error)
+    _react(context, repo, number, Reaction(comment_id=comment_id, succeeded=not failures), comment.author)
+
+
+def _object(context: Context, repo: Repo, number: int, login: str) -> bool:
+    with context.database.writing() as db:
+        repos.lock(db, repo)
+        issue = threads.by_number(db, repo, [number]).get(number)
+        return bool(issue and issue.author == login and dispute(db, repo, issue, context.clock.now()))
+
+
+def _react(context: Context, repo: Repo, number: int, reaction: Reaction, actor: str | None) -> None:
     now, is_shadow = context.clock.now(), context.config.repo(repo.name).mode == "shadow"
     with context.database.writing() as db:
-        reaction = Reaction(comment_id=comment_id, succeeded=not failures)
-        actions.add(db, repo, number, reaction, "shadow" if is_shadow else "pending", Cause(now, now, comment.author))
+        actions.add(db, repo, number, reaction, "shadow" if is_shadow else "pending", Cause(now, now, actor))
     context.queue.enqueue("actions", repo.name)
 
 
@@ -100,11 +115,15 @@ def _run(context: Context, repo: Repo, maintainer: Maintainer, number: int, comm
             closing.close_as_fixed(maintainer, number)
         case "close" if named := ISSUE_REFERENCE.fullmatch(command.argument):
             closing.close_as_duplicate(maintainer, number, _own_issue(repo, named))
+        case "reply" if command.argument:
+            replying.reply_with_saved(maintainer, number, command.argument)
         case "fix":
             link = "" if command.fix_text else command.argument
             maintainer.mark_fix(number, _comment_meant(context, repo, number, comment_id, link))
         case _:
-            raise UserError("The commands are retriage, label NAME, duplicate #N, close, assign, wrong and fix.")
+            raise UserError(
+                "The commands are retriage, label NAME, duplicate #N, close, reply NAME, assign, wrong and fix."
+            )
 
 
 def _own_issue(repo: Repo, named: re.Match[str]) -> int:

@@ -17,7 +17,7 @@ from tests.support.process import serving
 
 ADMIN_TOKEN = "made-up-admin-token"
 OPEN_PATHS = {"/webhooks/<forge>", "/healthz", "/readyz", "/static/<path:filename>", "/sign-in", "/chat/<name>"}
-OPEN_PATHS |= {"/sign-in/<forge>", "/sign-in/<forge>/callback"}
+OPEN_PATHS |= {"/sign-in/<forge>", "/sign-in/<forge>/callback", "/search", "/search/static/<path:filename>"}
 
 
 def guarded_routes(bot):
@@ -38,7 +38,7 @@ def test_every_route_turns_away_those_who_have_not_signed_in(bot):
     assert {("GET", "/metrics"), ("POST", "/api/triage"), ("POST", "/inbox"), ("GET", "/labels.csv")} <= set(routes)
     for method, path in routes:
         reply = client.open(path, method=method)
-        is_for_scripts = path in ("/metrics", "/api/triage")
+        is_for_scripts = path.startswith(("/metrics", "/api/"))
         assert reply.status_code == (401 if is_for_scripts else 303), (method, path)
         assert is_for_scripts or reply.location.startswith("/sign-in")
     assert [client.get(path).status_code for path in ("/healthz", "/sign-in", "/static/base.css")] == [200] * 3

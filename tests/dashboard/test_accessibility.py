@@ -25,7 +25,7 @@ def test_every_page_passes_axe_and_fits_the_screen(page, bot, forge, width, sche
     answer_backlog(bot)
     bot.people.label(bot.file(CRASH_BACK_AFTER_FIX), "bug")
     forge.faults.fail("POST .*/comments", 422)
-    bot.file(SOLVED_CRASH)
+    solved = bot.file(SOLVED_CRASH)
     bot.start(repos={REPO: {"mode": "approve"}, "forge:example/young": {}})
     bot.file(CHINESE_CRASH)
     bot.file(VAGUE, title="a_title_with_no_spaces_" * 10)
@@ -38,7 +38,11 @@ def test_every_page_passes_axe_and_fits_the_screen(page, bot, forge, width, sche
         found = [*page.evaluate(SCAN), *page.evaluate(BROKEN_IMAGES), *["too wide"] * (page.evaluate(OVERFLOW) > 0)]
         problems.extend(f"{page.url} {problem}" for problem in found)
 
-    details = ("/label?name=area:cache", f"/crashes/{crash_of(SOLVED_CRASH)}")
+    page.goto(bot.url)
+    page.keyboard.press("1")
+    page.wait_for_selector("#desk[open]")
+    scan()
+    details = ("/label?name=area:cache", f"/crashes/{crash_of(SOLVED_CRASH)}", f"/reply?number={solved.number}")
     for path in (*PAGES, *details, "/labels?repo=example/young", "/sign-in", "/nowhere", "/try"):
         page.goto(bot.url + path)
         scan()

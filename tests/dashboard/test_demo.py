@@ -19,8 +19,14 @@ def test_the_demo_prints_a_link_to_a_dashboard_full_of_activity():
 
         wait_for(lambda: "Model 2" in visitor.text("/models"))
         wait_for(lambda: "Backlog" in visitor.text("/"))
-        activity, crashes = visitor.text("/activity") + visitor.text("/activity", page=2), visitor.text("/crashes")
+        activity, crashes = (
+            "".join(visitor.text("/activity", page=page) for page in (1, 2, 3)),
+            visitor.text("/crashes"),
+        )
         feedback = visitor.text("/activity", view="feedback")
+        wait_for(lambda: "planned" in visitor.card(537) and 548 in visitor.inbox(view="waiting"))
+        wait_for(lambda: "the docs leave this out" in visitor.text("/replies"))
+        assert "Shortlist" in visitor.text("/")
         most_asked = visitor.text("/most-asked")
         found = requests.get(re.search(r"\S+/search\?\S+", printed)[0], timeout=60).text
         demo.terminate()

@@ -75,7 +75,7 @@ def test_repositories_are_kept_apart_and_a_new_one_explains_itself(bot, visitor)
 
 
 def test_odd_arguments_never_crash_a_page(bot, visitor):
-    bot.file(SOLVED_CRASH)
+    number = bot.file(SOLVED_CRASH).number
     odd = ("", "-1", "9" * 30, "\0", "'; --", "²", "长" * 300)
     for value in odd:
         arguments = dict.fromkeys(
@@ -83,12 +83,21 @@ def test_odd_arguments_never_crash_a_page(bot, visitor):
         )
         for path in ("/", "/labels", "/label", "/crashes", "/activity", "/charts/months.svg"):
             assert visitor.request("GET", path, params=arguments).status_code < 500, (path, value)
+        for more in ({"number": value}, dict.fromkeys(("pick", "how", "saved", "q", "back"), value)):
+            assert visitor.request("GET", "/reply", params={"number": number} | more).status_code < 500, value
         assert visitor.request("GET", "/", params={"repo": value}).status_code < 500
         fields = dict.fromkeys(("issue", "id", "version", "name", "fingerprint", "reply", "back"), value)
-        for path, verb in (("/inbox", "accept"), ("/activity", "approve"), ("/crashes/pin", "pin")):
+        for path, verb in (
+            ("/inbox", "accept"),
+            ("/activity", "approve"),
+            ("/crashes/pin", "pin"),
+            ("/replies", "save"),
+        ):
             assert visitor.post(path, do=verb, **fields).status_code < 500, (path, value)
-        fields |= dict.fromkeys(("precision", "number", "report", "edit", "seen"), value)
-        for path in ("/models/live", "/labels/switch", "/labels/target", "/crashes/merge", "/crashes/undo"):
+        fields |= dict.fromkeys(
+            ("precision", "number", "report", "edit", "seen", "text", "closes", "replies_digest"), value
+        )
+        for path in ("/reply", "/models/live", "/labels/switch", "/labels/target", "/crashes/merge", "/crashes/undo"):
             assert visitor.post(path, mode="off", **fields).status_code < 500, (path, value)
 
 

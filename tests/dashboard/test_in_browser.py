@@ -178,7 +178,9 @@ def test_hostile_text_stays_text(page, bot, forge):
 
     for path in (*PAGES, f"/crashes/{crash_of(record)}"):
         page.goto(bot.url + path)
-        check(must_show=not re.search("done|fixed|mine|try|feedback|models", path))
+        check(must_show=not re.search("done|fixed|mine|try|feedback|models|replies|asked", path))
+    page.goto(f"{bot.url}/reply?number={first.number + 1}")
+    check()
     page.goto(f"{bot.url}/labels")
     page.get_by_role("link", name=HOSTILE).click()
     page.get_by_role("button", name="Off").click()

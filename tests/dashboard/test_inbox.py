@@ -1,3 +1,5 @@
+from functools import partial
+
 from bot.store import issues
 from tests.dashboard.visitor import NAME, Visitor, answer_backlog, new_token
 from tests.support.bot import EVERY_LABEL, REPO
@@ -19,15 +21,16 @@ def test_the_backlog_is_there_and_can_be_filtered_searched_and_paged(bot, visito
     answer_backlog(bot)
     solved, chinese = bot.file(SOLVED_CRASH).number, bot.file(CHINESE_CRASH, labels=["bug"]).number
 
-    assert visitor.inbox() + visitor.inbox(page=2) == [chinese, solved, *reversed(BACKLOG)]
-    assert visitor.inbox(page=99) == visitor.inbox(page=2)
-    assert visitor.inbox(kind="new") == visitor.inbox(kind="fixes")[:2] == [chinese, solved]
-    assert solved not in visitor.inbox(kind="backlog")
-    assert visitor.inbox(kind="unlabelled") == [solved, 515, 512, 507, 502]
-    assert visitor.inbox(label="area:cache", q="laptop") == [solved]
-    assert visitor.inbox(label="area:audio", q="laptop") == []
-    assert visitor.inbox(q="编码错误") == visitor.inbox(q=f"#{chinese}") == [chinese]
-    assert visitor.inbox(q="WHEELS alpine") == [461]
+    inbox = partial(visitor.inbox, view="all")
+    assert inbox() + inbox(page=2) == [chinese, solved, *reversed(BACKLOG)]
+    assert inbox(page=99) == inbox(page=2)
+    assert inbox(kind="new") == inbox(kind="fixes")[:2] == [chinese, solved]
+    assert solved not in inbox(kind="backlog")
+    assert inbox(kind="unlabelled") == [solved, 515, 512, 507, 502]
+    assert inbox(label="area:cache", q="laptop") == [solved]
+    assert inbox(label="area:audio", q="laptop") == []
+    assert inbox(q="编码错误") == inbox(q=f"#{chinese}") == [chinese]
+    assert inbox(q="WHEELS alpine") == [461]
     assert "No issue matches" in visitor.text("/", q="%_% 99999999999999999999")
 
 

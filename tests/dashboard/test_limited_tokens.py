@@ -63,9 +63,9 @@ def test_a_limited_token_knows_of_no_other_repository(both, dejabug):
 
 def test_the_inbox_of_all_repositories_decides_in_the_right_one(both):
     admin, seen = visiting(both, new_token(both)), f'{{"number": 396, "repo": "{REPO}"}}'
-    assert "example/tidepool#396" in admin.text("/", scope="all", q="#396")
+    assert "example/tidepool#396" in admin.text("/", scope="all", view="all", q="#396")
 
     admin.do("/inbox", do="done", issue=seen)
-    assert admin.inbox(repo=REPO, q="#396") == []
+    assert admin.inbox(repo=REPO, view="done") == [396]
     admin.undo()
-    assert admin.inbox(repo=REPO, q="#396") == [396]
+    assert admin.inbox(repo=REPO, view="done") == []

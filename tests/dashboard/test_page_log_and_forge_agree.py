@@ -45,7 +45,7 @@ class OneIssue:
 
     def card(self):
         """Its HTML, from whichever view holds it. None once the issue is closed."""
-        for view in ("", "done"):
+        for view in ("done", "all"):
             page = self.visitor.html("/", q=f"#{self.issue.number}", view=view)
             if found := re.search(rf'id="issue-{self.issue.number}"[^>]*>(.*?)</article>', page, re.S):
                 return found[1], view

@@ -13,7 +13,17 @@ from tests.support.bot import REPO
 
 NAME = "teammate"
 INBOX_VIEWS = ("/", "/?view=done", "/?view=fixed", "/?view=clusters", "/?view=mine", "/?scope=all")
-PAGES = (*INBOX_VIEWS, "/labels", "/crashes", "/try", "/activity", "/activity?view=feedback", "/models")
+PAGES = (
+    *INBOX_VIEWS,
+    "/labels",
+    "/crashes",
+    "/try",
+    "/activity",
+    "/activity?view=feedback",
+    "/models",
+    "/replies",
+    "/most-asked",
+)
 
 
 def crash_of(record):
@@ -55,12 +65,12 @@ class Visitor:
         return [int(number) for number in re.findall(r'id="issue-(\d+)"', self.html("/", **arguments))]
 
     def card(self, number, **arguments):
-        page = self.html("/", q=f"#{number}", **arguments)
+        page = self.html("/", q=f"#{number}", **{"view": "all"} | arguments)
         return text_of(re.search(rf'id="issue-{number}"[^>]*>(.*?)</article>', page, re.S)[1])
 
     def as_shown(self, issue, **arguments):
         """What the issue's row or card sends with a decision."""
-        page = self.html("/", **arguments or {"q": f"#{issue.number}"})
+        page = self.html("/", **arguments or {"q": f"#{issue.number}", "view": "all"})
         rows = (json.loads(html.unescape(value)) for value in re.findall(r'form="bulk" value="([^"]*)"', page))
         return next(row for row in rows if row["number"] == issue.number)
 
@@ -94,6 +104,17 @@ class Visitor:
         """The address of the page's first link whose tag holds `mark`."""
         tag = next(tag for tag in re.findall(r"<a [^>]*>", self.html(path)) if mark in tag)
         return html.unescape(re.search(r'href="([^"]*)"', tag)[1])
+
+    def draft(self, issue, **arguments):
+        """The fields of the reply form, as the page fills them in."""
+        form = self.html("/reply", number=issue.number, **arguments).partition('class="answer"')[2]
+        fields = defaultdict(list, text=html.unescape(re.search(r"<textarea[^>]*>(.*)</textarea>", form, re.S)[1]))
+        for name, value in re.findall(r'name="(number|replies_digest|closes|label)" value="([^"]*)"', form):
+            fields[name].append(html.unescape(value))
+        return dict(fields)
+
+    def reply(self, issue, **arguments):
+        return self.do("/reply", **self.draft(issue, **arguments))
 
     def decide(self, verb, *seen, **fields):
         return self.do("/inbox", do=verb, issue=list(map(json.dumps, seen)), **fields)

@@ -2,9 +2,10 @@
 
 from bot.cli.demo.samples import sample
 from bot.cli.demo.stage import REPO, Stage
-from bot.feedback import pinning, tuning
+from bot.feedback import pinning, replying, tuning
 from bot.feedback.maintainer import Maintainer
 from bot.issues.records import IssueRecord
+from bot.store.saved_replies import SavedReply
 from classifier.traces import read
 
 LEAD, TRIAGER = "maintainer-1", "maintainer-2"
@@ -23,6 +24,19 @@ PINNED_ANSWER = """For now, `interleave()` needs weights that add up to exactly 
 ```python
 weights = [weight / sum(weights) for weight in weights]
 ```"""
+
+PLANNED = SavedReply(
+    "planned", "Thanks for the idea. We want this too, and a pull request would be welcome.", ["enhancement"]
+)
+UNCLEAR = SavedReply(
+    "unclear", "We cannot tell what went wrong. What did you run, and what did it print?", ["needs-info"]
+)
+CACHE_LIMIT, VAGUE = 12, 548
+# Written by hand often enough to be proposed as a saved reply.
+DOCS_GAPS, DOCS_REPLY = (
+    (322, 458, 493),
+    "You are right that the docs leave this out. We will add it in the next release.",
+)
 
 
 def issue_with_log(stage: Stage) -> IssueRecord:
@@ -66,4 +80,11 @@ def play(stage: Stage) -> None:
     stage.file_issue(
         crash.model_copy(update=THIRD_REPORT | {"body": f"三个数据源的权重都是 0.33，一运行就报错：\n{trace}"})
     )
+
+    for saved in (PLANNED, UNCLEAR):
+        replying.save(lead(), saved)
+    replying.reply_with_saved(lead(), CACHE_LIMIT, PLANNED.name)
+    stage.comment(VAGUE, TRIAGER, f"/dejabug reply {UNCLEAR.name}")
+    for number in DOCS_GAPS:
+        stage.comment(number, TRIAGER, DOCS_REPLY)
     tuning.start_training(lead())

@@ -8,6 +8,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, Table, and_, func, select
 
 from bot.store.actions import NEEDS_ATTENTION
+from bot.store.listings.queues import is_in
 from bot.store.repos import Repo
 from bot.store.tables import actions, feedback, issue_labels, issues, labels, suggestions
 from bot.store.threads import NUMBERS_PER_QUERY
@@ -38,8 +39,8 @@ def is_its_issue(table: Table) -> ColumnElement[bool]:
 
 
 def waiting(db: Connection, repo: Repo) -> Waiting:
-    unreviewed = select(func.count()).select_from(suggestions).filter_by(repo_id=repo.id, reviewed_at=None)
-    in_inbox = unreviewed.join(issues, is_its_issue(suggestions)).where(issues.c.state == "open")
+    in_inbox = select(func.count()).join_from(issues, suggestions, is_its_issue(suggestions))
+    in_inbox = in_inbox.where(issues.c.repo_id == repo.id, is_in(db, repo, "unanswered"))
     stuck = select(func.count()).where(actions.c.repo_id == repo.id, NEEDS_ATTENTION)
     return Waiting(*db.execute(select(in_inbox.scalar_subquery(), stuck.scalar_subquery())).one())
 

@@ -14,6 +14,7 @@ from bot.store.tables.maintainers import (
     match_bars,
     pins,
     precision_targets,
+    saved_replies,
 )
 from bot.store.tables.operations import chat_events, forge_errors, forge_quotas, forge_requests, syncs, workers
 from bot.store.tables.work import (
@@ -63,6 +64,7 @@ __all__ = [
     "releases",
     "replies",
     "repos",
+    "saved_replies",
     "set_aside",
     "sign_in_failures",
     "sign_ins",

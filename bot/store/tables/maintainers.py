@@ -1,6 +1,7 @@
 """What maintainers told the bot."""
 
 from sqlalchemy import (
+    JSON,
     Column,
     Float,
     Index,
@@ -38,6 +39,17 @@ pins = Table(
     # A pin that was replaced or unpinned is kept for Undo.
     Column("removed_at", Moment),
     Index(None, "repo_id", "fingerprint"),
+)
+
+saved_replies = Table(
+    "saved_replies",
+    metadata,
+    repo_id(primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("text", Text, nullable=False),
+    Column("labels", JSON, nullable=False),
+    # The reason for which it closes the issue, or empty.
+    Column("closes", Text, nullable=False),
 )
 
 label_switches = Table(

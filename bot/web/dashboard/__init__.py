@@ -23,6 +23,8 @@ from bot.web.dashboard.pages import (
     labels,
     models,
     most_asked,
+    reply,
+    saved_replies,
     sign_in,
     try_it,
 )
@@ -35,7 +37,20 @@ def install(app: Flask, context: Context, gate: Gate) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(formatting.FILTERS)
     app.register_blueprint(sign_in.sign_in_routes(gate))
-    for page in (inbox, backlog, labels, crashes, most_asked, try_it, activity, models, charts, api):
+    for page in (
+        inbox,
+        reply,
+        saved_replies,
+        backlog,
+        labels,
+        crashes,
+        most_asked,
+        try_it,
+        activity,
+        models,
+        charts,
+        api,
+    ):
         app.register_blueprint(page.routes)
     app.register_error_handler(HTTPException, errors.explain)
     app.register_error_handler(NoModelError, errors.explain_no_model)

@@ -20,6 +20,7 @@ _WITH_LINKS = MarkdownIt("commonmark", {"html": False}).enable("strikethrough").
 _WITHOUT_LINKS = MarkdownIt("commonmark", {"html": False}).disable([*_LEFT_AS_TEXT, "link", "autolink", "reference"])
 # ```python        ### What happened?        <!-- Describe the bug -->
 SCAFFOLDING = re.compile(r"```\w*|^#{1,6} .*|<!--(?s:.*?)(?:-->|\Z)", re.M)
+HEADING_OR_HINT = re.compile(r"(?P<code>```(?s:.*?)(?:```|\Z))|^#{1,6} (?P<heading>.+)|<!--(?s:.*?)(?:-->|\Z)", re.M)
 UNITS = (("day", timedelta(days=1)), ("hour", timedelta(hours=1)), ("minute", timedelta(minutes=1)))
 PATH_PARTS_SHOWN = 3
 DATED_FROM = timedelta(days=30)
@@ -40,6 +41,13 @@ def chance(confidence: float) -> str:
 
 def preview(body: str) -> str:
     return " ".join(SCAFFOLDING.sub(" ", body[:2000]).split())[:240]
+
+
+def without_scaffolding(body: str) -> str:
+    """Readies a post for `markdown`: its headings become bold lines, and a form's hidden hints go."""
+    return HEADING_OR_HINT.sub(
+        lambda it: it["code"] or (f"**{it['heading'].strip()}**\n" if it["heading"] else ""), body
+    )
 
 
 def short_path(path: str) -> str:
@@ -74,4 +82,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "quote_answer": quote_answer,
     "short_path": short_path,
     "web_address": web_address,
+    "without_scaffolding": without_scaffolding,
 }

@@ -1,6 +1,7 @@
-"""The inbox: open issues that await triage, and a maintainer's decisions on them."""
+"""The inbox: queues of open issues, and a maintainer's decisions on them."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
@@ -16,6 +17,7 @@ from bot.issues.records import Key, Number
 from bot.store import actions, models
 from bot.store.listings import overview
 from bot.store.listings.inbox import Selection
+from bot.store.listings.queues import Queue
 from bot.triage.triager import NoModelError
 from bot.web.dashboard.forms import for_each, named
 from bot.web.dashboard.notices import Undo
@@ -23,6 +25,7 @@ from bot.web.dashboard.pages import backlog
 from bot.web.dashboard.paging import Paging
 from bot.web.dashboard.view_models.inbox_cards import cards_of
 from bot.web.dashboard.view_models.inbox_lists import Filter, listed
+from bot.web.dashboard.view_models.shortlists import likely_replies, shortlists_of
 from bot.web.dashboard.visits import Visit, current_visit, go_back, render_page, visible_repos, visit_to, visiting
 from classifier.answer import Answer
 
@@ -69,7 +72,7 @@ def page() -> str:
         return backlog.render(view)
     visit, kind, label = current_visit(), request.args.get("kind", ""), request.args.get("label", "")
     selection = Selection(
-        reviewed=view == "done",
+        queue=next((queue for queue in get_args(Queue) if queue == view), "unanswered"),
         search=request.args.get("q", ""),
         backlog={"new": False, "backlog": True}.get(kind),
         unlabelled=kind == "unlabelled",
@@ -77,14 +80,14 @@ def page() -> str:
     spans = request.args.get("scope") == "all"
     visits = list(map(visit_to, visible_repos())) if spans else [visit]
     with visit.context.database.reading() as db:
-        found = listed(db, visits, Filter(selection, kind, label, is_mine=view == "mine"))
+        found = listed(db, visits, Filter(selection, kind, label))
         paging = Paging.requested(len(found), PAGE_SIZE)
-        cards = _rendered_cards(db, paging.of(found), selection=selection, spans=spans)
+        cards = _rendered_cards(db, paging.of(found), queue=selection.queue, spans=spans)
         has_model = models.live(db, visit.repo) is not None
         label_names = sorted({name for it in visits for name in overview.label_colors(db, it.repo)})
     return render_page(
         "inbox.html",
-        view=view if view in ("done", "mine") else "",
+        view="" if selection.queue == "unanswered" else selection.queue,
         selection=selection,
         kind=kind,
         kinds=KINDS,
@@ -167,7 +170,9 @@ def _rendered_cards(db: Connection, shown: Sequence[tuple[Visit, int]], **values
     for visit in {visit.repo.id: visit for visit, _ in shown}.values():
         colors = overview.label_colors(db, visit.repo)
         own = {"visit": visit, "colors": colors, "has_model": models.live(db, visit.repo) is not None}
-        for card in cards_of(db, visit, [number for other, number in shown if other is visit]):
+        cards = cards_of(db, visit, [number for other, number in shown if other is visit])
+        own |= {"shortlists": shortlists_of(db, visit, cards), "likely": likely_replies(db, visit, cards)}
+        for card in cards:
             with visiting(visit):
                 rendered[visit.repo.id, card.issue.number] = render_template(
                     "inbox_card.html", card=card, **own, **values

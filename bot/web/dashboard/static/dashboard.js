@@ -1,7 +1,7 @@
 // Sends forms without leaving the page, and follows a training. All but bulk labelling works without it.
 
 import "./preview.js";
-import { forgetHeldKeys, markCurrent, placeOfCurrent, replayHeldKeys, selected } from "./keys.js";
+import { forgetHeldKeys, markCurrent, openDesk, placeOfCurrent, replayHeldKeys, selected } from "./keys.js";
 
 const REFRESH_MS = 1000;
 const DOUBLE_CLICK_MS = 500;
@@ -13,8 +13,11 @@ let timer, lastSavingClick;
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
+  if (form.matches("#desk [data-desk]")) return showDesk(event, `${form.action}?${new URLSearchParams(new FormData(form))}`);
   if (!form.matches("[data-async]")) return;
   event.preventDefault();
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) return;
   const body = new URLSearchParams(new FormData(form, event.submitter));
   // A checkbox can belong to one form only.
   if (form.matches("#bulk-label")) selected().forEach((box) => body.append("issue", box.value));
@@ -54,12 +57,54 @@ document.addEventListener("click", ({ target }) => {
   if (!target.closest(".menu")) document.querySelector(".menu")?.removeAttribute("open");
 });
 
+document.addEventListener("click", (click) => {
+  const link = click.target.closest("main:has(#desk) a[data-desk], #desk a[data-close]");
+  if (!link || click.defaultPrevented || click.ctrlKey || click.metaKey) return;
+  if (link.matches("[data-desk]")) return showDesk(click, link.href);
+  click.preventDefault();
+  if (mayDropDraft()) openDesk().close();
+});
+
+document.addEventListener("cancel", (event) => mayDropDraft() || event.preventDefault(), { capture: true });
+
+function mayDropDraft() {
+  const field = openDesk()?.querySelector("textarea");
+  return !field || field.value === field.defaultValue || confirm("Drop the text that you typed?");
+}
+
+// Shows the reply page in the dialog. An Enter that is pressed meanwhile does not send a draft that nobody has seen.
+async function showDesk(event, address) {
+  event.preventDefault();
+  if (main.ariaBusy || !mayDropDraft()) return;
+  main.ariaBusy = "true";
+  const page = await fetch(address).then(parse).catch(() => null);
+  const [desk, dialog] = [page?.querySelector(".desk"), document.getElementById("desk")];
+  main.ariaBusy = null;
+  if (page?.getElementById("token")) return location.reload();
+  if (!desk) {
+    forgetHeldKeys();
+    return complain(page?.querySelector("#problem, .empty h2")?.textContent ?? "The service cannot be reached.");
+  }
+  dialog.replaceChildren(desk);
+  if (!dialog.open) dialog.showModal();
+  (desk.querySelector("[autofocus]:enabled") ?? desk.querySelector(".pane")).focus({ preventScroll: true });
+  const text = desk.querySelector("textarea");
+  text.selectionStart = text.value.length;
+  // On a narrow screen, the draft is far below the issue.
+  dialog.scrollTop = /[?&](how|saved)=/.test(address) ? dialog.scrollHeight : 0;
+  replayHeldKeys();
+}
+
+async function parse(response) {
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
 // Fetches a page and shows it. Returns whether the service did what was asked.
 async function load(address, options) {
   let response, page;
   try {
     response = await fetch(address, options);
-    page = new DOMParser().parseFromString(await response.text(), "text/html");
+    page = await parse(response);
   } catch {
     complain("The service cannot be reached.");
     refreshIfAsked();
@@ -79,7 +124,7 @@ async function load(address, options) {
 }
 
 function isTyping() {
-  return main.querySelector("textarea") || document.activeElement.matches("input[list]");
+  return main.querySelector("textarea:not(#desk:not([open]) *)") || document.activeElement.matches("input[list]");
 }
 
 // Replaces the page's content, and keeps the scroll position, the focus and the selection.
@@ -100,6 +145,7 @@ function show(page, withNotice) {
 }
 
 function complain(text) {
+  if (openDesk()) return Object.assign(openDesk().querySelector("[role=alert]"), { textContent: text, hidden: false });
   const line = Object.assign(document.createElement("div"), { className: "bad", textContent: text });
   document.getElementById("notice").replaceChildren(line);
 }

@@ -2,8 +2,11 @@
 
 const KEYS_OFF = "dejabug-keys-off";
 const STEPS = { j: 1, k: -1 };
+const SCROLL_PIXELS = 160;
 const cards = () => [...document.querySelectorAll(".card")];
 const current = () => document.querySelector(".card.current");
+
+export const openDesk = () => document.querySelector("#desk[open]");
 
 const boxes = () => [...document.querySelectorAll("[form=bulk]:enabled")];
 
@@ -34,12 +37,14 @@ function mark(card) {
 
 function controlFor(key) {
   const named = `[data-key="${CSS.escape(key)}"]`;
+  if (openDesk()) return openDesk().querySelector(named);
   const ofPage = [...document.querySelectorAll(named)].find((it) => !it.closest(".card") && it.checkVisibility());
   return ofPage ?? current()?.querySelector(named);
 }
 
 document.addEventListener("keydown", (event) => {
   const { key, target, repeat } = event;
+  if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches(".desk textarea")) target.form.requestSubmit();
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   // A key that is held down must not decide item after item.
   if (repeat && !isField(target) && (key === "Enter" || controlFor(key))) event.preventDefault();
@@ -52,14 +57,19 @@ document.addEventListener("keydown", (event) => {
 // Returns whether the key is a shortcut where the focus is.
 function runShortcut(key) {
   if (isField(document.activeElement)) {
-    if (key === "Escape") current()?.focus();
-    return false;
+    if (key === "Escape") (openDesk()?.querySelector(".primary") ?? current())?.focus();
+    return key === "Escape" && Boolean(openDesk());
   }
   if (localStorage.getItem(KEYS_OFF)) return false;
-  if (Object.hasOwn(STEPS, key)) return markCurrent({ index: Math.max(placeOfCurrent().index + STEPS[key], 0) });
+  if (Object.hasOwn(STEPS, key)) {
+    if (!openDesk()) return markCurrent({ index: Math.max(placeOfCurrent().index + STEPS[key], 0) });
+    for (const pane of openDesk().querySelectorAll(".pane")) pane.scrollBy(0, STEPS[key] * SCROLL_PIXELS);
+    return true;
+  }
   const control = controlFor(key);
   if (control && isField(control)) control.focus();
   else control?.click();
+  if (control?.matches(".saved[open] > summary")) control.nextElementSibling.focus();
   return Boolean(control);
 }
 
@@ -67,8 +77,10 @@ function runShortcut(key) {
 export function replayHeldKeys() {
   while (heldKeys.length && !isSaving()) {
     const [key, field] = [heldKeys.shift(), document.activeElement];
+    if (key === "Escape" && !isField(field)) openDesk()?.querySelector("[data-close]").click();
     if (runShortcut(key) || !isField(field)) continue;
-    if (key === "Enter") field.form.requestSubmit(field.form.querySelector("button"));
+    if (key === "Enter" && field.matches("textarea")) field.value += "\n";
+    else if (key === "Enter") field.form.requestSubmit(field.form.querySelector("button"));
     else if (key === "Backspace") field.value = field.value.slice(0, -1);
     else if (key.length === 1) field.value += key;
   }

@@ -22,8 +22,6 @@ from classifier.matching.problems import Problems
 from classifier.report import Report
 from classifier.tracker import Tracker
 
-ALL_OPEN = Selection(reviewed=None)
-
 
 @dataclass(frozen=True)
 class ProbablyFixed:
@@ -112,8 +110,9 @@ def _change_quoting(report: Report, numbers: Sequence[int], visit: Visit) -> int
 
 
 def _open_answers(db: Connection, repo: Repo) -> dict[int, Answer]:
-    closing = actions.being_closed(db, repo)
-    return {number: answer for number, answer in inbox.answers(db, repo, ALL_OPEN).items() if number not in closing}
+    """An issue whose reporter has objected is never closed in bulk."""
+    spared = actions.being_closed(db, repo) | inbox.disputed(db, repo)
+    return {number: answer for number, answer in inbox.answers(db, repo, Selection()).items() if number not in spared}
 
 
 def _originals(db: Connection, visit: Visit, answers: dict[int, Answer]) -> dict[int, Match]:

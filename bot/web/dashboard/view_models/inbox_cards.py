@@ -46,6 +46,14 @@ class Card:
     # Whether confirming an original posts a comment, or edits one, with no further approval.
     confirming_comments: bool
     owner: Owner | None
+    # The originals that the reporter says are not their problem.
+    disputed: Collection[tuple[str, int]]
+    # The repository's own issues that are most like it, however weakly.
+    nearest: Sequence[int]
+
+    @property
+    def as_issue(self) -> Issue:
+        return Issue(self.issue.number, self.issue.title, self.issue.body)
 
     def is_of(self, viewer: Viewer) -> bool:
         """Once it is assigned, the likely owner no longer counts."""
@@ -115,6 +123,8 @@ def cards_of(db: Connection, visit: Visit, numbers: Sequence[int]) -> list[Card]
             progress.get(number),
             posts_when_sure and not entry.discarded and entry.silence != Skip.DELETED,
             owners.of(issue, answer, settled),
+            feedback.disputed(given),
+            [it.issue.number for it in stored[number].matches if it.repo == repo.name] if answer else [],
         )
 
     return [card(number) for number in numbers if number in entries]

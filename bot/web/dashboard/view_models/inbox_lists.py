@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from bot.store import pages
 from bot.store.listings import inbox
 from bot.store.listings.inbox import Selection
 from bot.web.dashboard.view_models.inbox_cards import at_current_target, cards_of
 from bot.web.dashboard.visits import Visit
 from classifier.answer import Answer
+from classifier.owners import PATHS
 
 ANSWER_TESTS: dict[str, Callable[[Answer], object]] = {
     "labels": lambda answer: answer.shown_labels,
@@ -23,7 +25,6 @@ class Filter:
     selection: Selection
     kind: str
     label: str
-    is_mine: bool
 
 
 def listed(db: Connection, visits: Sequence[Visit], wanted: Filter) -> list[tuple[Visit, int]]:
@@ -45,6 +46,15 @@ def _numbers(db: Connection, visit: Visit, wanted: Filter) -> list[int]:
     if tests:
         answers = {n: at_current_target(it, visit) for n, it in inbox.answers(db, visit.repo, wanted.selection).items()}
         numbers = [number for number in numbers if number in answers and all(test(answers[number]) for test in tests)]
-    if wanted.is_mine:
-        return [card.issue.number for card in cards_of(db, visit, numbers) if card.is_of(visit.viewer)]
+    if wanted.selection.queue == "mine":
+        cards = cards_of(db, visit, _perhaps_mine(db, visit, numbers))
+        return [card.issue.number for card in cards if card.is_of(visit.viewer)]
     return numbers
+
+
+def _perhaps_mine(db: Connection, visit: Visit, numbers: list[int]) -> list[int]:
+    """Whom no rule names can have an issue only by assignment, or as the author of its fix."""
+    rules = f"{pages.first_text(db, visit.repo, PATHS)} {visit.config.owners}".casefold()
+    if any(name.casefold() in rules for name in (visit.viewer.name, *visit.viewer.teams)):
+        return numbers
+    return list(filter(inbox.assigned_or_with_fix(db, visit.repo).__contains__, numbers))
