@@ -25,7 +25,7 @@ class LabelPolicy:
     # Of the labels that match any pattern of one family, at most one applies to an issue.
     families: tuple[tuple[str, ...], ...] = ()
     # Whether labels that are not obvious get a comment of their own. With "always", any that is sure enough does.
-    comment_alone: bool | Literal["always"] = True
+    comment_alone: bool | Literal["always"] = False
 
 
 @dataclass(frozen=True, slots=True)

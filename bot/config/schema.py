@@ -50,7 +50,7 @@ class LabelsConfig(Section):
     deny: Patterns = ()
     families: tuple[Patterns, ...] = ()
     apply: PatternsOrSwitch = ()
-    comment_alone: bool | Literal["always"] = True
+    comment_alone: bool | Literal["always"] = False
 
     def mode_of(self, label: str, switches: Mapping[str, LabelMode]) -> LabelMode:
         return switches.get(label) or ("apply" if matches_any(label, self.apply) else "suggest")

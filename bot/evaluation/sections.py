@@ -75,7 +75,7 @@ def _response(cases: Sequence[Case]) -> Section:
         lead += f" On up to {counts['labels']:,} more, it would have left one line that suggests labels."
     notes = [
         "Comments that only suggest labels are counted as if every issue arrived unlabelled, so there will be fewer "
-        "where issue templates set labels. The setting labels.comment_alone turns them off."
+        "where issue templates set labels. They are on because of the setting labels.comment_alone."
     ]
     table = Table(("On a new issue, it", "Issues", "Share"), rows)
     return Section("How often it would have spoken", lead, table, notes if counts["labels"] else (), chart)

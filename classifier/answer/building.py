@@ -136,9 +136,12 @@ def _asks(
         return ("version",) if "version" in missing_from(report, likely_labels, version_decides=True) else (), ()
     if change or resolution.advice or (lead and lead.match.verdict == "duplicate") or report.issue.is_closed:
         return (), ()
-    if (missing := missing_from(report, likely_labels, version_decides=False)) or not home.model.questions:
+    missing = missing_from(report, likely_labels, version_decides=False)
+    # The bot itself needs the error. Whether the rest is wanted, the project's history knows better than its form.
+    if not home.model.questions or "error_text" in missing or "trace_end" in missing:
         return missing, ()
-    return home.model.questions.suggest(report, likely_labels, policy.precision)
+    sure, unsure = home.model.questions.suggest(report, likely_labels, policy.precision)
+    return sure, () if sure else tuple(dict.fromkeys([*missing, *unsure]))
 
 
 def _likely_changes(

@@ -155,10 +155,11 @@ class Judge:
 
 
 def advice_from_related(claim: Claim) -> Fix | None:
-    """What worked in a related issue is worth a try. Its pull request and its reasons are another problem's."""
+    """What worked in a related issue is worth a try. Its release and its reasons are another problem's."""
     advice = claim.resolution.advice
-    is_tip = advice and advice.source == "thread" and not advice.is_explanation
-    return advice if advice and is_tip and claim.sameness * advice.confidence >= QUOTED_FROM else None
+    if not (advice and advice.source == "thread" and advice.text) or advice.is_explanation or advice.is_announcement:
+        return None
+    return advice if claim.sameness * advice.confidence >= QUOTED_FROM else None
 
 
 def unnamed(lead: Lead) -> Claim:

@@ -66,6 +66,8 @@ class Fix:
     is_sure: bool = False
     # It explains, where a fix would tell what to do.
     is_explanation: bool = False
+    # It tells of a change or a version that fixed its own thread, and gives no other way out.
+    is_announcement: bool = False
     standing: Standing | None = None
     change: Change | None = None
     # The published release that holds that pull request. Of several, the one that bears on the reporter's version.

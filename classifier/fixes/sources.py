@@ -163,10 +163,11 @@ def from_threads(case: Case) -> Iterator[Fix]:
             fix = Fix("thread", repo, solution.confidence, read.thread.number, confirmed_by=solution.confirmed_by)
             fix = with_comment(fix, read.thread, solution.comment.position, case.report.text)
             excerpt = excerpt_of(solution.comment.raw.body)
-            is_useful = (
-                bool(excerpt) and not _was_tried(excerpt, case.report) and not _adds_nothing(excerpt, read, case)
-            )
-            yield replace(fix, is_sure=solution.is_likely and is_useful)
+            is_useful = excerpt and not _was_tried(excerpt, case.report) and not _adds_nothing(excerpt, read, case)
+            # While the problem is open, what was released has fixed only a part of it.
+            holds = not (read.solution_is_announcement and standing.kind == "open")
+            is_sure = solution.is_likely and bool(is_useful) and holds
+            yield replace(fix, is_sure=is_sure, is_announcement=read.solution_is_announcement)
     if standing.kind in ("open", "closed"):
         for thread, position in _explanations(case, problem):
             fix = Fix("thread", repo, EXPLANATION_CONFIDENCE, thread.number, is_sure=True, is_explanation=True)

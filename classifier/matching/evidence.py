@@ -47,6 +47,13 @@ _PHRASE = re.compile(r"\w++(?:(?: ++|::|[./'-])\w++)*+")
 _IDENTIFIER = re.compile(r"\w*?(?:_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d)")
 # "RFC3339", but no number, hash or key, such as "9f2c1ab"
 _NAMEABLE = re.compile(r"(?!(?:\D*+\d++){3}|.*\d{6})[^\W\d]\w{1,39}")
+# Any report might use these, however few in one tracker happen to.
+_NO_SUBJECT = frozenset(
+    """
+    add allow better broken bug change crash crashed crashes crashing different feature improve incorrect incorrectly
+    new per plan plans question request support supported unexpected wrong
+    """.split()  # noqa: SIM905
+)
 _PARTICLES = "的了是在时后和与会就都也把被到中上里"
 
 
@@ -220,7 +227,9 @@ def _content_terms(text: str) -> Iterator[int]:
 
 def _worth(bags: Bags, piece: str) -> float:
     """The rarity of a piece's rarest word, and some of each other word's."""
-    terms = np.array(list(dict.fromkeys(_content_terms(" ".join(sorted(specific_words(piece)))))), np.uint32)
+    terms = np.array(
+        list(dict.fromkeys(_content_terms(" ".join(sorted(specific_words(piece) - _NO_SUBJECT))))), np.uint32
+    )
     if not len(terms) or len(piece) > LONGEST_PHRASE or holds_command(piece):
         return 0
     rarity = bags.rarity(terms)

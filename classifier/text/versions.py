@@ -33,6 +33,11 @@ def comparable(version: str) -> Version:
     return Version(re.sub(r"-(\d+-g)", r"+\1", re.sub(r"(?<=dev)(\d*)\W?dev$", r"\1", version)))
 
 
+def is_dated(version: str) -> bool:
+    """Whether it starts with a year, as "2025.80.0" does. One that does not is then another product's."""
+    return comparable(version).major > 1999
+
+
 def is_development(version: str) -> bool:
     """Whether it was built between two releases, so that its number does not tell which changes it has."""
     parsed = comparable(version)

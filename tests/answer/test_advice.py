@@ -68,6 +68,16 @@ def test_a_fix_is_given_only_when_it_is_likely(original, advice):
     assert (answer.fix and answer.fix.text, [fix.position for fix in answer.fixes]) == (advice, [0])
 
 
+def test_that_a_report_was_fixed_is_told_only_of_the_same_problem_once_that_is_closed():
+    told = "This is fixed on the main branch, where the flue is opened before venting. You can install it from `main`."
+    thread = said("maintainer", told), said("user-1002", "That worked, thanks!")
+    repeat = closed(report(1002, TITLE, TRACE), *thread, on=3, duplicate_of=1000)
+
+    assert told in kiln(ORIGINAL, repeat).comment(again(), AS_SAME)
+    assert told not in kiln(ORIGINAL, repeat).comment(again(), AS_RELATED)
+    assert told not in kiln(STILL_OPEN, repeat).comment(again(), AS_SAME)
+
+
 def test_a_related_issues_fix_is_given_only_when_the_match_is_close():
     loose = report(1009, "Damper paint peels", "The paint on the damper peels off.")
 

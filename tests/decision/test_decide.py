@@ -25,6 +25,7 @@ def decision(*found, issue=NEW, bars=AS_SAME, history=None, known=None, **settin
     """`found` are the tracker's issues and pull requests, and the labels that its model suggests."""
     tracker = Tracker([it for it in found if not isinstance(it, LabelSuggestion)], releases=RELEASES)
     tracker.model.labels = Suggesting([it for it in found if isinstance(it, LabelSuggestion)])
+    settings["labels"] = {"comment_alone": True} | settings.get("labels", {})
     return tracker.decide(issue, bars, history, settings, **known or {})
 
 
@@ -60,6 +61,15 @@ def test_each_silence_has_its_own_reason(silence, found, circumstances):
     made = decision(found, **circumstances)
 
     assert (made.comment, made.silence) == (None, silence)
+
+
+def test_labels_alone_make_no_comment_by_default():
+    tracker = Tracker([])
+    tracker.model.labels = Suggesting([AREA])
+
+    made = tracker.decide(NEW, AS_SAME)
+
+    assert (made.comment, made.answer.shown_labels) == (None, ["area:ops"])
 
 
 def test_a_label_that_was_refused_is_not_suggested_again():

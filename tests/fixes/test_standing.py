@@ -26,6 +26,12 @@ def test_an_old_install_is_outdated(repo):
     assert standing_of("Python 3.11, widgets 2.3", RELEASED, repo) == expected
 
 
+def test_a_version_that_is_named_for_its_year_is_not_compared_with_one_that_is_not():
+    past = thread(maintainer("Fixed in 2025.8.0."))
+
+    assert [standing_of(f"widgets=={it}", past).kind for it in ("0.3.1", "2025.7.0")] == ["fixed", "outdated"]
+
+
 def test_a_fix_in_another_package_is_compared_with_that_package():
     past = thread(maintainer("This was fixed in numpy 1.24."))
     expected = Standing("outdated", (FixedIn("version", "1.24", "numpy"),), "1.23", fixed_at=CLOSED_AT)

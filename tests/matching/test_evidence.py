@@ -47,6 +47,10 @@ def test_generic_errors_and_printed_text_are_no_reason(theirs, ours):
     assert not evidence(theirs, ours).gives_a_reason
 
 
+def test_a_word_that_any_title_might_have_is_no_reason():
+    assert not evidence("", "", titles=("Plans for a different glaze", "Plans: different shelves")).gives_a_reason
+
+
 def test_only_the_shared_part_of_an_error_is_quoted():
     theirs, ours = (f"OSError: cannot unpack glaze recipe archive at /srv/{name}.zip" for name in ("tenmoku", "shino"))
 

@@ -129,6 +129,8 @@ def test_an_untouched_template_always_gets_a_question(body, is_untouched):
 @pytest.mark.parametrize(
     ("title", "expected"), [("Export stops", ("version",)), ("How do I export?", ()), ("[Question] Export", ())]
 )
-def test_a_plain_question_is_not_asked_for_a_version(title, expected):
+def test_a_missing_version_is_left_to_maintainers_who_seldom_ask_for_it_and_a_plain_question_lacks_none(
+    title, expected
+):
     body = "### Summary\n```\nerror: no shelf is named top\n```\n### Version\n_No response_"
-    assert asks(replace(report(400, ""), title=title, body=body))[0] == expected
+    assert asks(replace(report(400, ""), title=title, body=body)) == ((), expected)

@@ -19,7 +19,7 @@ from classifier.issues import Issue
 from classifier.patterns import matches_any
 from classifier.report import Report
 from classifier.text.references import Project
-from classifier.text.versions import is_older
+from classifier.text.versions import is_dated, is_older
 
 # An announcement that names no change counts only near the end of its thread.
 LAST_WORDS = 3
@@ -50,6 +50,12 @@ class ReadThread:
     def claims_in_solution(self) -> list[FixClaim]:
         said = self.solution.comment if self.solution else None
         return claims_of(said, self.project) + upgrades_in(said, self.project) if said else []
+
+    @property
+    def solution_is_announcement(self) -> bool:
+        said = self.solution.comment if self.solution else None
+        is_fixed = any(claim.is_code_fix for claim in self.claims_in_solution) or (said and said.does("landed"))
+        return bool(said and is_fixed and not said.does("workaround"))
 
     @property
     def is_declined(self) -> bool:
@@ -84,7 +90,7 @@ class ReadThread:
             and (guess := stated.only_package_in_series(fixed_in.reference))
         ):
             return stated.of_package([guess])
-        return version
+        return version if version and is_dated(version) == is_dated(fixed_in.reference) else None
 
     def is_missing(self, claim: FixClaim, report: Report, version: str | None) -> bool | None:
         """Whether the reporter lacks the version that the claim names. None where that is unknown."""
