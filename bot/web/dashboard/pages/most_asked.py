@@ -38,5 +38,5 @@ def page() -> str:
         view=view,
         views={key: name for key, (name, _) in PERIODS.items()},
         kind=kind,
-        kinds={"": "Issues and docs pages"} | KINDS,
+        kinds={"": "Both"} | KINDS,
     )
