@@ -1,18 +1,32 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8
+# The slow tests mostly wait, so they get more workers than there are cores.
+MANY_WORKERS = $$((2 * $$(getconf _NPROCESSORS_ONLN)))
+# A file stays on one worker, which then starts its Gitea or its browser once.
+PYTEST := pytest --maxprocesses 8 --dist loadfile --no-loadscope-reorder
+# SlipCover, as coverage.py doubles the tests' time on Python 3.11. Its import hook needs `tests` imported early.
+COVERED := PYTHONWARNINGS=ignore::RuntimeWarning:slipcover.importer $(BIN)/python -m slipcover --branch --skip-covered \
+	--source bot,classifier --out coverage.txt -m $(PYTEST) -p tests.support
+SHOW_COVERAGE := @awk '/^\(summary/ {print "Branch coverage: " $$6 "% of " $$4 " branches. coverage.txt lists the missed ones."}' coverage.txt
+test test-slow test-all: export OMP_NUM_THREADS = 1
 
-.PHONY: run test test-slow lint requirements
+.PHONY: run test test-slow test-all lint requirements
 
 run: .venv/installed
 	$(BIN)/dejabug demo
 
 test: lint
-	$(PYTEST) -m "not slow"
+	$(COVERED) --numprocesses auto -m "not slow"
+	$(SHOW_COVERAGE)
 
 # Real processes, a browser, real forges, and every forge on both databases.
 test-slow: .venv/dev-installed
-	$(PYTEST) -m slow
+	$(BIN)/$(PYTEST) --numprocesses $(MANY_WORKERS) -m slow
+
+# In one run, the quick tests use the cores while the slow ones wait.
+test-all: .venv/dev-installed
+	$(COVERED) --numprocesses $(MANY_WORKERS) --durations 20
+	$(SHOW_COVERAGE)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -14,7 +14,7 @@ from tests.support.clock import FakeClock
 from tests.support.forges import ALL_FAKES, FAKES, running_fake
 from tests.support.servers import empty_postgres_database
 from tests.support.stepped_queue import ENGINE
-from tests.support.suites import is_slow
+from tests.support.suites import SLOW_FOLDERS, is_slow
 
 pytest_plugins = ["tests.support.browser"]
 
@@ -31,6 +31,8 @@ compile_url_builders_on_first_use()
 def pytest_collection_modifyitems(items):
     for item in filter(is_slow, items):
         item.add_marker("slow")
+    # The longest start first, so that no worker is left with one at the end.
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
     # Otherwise each full collection walks the objects of every imported library.
     gc.freeze()
 
