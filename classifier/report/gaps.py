@@ -52,6 +52,12 @@ _LINK = re.compile(r"https?://\S+")
 _CODE = re.compile(r"`|\w\(|\w ?= ?\S|^\s*[$>] ", re.M)
 _PATH = re.compile(r"(?<!\S)[^\s/\\]*[/\\]\S*")
 _STEPS = re.compile(r"(?i)reproduc|what did you do|[复重]现")
+# A block of source code, a link to a playground, or any block soon after "to reproduce"; but not a block of output
+_EXAMPLE = re.compile(
+    r"(?is)(?:```\ ?(?!te?xt|log|console|output|plain|shell|bash|sh\b|zsh|toml|ya?ml|json|ini)[a-z][\w+#]{0,20}+"
+    r"|(?:\brepro|\bmre\b|minimal|[复重]现)[^`#]{0,200}+```\w{0,20}+)\ ?\r?\n(?!\s{0,9}(?:traceback|error|thread|`))"
+    r"|://(?:play\.|godbolt\.|codesandbox\.|stackblitz\.|jsfiddle\.|go\.dev/play)"
+)
 _VERSION = re.compile(r"(?i)^\W*(?:versions?|environment(?: info\w*)?|system info\w*|版本\w*|环境\w*)\W*$|what version")
 _ANY_VERSION = re.compile(
     r"(?i)(?<![\d.])\d{1,4}\.\d+(?!\d| ?[kmg]i?b)"
@@ -92,7 +98,7 @@ def may_lack(report: Report, subject: Ask, likely_labels: Collection[str]) -> bo
         return not (report.version or is_request or (is_question and not report.reading.traces))
     if subject == "error_text":
         return not (report.reading.traces or report.reading.errors or is_request)
-    return not is_request and len(report.issue.body) <= LONGEST_REPORT
+    return not (is_request or len(report.issue.body) > LONGEST_REPORT or _has_example(report))
 
 
 def _gaps(report: Report, *, version_decides: bool) -> Iterator[Ask]:
@@ -108,6 +114,11 @@ def _gaps(report: Report, *, version_decides: bool) -> Iterator[Ask]:
         yield "steps"
     if (version_decides and shows_error) or _lacks_version(report, text, shows_error=shows_error):
         yield "version"
+
+
+def _has_example(report: Report) -> bool:
+    """A maintainer tries it before asking for anything."""
+    return bool(_EXAMPLE.search(report.issue.body))
 
 
 def _is_request(report: Report, likely_labels: Collection[str]) -> bool:
@@ -147,7 +158,7 @@ def _lacks_version(report: Report, text: str, *, shows_error: bool) -> bool:
     """The form asks for it, the report shows an error, and no version stands anywhere in its own words."""
     names = "|".join(map(re.escape, sorted(report.project.names)))
     is_blank = re.search(rf"(?im)^\W*(?:(?:{names})\W*)?(?:version|版本号?)\W*[:：][ *`]*$", text)
-    if not (is_blank or _is_left_empty(report.fields, _VERSION)):
+    if not (is_blank or _is_left_empty(report.fields, _VERSION)) or _has_example(report):
         return False
     own_words = _PATH.sub("", "\n".join(line for line in text.splitlines() if 'File "' not in line))
     return bool((shows_error or _FAILURE.search(text)) and not _ANY_VERSION.search(f"{report.title}\n{own_words}"))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from classifier.issues import Issue
 from classifier.report.forms import fields_of
-from classifier.report.gaps import missing_from
+from classifier.report.gaps import may_lack, missing_from
 from classifier.report.replies import outcome_in
 from tests.support.trackers import read_report
 
@@ -54,6 +54,23 @@ def asked(title, body, **details):
 def test_only_what_is_plainly_missing_is_asked_for(title, body, asks):
     assert asked(title, body) == asks
     assert asked(title, body, author_association="MEMBER") == ()
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_example"),
+    [
+        ("```py\nexport(None)\n```", True),
+        ("Steps to reproduce:\n```\nwidgets export --all\n```", True),
+        ("[Playground](https://play.example.org/1)", True),
+        ("```text\nexporting\n```", False),
+        (f"To reproduce, export.\n```python\n{TRACE}\n```", False),
+    ],
+)
+def test_a_report_with_an_example_is_asked_for_no_other_and_for_no_version(shown, is_example):
+    body = f"{shown}\n```\n{TRACE}\n```\n### Version\n_No response_"
+    report = read_report(Issue(9, "Export", body, "reporter"), REPO)
+    assert [may_lack(report, subject, ()) for subject in ("steps", "details")] == [not is_example] * 2
+    assert asked("Export", body) == (() if is_example else ("version",))
 
 
 @pytest.mark.parametrize(
