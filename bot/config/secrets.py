@@ -8,6 +8,8 @@ from bot.base.environment import Environment
 from bot.base.errors import UserError
 
 SECRETS_FILE = "secrets.json"
+# Names of their own, so that a GITHUB_TOKEN which is set for other programs does not take their place.
+TOKEN, SECRET, OAUTH_SECRET = "DEJABUG_FORGE_TOKEN", "DEJABUG_WEBHOOK_SECRET", "DEJABUG_OAUTH_SECRET"
 
 
 def save_secrets(environment: Environment, values: dict[str, str]) -> None:
@@ -15,11 +17,12 @@ def save_secrets(environment: Environment, values: dict[str, str]) -> None:
 
 
 def load_secrets(environment: Environment) -> None:
-    """A variable that is set already wins."""
+    """A variable that is set already wins. No other is set, as the folder may have come with a stranger's project."""
     if (path := environment.home / SECRETS_FILE).exists():
         try:
             for name, value in json.loads(path.read_bytes()).items():
-                os.environ.setdefault(name, value)
+                if name in (TOKEN, SECRET, OAUTH_SECRET):
+                    os.environ.setdefault(name, value)
         except (ValueError, TypeError, AttributeError):
             raise UserError(f"{path} should be a JSON object of variables' names and their texts.") from None
 

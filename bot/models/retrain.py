@@ -113,8 +113,10 @@ def _retrain(
         add_embeddings(earlier.model)
         return None
     issues, recipe = past.issues, recipes.describe(past.issues, config)
-    trial = None
-    if live_recipe and recipes.differ_much(live_recipe, recipe):
+    # A model that was made to bridge the first sync is no rival to one of the whole history.
+    recipe["is_provisional"] = bool(repo.sync_state and not repo.synced_at)
+    trial, has_rival = None, bool(live_recipe and not live_recipe.get("is_provisional"))
+    if has_rival and recipes.differ_much(live_recipe, recipe):
         trial = try_recipes(recipes.restore(live_recipe, past), Recipe(past, config), progress)
     promoted = force or not (trial and (trial.labels.is_clearly_worse or trial.duplicates.is_clearly_worse))
     model = train(
@@ -129,7 +131,7 @@ def _retrain(
     )
     figures = label_totals.as_figures(model.labels, config.label_policy, past.existing_labels)
     figures["trial"] = trial and asdict(trial)
-    summary = _summary(trial, has_rival=bool(live_recipe), promoted=promoted, force=force)
+    summary = _summary(trial, has_rival=has_rival, promoted=promoted, force=force)
     described = {"format": model_format(config), "issue_count": len(issues), "trained_at": clock.now()}
     key = model_parts.write(database, model.to_bytes(), clock)
     with database.writing() as db:
@@ -170,7 +172,7 @@ def _summary(trial: Trial | None, *, has_rival: bool, promoted: bool, force: boo
         return "Promoted: " + (
             "its labels, links and settings are much the same as the live model's."
             if has_rival
-            else "no other model was usable."
+            else "there was no model to compare it with."
         )
     compared = (("first label right", trial.labels), ("original in the first three", trial.duplicates))
     results = "; ".join(_result(name, comparison) for name, comparison in compared if comparison.cases)

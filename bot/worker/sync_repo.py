@@ -97,7 +97,8 @@ def refresh(context: Context, repo_name: str) -> None:
 
 
 def poll(context: Context, forge: str) -> None:
-    """Starts a sync wherever an issue has changed. This job takes a forge's name, and not a repository's."""
+    """Starts a sync where a repository is new or an issue has changed. This job takes a forge's name."""
+    discover_repos(context, forge)
     for repo in (context.repo(name) for name in context.config.synced_repos if forge_of(name) == forge):
         context.clock.check_running()
         with context.database.reading() as db:

@@ -1,6 +1,7 @@
 """The set-up page's forms and guards. tests/real_forges/test_first_minutes.py goes through it in a browser."""
 
 import json
+import os
 import re
 from html import unescape
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ import pytest
 from bot.cli.service import create_context
 from bot.cli.workspace import Workspace
 from bot.config import load_config
+from bot.config.secrets import TOKEN, load_secrets, save_secrets
 from bot.web.access.tokens import add_token, printable_link
 from bot.web.app import create_app
 from tests.support.caches import skip_migrations
@@ -80,6 +82,16 @@ def test_each_mistake_is_named_and_writes_nothing(page, forge, environment):
 
     assert not environment.config_path.exists()
     assert not (environment.home / "secrets.json").exists()
+
+
+def test_the_file_of_secrets_sets_only_its_own_variables(environment, monkeypatch):
+    monkeypatch.setattr(os, "environ", {})
+    environment.home.mkdir()
+    save_secrets(environment, {TOKEN: "made-up-token", "PYTHONPATH": "elsewhere"})
+
+    load_secrets(environment)
+
+    assert os.environ == {TOKEN: "made-up-token"}
 
 
 def test_only_the_holder_of_the_link_may_set_up(page, clock, environment):

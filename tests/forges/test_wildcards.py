@@ -33,6 +33,16 @@ def test_a_repository_that_appears_is_served_with_no_restart_until_it_leaves(bot
     assert bot.stores(ITS_FIX)
 
 
+@on_sqlite
+@on_github
+def test_a_poll_finds_a_new_repository(bot, forge, monkeypatch):
+    monkeypatch.setattr("bot.worker.sync_repo.train_if_due", lambda *_: None)
+    bot.start(trained=False, repos={EVERYTHING: None}, forge_settings={"poll_seconds": 60}).fire("poll forge")
+
+    assert bot.context.config.served == [REPO]
+    assert bot.repo.synced_at
+
+
 @on_github
 def test_a_webhook_from_a_new_repository_is_answered_once_it_is_learned(bot):
     issue = start(bot, {EVERYTHING: None}).file(SOLVED_CRASH)

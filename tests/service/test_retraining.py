@@ -164,7 +164,7 @@ def test_with_nothing_new_no_model_is_stored_and_one_edit_reads_one_issue(worksp
 
 @on_sqlite
 @on_github
-def test_a_new_issue_is_answered_while_a_long_history_is_still_syncing(bot, forge, clock, monkeypatch):
+def test_a_new_issue_is_answered_while_a_long_history_is_still_syncing(bot, forge, dejabug, monkeypatch):
     monkeypatch.setattr("bot.forges.github.client.PAGE_SIZE", 10)
     monkeypatch.setattr("bot.worker.sync_repo.SLOW_AFTER", timedelta(0))
     original = forge.tracker.issues[ITS_ORIGINAL]
@@ -177,3 +177,6 @@ def test_a_new_issue_is_answered_while_a_long_history_is_still_syncing(bot, forg
 
     assert bot.repo.synced_at is None
     assert ITS_FIX in bot.said(issue)
+    forge.faults.clear()
+    bot.sync()
+    assert "no model to compare it with" in dejabug("train").stdout

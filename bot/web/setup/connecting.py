@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from bot.base.errors import UserError
 from bot.base.logs import keep_out_of_logs, scrubbed
 from bot.config import ForgeConfig
-from bot.config.secrets import save_secrets, write_whole
+from bot.config.secrets import OAUTH_SECRET, SECRET, TOKEN, save_secrets, write_whole
 from bot.config.starter import POLL_SECONDS, starter_config
 from bot.forges.addresses import UnknownHostError, api_url_of, parse_address
 from bot.forges.connection import ForgeConnection
@@ -27,8 +27,6 @@ from bot.web.guard import HEADERS
 from bot.worker.context import Context
 
 MODE = "approve"
-# Names of their own, so that a GITHUB_TOKEN which is set for other programs does not take their place.
-TOKEN, SECRET, OAUTH_SECRET = "DEJABUG_FORGE_TOKEN", "DEJABUG_WEBHOOK_SECRET", "DEJABUG_OAUTH_SECRET"
 # bot.example.org        https://bot.example.org/        http://10.0.0.5:8000
 SITE = re.compile(r"(?:(?P<scheme>https?)://)?(?P<host>[a-z0-9.-]+(?::\d{1,5})?)/?", re.I)
 ORGANISATION = re.compile(r"(?:.*/)?@?([\w-]+)/?", re.ASCII)

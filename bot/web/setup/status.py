@@ -71,7 +71,7 @@ def status_routes(context: Context) -> Blueprint:
         decided: list[tuple[Issue, Decision]] = []
         with suppress(NoModelError):
             decided = [(it, context.triager.preview(visit.repo, it, hidden=visit.hidden)) for it in _newest(visit)]
-        return render_template("answers.html", repo=visit.repo, decided=decided)
+        return render_template("answers.html", repo=visit.repo, mode=visit.config.mode, decided=decided)
 
     return routes
 
