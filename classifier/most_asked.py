@@ -11,7 +11,7 @@ from classifier.matching.index import UNDATED, Index
 from classifier.matching.pointers import Kind, Relation, pointers_in
 from classifier.tracker import Tracker
 
-USUAL_PERIOD = timedelta(days=90)
+RECENT = timedelta(days=90)
 FEWEST_SENDERS = 2
 
 
@@ -31,7 +31,7 @@ class Asked:
 
 
 def most_asked(
-    tracker: Tracker, period: timedelta | None = USUAL_PERIOD, kinds: Container[Kind] = ("issue", "page")
+    tracker: Tracker, period: timedelta | None = RECENT, kinds: Container[Kind] = ("issue", "page")
 ) -> Iterator[Asked]:
     """Most senders first. The period ends with the tracker's last filing or pointer, so a quiet one shows its past."""
     sent = _sent(tracker.model.issues)

@@ -23,7 +23,7 @@ from bot.triage.owners import Owners
 from bot.triage.stored_answers import with_text
 from bot.triage.triager import NoModelError, Triager
 from classifier.issues import Issue
-from classifier.most_asked import USUAL_PERIOD, most_asked
+from classifier.most_asked import RECENT, most_asked
 from classifier.report import Report
 
 MOST_LISTED, TOP_ASKED = 5, 3
@@ -107,7 +107,7 @@ class Content:
     def _most_asked(self) -> Iterator[Line]:
         with suppress(NoModelError):
             if top := list(islice(most_asked(self.triager.snapshot(self.repo)), TOP_ASKED)):
-                yield self.words.line("most asked", days=USUAL_PERIOD.days)
+                yield self.words.line("most asked", days=RECENT.days)
             for it in top:
                 title = titled(it.number, it.title) if it.number else one_line(it.title)
                 yield self.words.line("asked", it.url, title=title, count=len(it.senders))

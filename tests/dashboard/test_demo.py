@@ -36,7 +36,7 @@ def test_the_demo_prints_a_link_to_a_dashboard_full_of_activity():
         part in printed for part in ("Upgrading should solve it", "A crash is surging", "attached `nightly.log`")
     )
     assert "example.org/tidepool/docs/faq" in most_asked
-    assert "/issues/7" in found
+    assert "cache reindex" in found
     assert all(part in activity for part in ("Commented on", "It found only labels", "answer to this error"))
     assert all(part in crashes for part in ("Surging", "Back after the fix", "Answer pinned"))
     assert all(part in feedback for part in ("maintainer-1 accepted", "maintainer-1 rejected", "maintainer-2"))

@@ -19,9 +19,9 @@ def send(bot, *replies, author=MAINTAINER):
     return senders
 
 
-def rows(visitor, **arguments):
+def rows(visitor, view="recent", **arguments):
     visitor.sign_in(new_token(visitor.bot, uuid4().hex))
-    table = visitor.html("/most-asked", **arguments).partition("</table>")[0]
+    table = visitor.html("/most-asked", view=view, **arguments).partition("</table>")[0]
     return [text_of(row) for row in table.partition("<tbody>")[2].split("<tr>")[1:]]
 
 
@@ -49,4 +49,4 @@ def test_a_strangers_link_and_a_withheld_issue_are_left_out(bot, visitor, clock)
     with bot.database.writing() as db:
         issues.withhold(db, bot.repo, OPEN_ORIGINAL, "confidential")
 
-    assert "Nothing was asked twice" in visitor.text("/most-asked")
+    assert "Nothing was asked twice" in visitor.text("/most-asked", view="recent")

@@ -16,7 +16,7 @@ from bot.web.access.tokens import printable_link
 
 # A flattened traceback with a known workaround, and a crash that a later release fixed.
 SHOWN = (519, 525)
-SEARCHED = "UnicodeDecodeError reading labels"
+SEARCHED = "no such column: shard_digest"
 
 
 @click.command("demo")

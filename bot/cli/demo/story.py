@@ -9,7 +9,7 @@ from bot.store.saved_replies import SavedReply
 from classifier.traces import read
 
 LEAD, TRIAGER = "maintainer-1", "maintainer-2"
-SOLVED_CRASH, FIRST_OF_SOLVED_CRASH = 519, 124
+SOLVED_CRASH, OPEN_CRASH = 519, 233
 REPEATED_CRASH, ITS_ORIGINAL = 522, 7
 REQUEST, NEW_CRASH, TYPO, SCREENSHOT = 537, 541, 554, 559
 LOOK_ALIKE, NOT_ITS_ORIGINAL = 544, 351
@@ -41,7 +41,7 @@ DOCS_GAPS, DOCS_REPLY = (
 
 def issue_with_log(stage: Stage) -> IssueRecord:
     """Its error stands only at the end of a long attached log."""
-    crash = next(record for record in sample("tracker") if record.number == FIRST_OF_SOLVED_CRASH)
+    crash = next(record for record in sample("tracker") if record.number == OPEN_CRASH)
     steps = "".join(f"INFO decoded clip {step} of 4000\n" for step in range(3000))
     link = stage.upload("nightly.log", steps + crash.body.split("```")[1].partition("\n")[2])
     return IssueRecord.model_validate(ONLY_A_LOG | {"body": f"I don't know why. Here is its log: {link}"})

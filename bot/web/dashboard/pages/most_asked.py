@@ -9,13 +9,13 @@ from bot.store.listings import overview
 from bot.web.dashboard.view_models.trends import Months
 from bot.web.dashboard.visits import current_visit, render_page
 from classifier.matching.pointers import Kind
-from classifier.most_asked import USUAL_PERIOD, most_asked
+from classifier.most_asked import RECENT, most_asked
 
 routes = Blueprint("most_asked", __name__)
 MOST_ROWS, EXAMPLES = 30, 2
 PERIODS = {
-    "": (f"{USUAL_PERIOD.days} days", USUAL_PERIOD),
-    "year": ("A year", timedelta(days=365)),
+    "recent": (f"{RECENT.days} days", RECENT),
+    "": ("A year", timedelta(days=365)),
     "all": ("All time", None),
 }
 KINDS: dict[Kind, str] = {"issue": "Issues", "page": "Docs pages"}
