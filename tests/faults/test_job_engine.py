@@ -116,7 +116,7 @@ def test_no_repository_holds_up_another(environment, forge, clock, monkeypatch):
     write_config(environment, forge, repos=dict.fromkeys([*stuck, REPO]))
     for job in JOBS:
         monkeypatch.setitem(JOBS, job, lambda _, repo, job=job: done.add(job) if repo == REPO else release.wait(120))
-    kinds = JOBS.keys() - {"train", "embed", "discover", "poll"}
+    kinds = JOBS.keys() - {"train", "embed", "old_attachments", "discover", "poll"}
 
     with service(environment, clock) as context:
         for job in kinds:
@@ -159,6 +159,7 @@ def test_jobs_that_an_earlier_release_queued_still_run(environment, forge, clock
     for job in JOBS:
         monkeypatch.setitem(JOBS, job, lambda _, repo, job=job: done.add(job))
     released = {"events", "actions", "refresh", "train"}
+    monkeypatch.setattr(dbos_queue, "POLL_SECONDS", dict.fromkeys(dbos_queue.POLL_SECONDS, 1))
     with service(environment, clock, takes_jobs=False) as context:
         for job in released:
             options = {"workflow_name": "job", "queue_name": job, "queue_partition_key": REPO, "app_version": "1"}

@@ -82,6 +82,8 @@ def test_a_stuck_sync_holds_up_no_comment_and_a_dead_workers_job_is_taken_over(e
         release.wait(120)
         return []
 
+    # With nothing new, a sync would not ask for the issues.
+    forge.tracker.labels.add("made-up")
     forge.faults.answer_instead("GET .*/issues$", hang)
     try:
         with serving(environment, "--no-worker") as web:
