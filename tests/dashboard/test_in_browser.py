@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard.visitor import NAME, PAGES, crash_of, new_token
 from tests.support.marks import on_github, on_sqlite
+from tests.support.process import wait_for
 from tests.support.samples import CHINESE_CRASH, ITS_FIX, NEW_CRASH, OPEN_CRASH, SOLVED_CRASH, VAGUE
 
 pytestmark = [on_github, on_sqlite]
@@ -91,6 +92,24 @@ def test_keys_act_on_the_whole_selection(page, bot):
     assert left.labels == []
 
 
+def test_a_draft_is_not_sent_unseen_and_a_refusal_keeps_what_was_typed(page, bot):
+    issue = bot.file(SOLVED_CRASH)
+    page.reload()
+    held = []
+    page.route(re.compile(r"/reply\?"), lambda route: held.append(route), times=1)
+
+    page.keyboard.type("d\ne\n/close")
+    wait_for(lambda: page.wait_for_timeout(20) or held)
+    held[0].continue_()
+    expect(page.locator("#desk textarea")).to_have_value(re.compile(r"reopen this\.\n/close$"))
+    page.keyboard.press("Control+Enter")
+
+    expect(page.get_by_role("alert")).to_contain_text("would be a command")
+    expect(page.locator("#desk textarea")).to_have_value(re.compile("/close$"))
+    bot.work()
+    assert (issue.closed_at, len(bot.own_comments(issue))) == (None, 1)
+
+
 def test_the_keys_can_be_switched_off(page, bot):
     bot.file(VAGUE)
     page.reload()
@@ -116,6 +135,13 @@ def test_the_inbox_works_without_javascript(browser, bot):
     bot.work()
 
     assert "area:cache" in issue.labels
+
+    page.get_by_role("link", name="All", exact=True).click()
+    page.locator(f"#issue-{issue.number}").get_by_role("link", name="Duplicate").click()
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_role("status")).to_contain_text("Replied")
+    bot.work()
+    assert issue.closed_at
 
 
 def test_a_pinned_fix_is_in_the_next_comment(page, bot):

@@ -26,9 +26,9 @@ def shortlist(visitor, issue):
     return list(map(text_of, re.findall("<li>(.*?)</li>", listed.partition("</ol>")[0], re.S)))
 
 
-def pointers(bot, issue):
+def pointers(bot, issue, weakest=Relation.POINTED):
     with bot.context.triager.model(bot.repo.name) as model:
-        return {link.target for link in model.issues.links.out_of(issue.number) if link.relation >= Relation.POINTED}
+        return {link.target for link in model.issues.links.out_of(issue.number) if link.relation >= weakest}
 
 
 def save(visitor, name="repro", **fields):
@@ -99,6 +99,7 @@ def test_a_pick_is_the_maintainers_pointer_through_a_full_sync_until_the_reply_i
     assert (said.author, said.by_maintainer, said.body[:14]) == (NAME, True, "See also [#461")
     assert "dejabug" not in said.body
     assert (pointers(bot, issue), issue.closed_at) == ({461}, None)
+    assert not pointers(bot, issue, Relation.POINTED_AS_SAME)
 
     bot.people.delete_comment(bot.own_comments(issue)[-1])
     bot.work()

@@ -138,7 +138,7 @@ def test_issues_are_answered_from_the_keyboard_and_gitea_shows_just_that(gitea, 
         expect(tab.locator("#desk .other")).to_contain_text(ITS_FIX)
         send(duplicate, state="closed")
         keys("2m", "See also")
-        keys("e Thanks!", "thing. Thanks!")
+        keys("e Thanks!", "related. Thanks!")
         send(related, "Control+Enter")
         keys(f"1/{fix}\nf", rf"fixed in v?9\.1\.0.*#{fix}")
         send(fixed, state="closed")

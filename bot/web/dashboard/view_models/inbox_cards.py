@@ -24,7 +24,7 @@ from classifier.issues import Issue
 from classifier.labels import LabelSuggestion, is_sure
 from classifier.owners import Owner
 
-MOST_LONG_SHOTS = 2
+MOST_LONG_SHOTS, MOST_NEAREST = 2, 5
 WEAKEST_LONG_SHOT = 0.25
 
 
@@ -124,7 +124,7 @@ def cards_of(db: Connection, visit: Visit, numbers: Sequence[int]) -> list[Card]
             posts_when_sure and not entry.discarded and entry.silence != Skip.DELETED,
             owners.of(issue, answer, settled),
             feedback.disputed(given),
-            [it.issue.number for it in stored[number].matches if it.repo == repo.name] if answer else [],
+            [it.issue.number for it in stored[number].matches if it.repo == repo.name][:MOST_NEAREST] if answer else [],
         )
 
     return [card(number) for number in numbers if number in entries]
