@@ -218,6 +218,22 @@ def test_an_issue_moves_through_the_queues(bot, visitor):
 
 
 @on_github
+def test_an_issue_comes_back_if_the_forge_refuses_the_reply_or_the_reporter_answers_the_close(bot, forge, visitor):
+    refused, closed = bot.file(OPEN_CRASH), bot.file(SOLVED_CRASH)
+    forge.faults.fail("POST .*/comments", 422)
+
+    visitor.reply(refused, how="duplicate"), visitor.reply(closed, how="duplicate")
+
+    assert (visitor.inbox(), visitor.inbox(view="answered"), refused.closed_at) == ([refused.number], [], None)
+    assert "The forge refused" in visitor.card(refused.number)
+    bot.people.comment(closed, closed.author, "Mine is another problem.")
+    bot.work()
+    assert "Closed" in visitor.card(closed.number, view="answered")
+    visitor.decide("done", {"number": closed.number})
+    assert visitor.inbox(view="answered") == []
+
+
+@on_github
 @pytest.mark.parametrize("by_command", [False, True])
 def test_a_saved_reply_labels_and_closes(bot, visitor, by_command):
     issue = bot.file(OPEN_CRASH)

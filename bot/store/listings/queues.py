@@ -35,11 +35,16 @@ def is_in(db: Connection, repo: Repo, queue: Queue) -> ColumnElement[bool]:
     match queue:
         case "unanswered":
             is_maintainers = func.coalesce(issues.c.author_association, "").in_(MAINTAINER_ROLES)
-            return is_open & done_at.is_(None) & ~is_maintainers & ~_has(comments, is_reply)
+            was_refused = _has(actions, (actions.c.kind == REPLY) & (actions.c.status == "failed"))
+            return is_open & (done_at.is_(None) | was_refused) & ~is_maintainers & ~_has(comments, is_reply)
         case "answered":
             has_answered = spoke_at > func.coalesce(replied_at, bot_asked_at)
             has_objected = _has(feedback, IS_OBJECTION) & done_at.is_(None)
-            return is_open & ((has_answered & (done_at.is_(None) | (spoke_at > done_at))) | has_objected)
+            # A closing comment invites a reply, of which the forge would tell only the bot.
+            is_close = actions.c.kind == "close"
+            has_appealed = _has(actions, is_close) & (spoke_at > _last(actions, is_close))
+            is_news = done_at.is_(None) | (spoke_at > done_at)
+            return (is_open & has_objected) | (((is_open & has_answered) | has_appealed) & is_news)
         case "waiting":
             asked_at = _last(comments, is_reply & comments.c.body.regexp_match(ASKS))
             says_so = (issue_labels.c.state == "present") & issue_labels.c.name.regexp_match(WAITING_LABEL)
