@@ -29,7 +29,7 @@ from classifier.settings import FrameRules
 from classifier.traces import read
 from classifier.traces.screenshots import WORD
 
-MOST_LINES, LONGEST_LINE, TUNED_ON = 45, 400, 100
+MOST_LINES, LONGEST_LINE, TUNED_ON = 45, 400, 140
 CODE_BLOCK = re.compile(r"```\w*\r?\n(.*?)```", re.S)
 COLOURED = re.compile(r"&quot;.*?&quot;|\w+Error|-+&gt; ?\d+|\b\d+\b")
 FILES = "src models __init__.py train.py utils.py tests README.md setup.cfg".replace(" ", "<br>")
@@ -69,13 +69,18 @@ STYLES = {
         Style("14px/1.25 'mononoki'", "#586e75", "#fdf6e3", "#268bd2", 110, density=2, scale=0.6),
         Style("14px/1.3 'Anonymous Pro'", "#d5d5d5", "#383838", "#5cf", 118, "notebook", 2, wraps_words=True),
         Style("16px/1.15 'Noto Sans Mono CJK SC'", "#eeedf0", "#012456", "#ff0", 126, scale=0.85, jpeg_quality=80),
-    ],
-    "held-out": [
         Style("14px/1.3 'Go Mono'", "#cdd6f4", "#1e1e2e", "#f38ba8", 104, "titled", density=1.25, jpeg_quality=65),
         Style("15px/1.3 'Fantasque Sans Mono'", "#24292f", "#f6f8fa", "#0550ae", 149, "editor"),
         Style("13px/1.45 'Hermit'", "#ebdbb2", "#282828", "#fabd2f", 88, density=2, scale=0.7),
         Style("14px/1.25 'FreeMono'", "#000", "#fff0f0", "#a00", 125, "notebook", 1.5, wraps_words=True),
         Style("16px/1.15 'Agave'", "#c0c0c0", "#0c0c0c", "#c0c0c0", 135, density=1.5, scale=0.75, jpeg_quality=75),
+    ],
+    "held-out": [
+        Style("14px/1.3 'League Mono'", "#d8dee9", "#2e3440", "#88c0d0", 112, "editor", density=1.25, jpeg_quality=70),
+        Style("15px/1.25 'Courier Prime'", "#111", "#fee", "#007427", 128, "notebook", wraps_words=True),
+        Style("12px/1.5 'Monoid'", "#f8f8f2", "#282a36", "#ff79c6", 94, "titled", density=2, scale=0.65),
+        Style("17px/1.15 'monofur'", "#383a42", "#fafafa", "#e45649", 140, density=1.5, scale=0.8, jpeg_quality=70),
+        Style("14px/1.3 'Courier Prime Code'", "#e5e5e5", "#000", "#f14c4c", 101),
     ],
 }
 

@@ -85,7 +85,7 @@ def _spaced(text: str, details: Any) -> Iterator[tuple[str, float]]:
     gaps = np.diff([column for word in details.word_cols for column in word], prepend=0)
     wide, before, gap_before = SPACE_GAP * gaps.sum() / len(text), "", iter(gaps)
     for character, confidence in zip(text, details.confs, strict=True):
-        if not character.isspace() and next(gap_before) >= wide and before in tuple(":,;])") and text.isascii():
+        if not character.isspace() and next(gap_before) >= wide and before in tuple(":,;])'") and text.isascii():
             yield " ", 1
         yield (before := character), confidence
 
