@@ -26,7 +26,7 @@ from classifier.text.references import Project, references_in
 from classifier.traces import FINGERPRINT_VERSION
 
 # Raise this whenever terms, features or the shipped weights change.
-INDEX_FORMAT = 8
+INDEX_FORMAT = 9
 MODEL_FORMAT = f"{INDEX_FORMAT}.{FINGERPRINT_VERSION}.{LABELS_FORMAT}"
 NEIGHBOURS = 30
 THREADS_READ_FOR_ALIASES = 1500

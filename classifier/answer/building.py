@@ -17,7 +17,7 @@ from classifier.matching.matches import Matching
 from classifier.model import DEFAULTS
 from classifier.report import Report
 from classifier.report.attachments import quotable_error
-from classifier.report.gaps import Ask, is_untouched_template, missing_from
+from classifier.report.gaps import Ask, has_picture, is_untouched_template, missing_from
 from classifier.settings import LabelPolicy, Settings
 from classifier.tracker import Tracker
 
@@ -137,8 +137,8 @@ def _asks(
     if change or resolution.advice or (lead and lead.match.verdict == "duplicate") or report.issue.is_closed:
         return (), ()
     missing = missing_from(report, likely_labels, version_decides=False)
-    # The bot itself needs the error. Whether the rest is wanted, the project's history knows better than its form.
-    if not home.model.questions or "error_text" in missing or "trace_end" in missing:
+    # Unless an error was sent and cannot be read, the project's history knows best whether more is wanted.
+    if not home.model.questions or "trace_end" in missing or ("error_text" in missing and has_picture(report)):
         return missing, ()
     sure, unsure = home.model.questions.suggest(report, likely_labels, policy.precision)
     return sure, () if sure else tuple(dict.fromkeys([*missing, *unsure]))

@@ -89,6 +89,10 @@ def is_untouched_template(report: Report, own_lines: Collection[str]) -> bool:
     return is_form or without_notes(issue.body) != issue.body
 
 
+def has_picture(report: Report) -> bool:
+    return any(_IMAGE.search(line) for field in report.fields for line in field.lines)
+
+
 def may_lack(report: Report, subject: Ask, likely_labels: Collection[str]) -> bool:
     """False where the report gives it already, or is of a kind that has none."""
     is_request = _is_request(report, likely_labels)
@@ -103,7 +107,7 @@ def may_lack(report: Report, subject: Ask, likely_labels: Collection[str]) -> bo
 
 def _gaps(report: Report, *, version_decides: bool) -> Iterator[Ask]:
     reading, written = report.reading, "\n".join(line for field in report.fields for line in field.lines)
-    has_image, text = bool(_IMAGE.search(written)), _IMAGE.sub("![]", written)
+    has_image, text = has_picture(report), _IMAGE.sub("![]", written)
     shows_error = bool(reading.traces or reading.errors)
     if report.has_cut_trace and re.search(r"(?i)most recent call last", text):
         yield "trace_end"

@@ -90,6 +90,13 @@ def test_it_asks_in_public_only_at_the_precision_of_the_labels():
     assert {asks(issue, precision=0.3) for issue in scheduler} - {((), ())} == {(("steps",), ())}
 
 
+def test_where_maintainers_seldom_ask_for_an_error_only_one_in_a_picture_is_asked_for_in_public():
+    bare = replace(report(400, ""), title="Export crashes", body="It crashes on every export.")
+
+    assert asks(bare) == ((), ("error_text",))
+    assert asks(replace(bare, body=f"{bare.body}\n![](https://example.org/a.png)")) == (("error_text",), ())
+
+
 def test_nothing_is_asked_twice_or_of_a_maintainer():
     issue = report(400, "Editor plugin")
     taken_up = [report(400, "Editor plugin", "On it."), replace(issue, labels=("needs-info",))]
