@@ -84,8 +84,8 @@ class Judge:
         sameness = 1 if self._is_sent_twice(lead) else ranked.sameness
         is_sure = sameness >= self.bars.duplicate
         if is_question:
-            has_subject = self._detail > 0 and lead.matching.knows_subject
-            is_likely = has_subject and ranked.confidence >= max(ANSWERS_FROM, BESIDE_THE_BEST_ANSWER * first)
+            is_likely = ranked.confidence >= max(ANSWERS_FROM, BESIDE_THE_BEST_ANSWER * first) and self._detail > 0
+            is_likely = is_likely and (ranked.same_crash or lead.matching.shares_subject(lead.reports + lead.senders))
         else:
             is_likely = is_sure or ranked.confidence > max(self.bars.related, BESIDE_THE_BEST * first)
         if not is_confirmed and (not is_likely or self.known.confirmed or self._was_split_from(lead)):

@@ -1,6 +1,6 @@
 """What one repository holds for a report: the scorer's best of each kind, and why each is there."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,12 +13,12 @@ from classifier.matching.index import NO_AUTHOR, Index
 from classifier.matching.mirrors import is_copy
 from classifier.matching.pointers import Kind, Relation
 from classifier.matching.scorer import Ranked, Scorer, rank
-from classifier.text.filler import FILLER
+from classifier.text.filler import CHINESE_FILLER, FILLER
 from classifier.text.terms import are_among, distinct, token_terms, tokens, words
 
 MOST_COPIES = 3
 
-_STOP_TERMS = distinct(words(" ".join(FILLER)))
+_STOP_TERMS = distinct(words(" ".join(FILLER | CHINESE_FILLER)))
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ class Matching:
         likeness = self.search.neighbours["words"].likeness + self.search.neighbours["embedding"].likeness
         return [int(index.table["number"][row]) for row in sorted(rows, key=lambda row: (-likeness[row], -row))]
 
-    @cached_property
-    def knows_subject(self) -> bool:
-        """Whether any issue has a word of the query that is no stop word."""
-        terms = self.query.bag.within("words").terms
-        return bool(self.search.index.bags.frequency(terms[~are_among(terms, _STOP_TERMS)]).any())
+    def shares_subject(self, numbers: Iterable[int]) -> bool:
+        """Whether any of these issues has a word of the query that is no stop word."""
+        index, terms = self.search.index, self.query.bag.within("words").terms
+        subject = terms[~are_among(terms, _STOP_TERMS)]
+        return any(are_among(subject, index.bags.bag(index.rows[n]).terms).any() for n in numbers if n in index.rows)
 
     def is_by_reporter(self, numbers: Collection[int]) -> bool:
         index, author = self.search.index, self.query.author

@@ -20,3 +20,8 @@ FILLER = frozenset(
     will wish with within without won wonder wondering work worked working works would wouldn yes yet you your yours
     """.split()  # noqa: SIM905
 )
+CHINESE_FILLER = frozenset(
+    """
+    在哪里 哪个 哪些 怎么样 怎么办 如何 为什么 是什么 请问 可以 是否 能不能 有没有 是不是 一个 这个 那个 问题 谢谢 我们
+    """.split()  # noqa: SIM905
+)
