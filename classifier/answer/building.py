@@ -51,7 +51,7 @@ def answer(
     resolution, shared_error = (same or resolve(case_in(home)) if may_speak else Resolution()), None
     if may_speak and not (same and same.has_outcome) and (alone := judge.change_alone(changes)):
         resolution, shared_error = alone
-    advice = resolution.advice or (advice_from_related(lead) if lead else None)
+    advice = resolution.advice or (advice_from_related(lead, is_question=matching.query.is_question) if lead else None)
 
     may_ask = may_speak and known.may_ask and not matching.query.is_question
     asks, unsure_asks = _asks(home, matching, labels, resolution, lead, settings.labels) if may_ask else ((), ())

@@ -21,8 +21,8 @@ MOST_NAMED = 3
 MOST_SENDERS_READ = 2
 # A further match is named only with this share of the best one's confidence.
 BESIDE_THE_BEST = 0.9
-# Someone who asks would sooner skim a wrong answer than miss a right one.
-ANSWERS_FROM, BESIDE_THE_BEST_ANSWER = 0.2, 0.5
+# A question that was asked often has several answers, which share the probability. So they count together.
+ANSWERS_FROM, BESIDE_THE_BEST_ANSWER, ANSWERS_TOGETHER = 0.2, 0.5, 0.55
 # Most reporters have a fix that is this old, whatever version they give.
 LONG_AGO = timedelta(days=180)
 # The share of the remaining doubt that must be gone too, for a bolder claim.
@@ -54,8 +54,8 @@ class Judge:
 
     def claims(self, leads: Sequence[Lead]) -> list[Claim]:
         """A claim for each lead, the duplicate first. Of several that are the same problem, the solved one is that."""
-        first = leads[0].ranked.confidence if leads else 0
-        claims = [self._claim(lead, first) if place < MOST_NAMED else unnamed(lead) for place, lead in enumerate(leads)]
+        least = self._least_confidence(leads[:MOST_NAMED])
+        claims = [self._claim(lead, least) if place < MOST_NAMED else unnamed(lead) for place, lead in enumerate(leads)]
         same = [claim for claim in claims if claim.match.verdict == "duplicate"]
         original = max(same, key=lambda it: (it.match.is_confirmed, _is_solved(it.resolution)), default=None)
         others = (_as_related(claim) if claim.match.verdict else claim for claim in claims if claim is not original)
@@ -78,16 +78,24 @@ class Judge:
                 return resolution, error
         return None
 
-    def _claim(self, lead: Lead, first: float) -> Claim:
+    def _least_confidence(self, leads: Sequence[Lead]) -> float:
+        """What a lead must exceed to be named, given the best of them."""
+        chances = [lead.ranked.confidence for lead in leads]
+        if not (leads and leads[0].matching.query.is_question):
+            return max(self.bars.related, BESIDE_THE_BEST * max(chances, default=0))
+        least = max(ANSWERS_FROM, BESIDE_THE_BEST_ANSWER * chances[0])
+        return least if sum(it for it in chances if it > least) >= ANSWERS_TOGETHER else 1
+
+    def _claim(self, lead: Lead, least: float) -> Claim:
         ranked, is_question = lead.ranked, lead.matching.query.is_question
         is_confirmed = lead.key == self.known.confirmed
         sameness = 1 if self._is_sent_twice(lead) else ranked.sameness
         is_sure = sameness >= self.bars.duplicate
         if is_question:
-            is_likely = ranked.confidence >= max(ANSWERS_FROM, BESIDE_THE_BEST_ANSWER * first) and self._detail > 0
+            is_likely = ranked.confidence > least and self._detail > 0
             is_likely = is_likely and (ranked.same_crash or lead.matching.shares_subject(lead.reports + lead.senders))
         else:
-            is_likely = is_sure or ranked.confidence > max(self.bars.related, BESIDE_THE_BEST * first)
+            is_likely = is_sure or ranked.confidence > least
         if not is_confirmed and (not is_likely or self.known.confirmed or self._was_split_from(lead)):
             return unnamed(lead)
         if not is_confirmed and (lead.is_cited or self._is_their_own(lead, is_sure=is_sure)):
@@ -105,6 +113,7 @@ class Judge:
         if not is_confirmed and resolution.change and resolution.change.number in lead.matching.query.cited:
             return replace(unnamed(lead), known_to_reporter=True)
         may_be_same = self._detail >= LEAST_DETAIL and not (self.report.is_tracking or self.report.is_split_off)
+        may_be_same = may_be_same and not _is_sibling(self.report.title, problem.root.title)
         is_same = is_confirmed or (may_be_same and sameness >= self._bar_for(resolution.standing))
         match = Match(
             lead.tracker.repo,
@@ -154,12 +163,14 @@ class Judge:
         return ours is not None and placed.get(lead.matching.fingerprint_of(lead.outline.number), ours) != ours
 
 
-def advice_from_related(claim: Claim) -> Fix | None:
+def advice_from_related(claim: Claim, *, is_question: bool) -> Fix | None:
     """What worked in a related issue is worth a try. Its release and its reasons are another problem's."""
     advice = claim.resolution.advice
-    if not (advice and advice.source == "thread" and advice.text) or advice.is_explanation or advice.is_announcement:
+    if not (advice and advice.source == "thread" and advice.text):
         return None
-    return advice if claim.sameness * advice.confidence >= QUOTED_FROM else None
+    is_tip = not (advice.is_explanation or advice.is_announcement)
+    # Whoever asks in chat wants to read what the likeliest answer says.
+    return advice if is_question or (is_tip and claim.sameness * advice.confidence >= QUOTED_FROM) else None
 
 
 def unnamed(lead: Lead) -> Claim:
@@ -172,6 +183,12 @@ def _as_related(claim: Claim) -> Claim:
     if standing and standing.kind in ("outdated", "regression"):
         standing = replace(standing, kind="fixed")
     return replace(claim, match=replace(claim.match, verdict="related", standing=standing))
+
+
+def _is_sibling(title: str, other: str) -> bool:
+    """Whether both name one task for different parts, as "iOS: add a flag" and "Android: add a flag" do."""
+    (part, _, task), (other_part, _, other_task) = (it.casefold().partition(": ") for it in (title, other))
+    return bool(task) and tokens(part) != tokens(other_part) and tokens(task) == tokens(other_task)
 
 
 def _is_solved(resolution: Resolution) -> bool:

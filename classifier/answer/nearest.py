@@ -16,17 +16,14 @@ from classifier.answer.leads import Lead
 from classifier.answer.model import Listed
 from classifier.answer.shortlist import pages, scored
 from classifier.fixes.manual import opening_of
-from classifier.fixes.model import Fix
 from classifier.fixes.resolution import Resolution, resolve
-from classifier.fixes.sources import from_changes, with_comment
-from classifier.fixes.threads.parsing import parse_comment
-from classifier.fixes.threads.solution import explains
+from classifier.fixes.sources import from_changes
 from classifier.issues import Issue
 from classifier.matching.arrays import Table
 from classifier.matching.candidates import Search
 from classifier.matching.index import Index
 from classifier.matching.matches import Matching
-from classifier.matching.pointers import FIRST_REPLIES, Kind
+from classifier.matching.pointers import Kind
 from classifier.report import Report
 from classifier.settings import Settings
 from classifier.tracker import Tracker
@@ -149,18 +146,8 @@ def _with_fix(listed: Listed, item: Issue, reports: Sequence[int], tracker: Trac
     """What became of it is told as to someone whose version is unknown."""
     case = tracker.case(Report(Issue(0), tracker.project, settings.frames))
     if listed.kind == "issue":
-        resolution = resolve(replace(case, problem=(problem := tracker.problem(reports))))
-        if problem and not (resolution.change or (resolution.advice and resolution.advice.text)):
-            resolution = replace(resolution, advice=_first_answer(problem.root, tracker.repo) or resolution.advice)
+        resolution = resolve(replace(case, problem=tracker.problem(reports)))
         return Found(listed, "closed" if item.is_closed else "open", resolution=resolution)
     state: State = "open" if not item.is_closed else "closed" if item.state_reason == "not_planned" else "merged"
     fix = next(from_changes(replace(case, change=item.number)), None)
     return Found(listed, state, resolution=Resolution(fix.standing if fix else None, fix))
-
-
-def _first_answer(thread: Issue, repo: str) -> Fix | None:
-    """What a maintainer first told the reporter of a closed issue. A reader would sooner have that than nothing."""
-    for position, comment in enumerate(thread.comments[:FIRST_REPLIES] if thread.is_closed else ()):
-        if explains(parse_comment(comment, position)):
-            return with_comment(Fix("thread", repo, 0, thread.number, is_explanation=True), thread, position)
-    return None

@@ -77,8 +77,8 @@ class Changes:
 
 
 def says_it_fixes(change: Change) -> bool:
-    """One that does not may show an error only as an example."""
-    return bool(change.closes or _FIXING.search(change.title))
+    """By its title. One that does not may show an error only as an example, even if it closes some other issue."""
+    return bool(_FIXING.search(change.title))
 
 
 def changes_only_docs(change: Change) -> bool:

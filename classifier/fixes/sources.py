@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import cached_property
 
 from classifier.fixes.changes import Changes, Lineage, changes_only_docs, says_it_fixes
@@ -17,7 +18,7 @@ from classifier.fixes.threads.solution import explains
 from classifier.fixes.threads.standing import ReadThread, thread_standing
 from classifier.fixes.workarounds import workaround_in
 from classifier.issues import Change, Issue
-from classifier.matching.pointers import pointers_in
+from classifier.matching.pointers import FIRST_REPLIES, pointers_in
 from classifier.report import Report
 from classifier.text.references import Project
 from classifier.text.vouching import is_plain_advice
@@ -30,6 +31,7 @@ SEVERAL_FIXES = 3
 SAID_IN_THREAD = 0.5
 EXPLANATION_CONFIDENCE = 0.5
 LONGEST_POINTER = 120
+CLOSED_TOGETHER = timedelta(days=7)
 
 # A fenced block without its language, or a code span
 _CODE = re.compile(r"```\w*\s([^`]+)```|`([^`\n]+)`")
@@ -164,8 +166,7 @@ def from_threads(case: Case) -> Iterator[Fix]:
             fix = with_comment(fix, read.thread, solution.comment.position, case.report.text)
             excerpt = excerpt_of(solution.comment.raw.body)
             is_useful = excerpt and not _was_tried(excerpt, case.report) and not _adds_nothing(excerpt, read, case)
-            # While the problem is open, what was released has fixed only a part of it.
-            holds = not (read.solution_is_announcement and standing.kind == "open")
+            holds = not (read.solution_is_announcement and _was_outlived(read.thread, problem.root))
             is_sure = solution.is_likely and bool(is_useful) and holds
             yield replace(fix, is_sure=is_sure, is_announcement=read.solution_is_announcement)
     if standing.kind in ("open", "closed"):
@@ -205,14 +206,21 @@ SOURCES: Sequence[Callable[[Case], Iterator[Fix]]] = (from_pins, from_docs, from
 
 
 def _explanations(case: Case, problem: Problem) -> Iterator[tuple[Issue, int]]:
-    """Why a closed problem was closed, or what an earlier reporter was told who was sent to an open one."""
+    """A closed problem's last words or first answer, and what an earlier reporter was told who was sent to it."""
     if problem.root.is_closed:
         said = [comment for comment in case.threads[0].comments if comment.raw.by_maintainer]
-        yield from ((problem.root, comment.position) for comment in said[::-1][:2] if explains(comment))
+        first = (comment for comment in said[:-2] if comment.position < FIRST_REPLIES)
+        yield from ((problem.root, comment.position) for comment in (*said[::-1][:2], *first) if explains(comment))
     for thread in problem.sent_here.values():
         for pointer in (it for it in pointers_in(thread, case.project) if it.is_early and it.target in problem.numbers):
             if explains(parse_comment(pointer.comment, position := thread.comments.index(pointer.comment))):
                 yield thread, position
+
+
+def _was_outlived(thread: Issue, root: Issue) -> bool:
+    """Whether the problem stayed open after this report of it was settled, so that only a part of it was fixed."""
+    ended, root_ended = thread.closed_at, root.closed_at
+    return not root.is_closed or bool(ended and root_ended and root_ended - ended > CLOSED_TOGETHER)
 
 
 def _was_tried(fix: str, report: Report) -> bool:

@@ -20,7 +20,7 @@ from classifier.traces import Error, Reading, mask, specific_words
 
 MOST_COMMENTS_READ = 30
 MOST_ERRORS = 2
-# What a part of an error must hold, where the rest differs.
+# What a part of an error must hold, where the rest differs. In the same crash, one fewer will do.
 FEWEST_SPECIFIC_WORDS = 3
 LONGEST_ERROR_LINE = 160
 MOST_WORDS = 3
@@ -47,11 +47,11 @@ _PHRASE = re.compile(r"\w++(?:(?: ++|::|[./'-])\w++)*+")
 _IDENTIFIER = re.compile(r"\w*?(?:_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d)")
 # "RFC3339", but no number, hash or key, such as "9f2c1ab"
 _NAMEABLE = re.compile(r"(?!(?:\D*+\d++){3}|.*\d{6})[^\W\d]\w{1,39}")
-# Any report might use these, however few in one tracker happen to.
+# Any report might use these, however few in one tracker happen to. The last are Jira's headings.
 _NO_SUBJECT = frozenset(
     """
-    add allow better broken bug change crash crashed crashes crashing different feature improve incorrect incorrectly
-    new per plan plans question request support supported unexpected wrong
+    add allow better broken bug change couldn crash crashed crashes crashing different false feature improve incorrect
+    incorrectly new per plan plans positive question request support supported unexpected wrong h1 h2 h3 h4 h5 h6
     """.split()  # noqa: SIM905
 )
 _PARTICLES = "的了是在时后和与会就都也把被到中上里"
@@ -95,7 +95,7 @@ def evidence_in(other: Issue, ours: Profile, bags: Bags, *, same_crash: bool) ->
         return text if text and all(text in passage for passage in posted) else None
 
     errors = _quotable_errors(report.reading, same_crash=same_crash)
-    quoted = ((it, _quotation(it, posted, 1 if same_crash else FEWEST_SPECIFIC_WORDS)) for it in errors)
+    quoted = ((it, _quotation(it, posted, FEWEST_SPECIFIC_WORDS - same_crash)) for it in errors)
     error, line = next((pair for pair in quoted if pair[1]), (errors[0] if errors else None, None))
     exception = in_both(error.type) if error else None
     culprit = report.reading.crash.culprit if report.reading.crash and same_crash and error else None

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.answer.damper import FIX, ORIGINAL, STILL_OPEN, TITLE, TRACE, again, kiln
-from tests.support.trackers import AS_RELATED, AS_SAME, closed, report, said
+from tests.support.trackers import AS_RELATED, AS_SAME, closed, day, report, said
 
 ADVICE = "You need to set `FLUE_DIR`."
 THREAD = said("maintainer", ADVICE), said(ORIGINAL.author, "That worked, thanks!")
@@ -76,6 +76,7 @@ def test_that_a_report_was_fixed_is_told_only_of_the_same_problem_once_that_is_c
     assert told in kiln(ORIGINAL, repeat).comment(again(), AS_SAME)
     assert told not in kiln(ORIGINAL, repeat).comment(again(), AS_RELATED)
     assert told not in kiln(STILL_OPEN, repeat).comment(again(), AS_SAME)
+    assert told not in kiln(closed(ORIGINAL, on=30), repeat).comment(again(created_at=day(40)), AS_SAME)
 
 
 def test_a_related_issues_fix_is_given_only_when_the_match_is_close():

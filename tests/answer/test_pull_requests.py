@@ -149,7 +149,7 @@ def test_a_link_to_another_projects_pull_request_is_not_ours():
 
 
 def test_a_pull_request_that_only_shows_the_error_is_never_the_headline():
-    answer = kiln(replace(SAME_ERROR, title=f"Add a test: {TITLE}")).answer(again(), bars=BY_THE_ERROR)
+    answer = kiln(replace(SAME_ERROR, title=f"Add a test: {TITLE}", closes=(7,))).answer(again(), bars=BY_THE_ERROR)
 
     assert (answer.change, answer.standing, answer.changes[0].number) == (None, None, 1001)
 

@@ -82,3 +82,13 @@ def test_an_upstream_repository_is_searched_too():
     assert found("thermocouple freezes in raku", Tracker(), Tracker.sample(OLD, repo="github:octo/core")) == [
         OLD.number
     ]
+
+
+def test_a_question_gets_the_maintainers_first_answer_however_the_thread_went_on():
+    reason = "This is by design, because the probe is switched off while the lid is open, as it is in a raku firing."
+    said = [reason, "Thanks all.", "Closing.", "Locked."]
+    thread = tuple(Comment(text, "maintainer", "MEMBER", day(0.5)) for text in said)
+
+    answer = Tracker.sample(replace(OLD, comments=thread)).ask("why does my thermocouple freeze when I fire raku?")
+
+    assert answer.fix.text == reason

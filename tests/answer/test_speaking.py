@@ -7,7 +7,7 @@ import pytest
 from bot.issues.conversion import as_issue
 from classifier.issues import Comment
 from tests.support import samples
-from tests.support.trackers import AS_RELATED, Tracker, day, report, traceback
+from tests.support.trackers import AS_RELATED, AS_SAME, Tracker, day, report, traceback
 
 GLAZE = "ValueError: glaze thickness must be given for every shelf in the kiln"
 FORM = """### Before you start
@@ -267,3 +267,11 @@ def test_unanswered_reports_of_one_crash_count_as_one_problem():
     (match,) = Tracker.sample(*(crash(1000 + n) for n in range(5))).answer(crash(1010)).named_matches
 
     assert (match.issue.number, match.times_reported) == (1000, 5)
+
+
+@pytest.mark.parametrize(("part", "verdict"), [("Gas kilns", "duplicate"), ("Wood kilns", "related")])
+def test_the_same_task_for_another_part_is_only_related(part, verdict):
+    task = "show the `flue_temperature` beside the cooling curve"
+    tracker = Tracker.sample(report(1000, f"Gas kilns: {task}"))
+
+    assert tracker.answer(report(1005, f"{part}: {task}"), bars=AS_SAME).matches[0].verdict == verdict

@@ -53,6 +53,7 @@ def test_another_packages_version_is_never_compared_with_the_projects(body):
         ("", thread(maintainer("Fixed in 2.4."), state="open"), "open"),
         ("", thread(maintainer("Fixed in 2.4."), state_reason="not_planned"), "closed"),
         ("", thread(), "closed"),
+        ("widgets 2.2", thread(user("Rolling back to 2.3 fixed it.")), "closed"),
         ("widgets 2.3", thread(maintainer("Fixed in 2.4."), title="Tracking issue: exports"), "closed"),
         ("", thread(user("Same here."), maintainer("Closing as stale.")), "closed"),
         ("widgets 2.4.0", RELEASED, "regression"),

@@ -39,6 +39,8 @@ UPGRADE = re.compile(
 )
 # Every claim holds a digit and one of these words, which are far quicker to look for than the claim.
 FIX_WORDS = frozenset({*FIXED.split("|"), "fix", "fixes", "resolves", "solves", "closes", "修", "解"})
+# "Rolling back to 2.3 fixed it" names a version from before the bug.
+GOING_BACK = re.compile(r"\b(?:roll\w* ?back|downgrad|revert\w* to|go\w* back|pinn)|回退|回滚|降级")
 DIGIT = re.compile(r"[0-9]")
 DOUBTS = frozenset(
     {"not", "never", "isnt", "wasnt", "hasnt", "doesnt", "dont", "didnt", "if", "once", "when", "whether", "will"}
@@ -113,6 +115,8 @@ def _claims_in(sentence: Sentence, project: Project) -> Iterator[FixClaim]:
     for pattern in CLAIM_PATTERNS:
         for found in pattern.finditer(text):
             wording = {*words_of(text[: found.start()])[-LOOK_BACK:], *words_of(found[0])}
+            if found["version"] and GOING_BACK.search(text, 0, found.end()):
+                continue
             if DOUBTS.isdisjoint(wording) and "test" not in wording and (claim := _as_claim(found, project)):
                 yield claim
 
