@@ -73,7 +73,7 @@ class Report:
 
     def cited(self, project: Project | None = None) -> frozenset[int]:
         """The numbers of the issues and pull requests that the reporter cites, in their own project or another."""
-        is_meant = project.is_named_by if project and project.repo != self.project.repo else self.project.owns
+        is_meant = project.is_named_by if project and project.repo != self.project.repo else self.project.may_own
         return frozenset(reference.number for reference in self.references if is_meant(reference))
 
     @cached_property

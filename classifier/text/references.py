@@ -113,6 +113,10 @@ class Project:
         tracker = reference.tracker
         return not tracker or self.is_named_by(reference) or (not self.aliases and self._may_be_called(tracker))
 
+    def may_own(self, reference: Reference) -> bool:
+        """With a bare name, even a project that has learned its names may have moved to another address since."""
+        return self.owns(reference) or ("/" not in self.path and _is_address(reference.tracker))
+
     def is_named_by(self, reference: Reference) -> bool:
         return reference.tracker == self.path or reference.tracker in self.aliases
 
