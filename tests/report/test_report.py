@@ -58,6 +58,6 @@ def test_a_link_in_a_reply_is_not_cited_as_it_may_only_repeat_the_bot():
 
 @pytest.mark.parametrize(("repo", "cited"), [("kiln", {7}), ("github:octo/kiln", set())])
 def test_any_address_may_be_a_projects_own_unless_its_owner_is_known(repo, cited):
-    issue = Issue(9, "Smoke", "Like https://example.org/potters/kiln/issues/7")
+    issue = report(9, "Smoke", "Like https://example.org/potters/kiln/issues/7")
 
     assert read_report(issue, repo, aliases=frozenset({"old.example.org"})).cited() == cited
