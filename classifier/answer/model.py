@@ -28,7 +28,7 @@ class Silence(StrEnum):
     KNOWN_TO_REPORTER = "the reporter has linked or filed its match"
     LABELS_APPLIED = "it found only labels, which are applied and not suggested"
     LABELS_SWITCHED_OFF = "it found only labels that are switched off"
-    LABELS_SETTING = "it found only labels, which go to the Inbox and get no comment of their own"
+    LABELS_SETTING = "it found only labels, which get no comment of their own"
     TOO_SHORT = "it found only labels, and the issue is too short to go by"
     OBVIOUS_LABELS = "it found only labels, and they would tell the reporter nothing new"
     NOTHING_LIKELY = "no past issue is like it, and no label is sure enough"
