@@ -39,7 +39,7 @@ from tests.support.process import free_port, wait_for
 ISSUES_IN_A_SMALL_ONE = 30
 # A new issue is filed in each of these, this many seconds after the start.
 ARRIVALS = {"small-50": 20, "small-99": 40, "large": 60}
-LONGEST_SECONDS = 2400
+NEW_NUMBER, LONGEST_SECONDS = 50_000, 2400
 
 
 class Organisation:
@@ -100,12 +100,13 @@ def watch(organisation: Organisation, pid: int, home: Path, url: str, arrival: I
         loads.append(os.getloadavg()[0])
         for name in [name for name, due in waiting.items() if due <= now]:
             fake = organisation.fakes.get(name, organisation.first)
-            issue = fake.tracker.add_issue(IssueRecord(number=10**6, title=arrival.title, body=arrival.body))
+            issue = fake.tracker.add_issue(IssueRecord(number=NEW_NUMBER, title=arrival.title, body=arrival.body))
             fake.issue_webhook("opened", issue, "user-1").send(f"{url}/webhooks/forge").raise_for_status()
             filed[name] = now
             del waiting[name]
         trained = names(home, "id IN (SELECT repo_id FROM models)")
-        answered = names(home, "id IN (SELECT repo_id FROM suggestions WHERE number = 1000000 AND answered_at NOTNULL)")
+        is_answered = f"number = {NEW_NUMBER} AND answered_at NOTNULL"
+        answered = names(home, f"id IN (SELECT repo_id FROM suggestions WHERE {is_answered})")
         whole = f"id IN (SELECT repo_id FROM models WHERE issue_count >= {len(organisation.first.tracker.issues) - 9})"
         for event, is_so in {
             "Every repository is synced": names(home, "synced_at NOTNULL") == everything,

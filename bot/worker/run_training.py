@@ -33,7 +33,8 @@ REST_AFTER_FAILURE = timedelta(minutes=15)
 NICENESS = 10
 # So few issues and pull requests are trained on sooner than a process starts.
 MOST_TRAINED_IN_PLACE = 100
-_training_in_place = Lock()
+# Many can stand in line for the first lock, so those that someone waits for have a line of their own.
+_training_in_place, _training_for_someone = Lock(), Lock()
 
 
 def needs_training(context: Context, repo: Repo) -> bool:
@@ -70,7 +71,9 @@ def train_if_due(context: Context, repo: Repo) -> None:
     if not needs_training(context, repo):
         return
     if _is_small(context, repo):
-        with _training_in_place:
+        with context.database.reading() as db:
+            is_awaited = repo.id in suggestions.repos_with_new_issues(db)
+        with _training_for_someone if is_awaited else _training_in_place:
             if needs_training(context, repo):
                 _train_in_place(context, repo)
     else:

@@ -10,6 +10,7 @@ from bot.store import changes, operations, releases, syncs, threads
 from bot.sync.changes_and_docs import ProjectState
 from bot.web.access.tokens import add_token
 from bot.web.app import create_app
+from bot.worker import run_training
 from bot.worker.schedules import schedules
 from bot.worker.sync_repo import sync_project
 from tests.support.bot import TOKEN_VARIABLE, write_config
@@ -240,6 +241,15 @@ def test_a_repository_with_a_new_issue_goes_first_and_is_synced_once(bot, forge,
     bot.queue.enqueue("train", others[0])
     bot.work()
     assert ITS_FIX in bot.said(issue)
+
+
+@on_github
+def test_a_small_repository_with_a_new_issue_does_not_stand_in_line_to_be_trained(bot, forge, monkeypatch):
+    monkeypatch.setattr(run_training, "MOST_TRAINED_IN_PLACE", 1000)
+    # To take this lock would be an error.
+    monkeypatch.setattr(run_training, "_training_in_place", None)
+
+    assert ITS_FIX in bot.start(trained=False).said(bot.file(SOLVED_CRASH))
 
 
 @on_github
