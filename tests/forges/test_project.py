@@ -150,7 +150,7 @@ def test_a_comment_that_only_points_to_the_release_is_not_quoted_under_the_upgra
 @pytest.mark.parametrize("noticed_by", ["a full sync", "the hourly check", "the next comment"])
 def test_a_deleted_pull_request_is_purged_even_from_a_closed_issues_comment(bot, forge, dejabug, noticed_by):
     bot.start().with_project()
-    bot.people.propose(900, "A title to forget", f"It failed like this:\n\n{NEW_CRASH.body}")
+    bot.people.propose(900, "A fix to forget", f"It failed like this:\n\n{NEW_CRASH.body}")
     issue = bot.file(NEW_CRASH)
     assert "to forget" in bot.said(issue)
     bot.people.close(issue)

@@ -263,7 +263,8 @@ def test_reading_everything_keeps_within_the_quota_and_goes_on_the_next_night(wo
         forge.quota.resets_at = None
         forge.faults.requests.clear()
         output = run()
-        assert forge.quota.used["core"] <= 0.75 * forge.quota.limit
+        # The lists of releases, tags and the root folder are read whatever is left.
+        assert forge.quota.used["core"] <= 0.7 * forge.quota.limit + 4
         return output
 
     assert "the next run goes on" in run_in_a_new_hour(lambda: workflow.run_on("schedule"))

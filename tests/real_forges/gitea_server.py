@@ -25,7 +25,9 @@ DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
 [security]
 INSTALL_LOCK = true
-PASSWORD_HASH_ALGO = pbkdf2_v1
+PASSWORD_HASH_ALGO = pbkdf2$1$50
+[log]
+LEVEL = Error
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [webhook]

@@ -24,6 +24,13 @@ def copy_source(folder):
         (shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy)(CHECKOUT / name, folder / name)
 
 
+def make_venv_with_pins(folder):
+    """uv fills it from its cache in seconds. A step that installs requirements.txt then finds the work done."""
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    install = ["pip", "install", "--quiet", "--no-deps", "--python", folder, "-r", CHECKOUT / "requirements.txt"]
+    subprocess.run([sys.executable, "-m", "uv", *install], check=True)
+
+
 class Runner:
     def __init__(self, folder, forge):
         self.folder, self.forge, self.caches = folder, forge, []
@@ -31,6 +38,7 @@ class Runner:
         for made in (self.temp, self.workspace, self.action):
             made.mkdir()
         copy_source(self.action)
+        make_venv_with_pins(self.temp / "dejabug-venv")
         self._runs = 0
 
     def run(self, event, **inputs):

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 import tomllib
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,7 +12,7 @@ import pytest
 import requests
 
 from bot.base.clock import Clock
-from tests.real_forges.runner import CHECKOUT, copy_source
+from tests.real_forges.runner import CHECKOUT, copy_source, make_venv_with_pins
 from tests.support.bot import write_config
 from tests.support.forges import FAKES, running_fake
 from tests.support.process import free_port, wait_for
@@ -34,7 +33,7 @@ def image(tmp_path_factory):
     """A folder for the image's root, with a virtual environment for its Python. Only useradd is left out."""
     setting_or_skip("DEJABUG_TEST_PIP_INSTALL", "a package index")
     root = tmp_path_factory.mktemp("image")
-    subprocess.run([sys.executable, "-m", "venv", root / "python"], check=True)
+    make_venv_with_pins(root / "python")
     variables = os.environ | {"PATH": f"{root}/python/bin:{os.defpath}", "PIP_COMPILE": "0", "PIP_QUIET": "1"}
     sent = re.findall(r"^!(.+)", (CHECKOUT / ".dockerignore").read_text(), re.M)
     for verb, rest in steps(root, "COPY", "RUN"):
@@ -57,7 +56,7 @@ def test_the_image_and_the_buildpack_install_every_extra():
     extras = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
     installed = re.search(r"'\.\[(.+)\]'", (CHECKOUT / "bin/post_compile").read_text())[1].split(",")
 
-    assert extras.keys() - {"dev"} <= set(installed)
+    assert extras.keys() - {"dev"} == set(installed)
 
 
 def test_the_images_command_offers_the_set_up_page_and_has_the_extras(image):
@@ -79,8 +78,9 @@ def test_the_images_command_offers_the_set_up_page_and_has_the_extras(image):
             service.terminate()
 
     assert ("Connect a repository" in page.text, script.ok, service.returncode) == (True, True, 0)
-    finding = "from importlib.util import find_spec; assert all(map(find_spec, ('slack_bolt', 'lark_oapi', 'mcp')))"
-    subprocess.run(["python", "-c", finding], check=True, **options)
+    installed = {folder.name.partition("-")[0] for folder in image.glob("python/lib/*/site-packages/*.dist-info")}
+    # The other OpenCV needs libraries that the slim image lacks.
+    assert {"slack_bolt", "lark_oapi", "mcp", "rapidocr", "opencv_python_headless"} <= installed
 
 
 @pytest.mark.parametrize("environment", ["postgresql"], indirect=True)

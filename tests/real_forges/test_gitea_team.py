@@ -66,7 +66,7 @@ def test_each_person_sees_their_own_and_a_new_repository_is_served(gitea, enviro
                 lambda: all(text in tab.request.get(service.url + path).text() for text in texts), pause=0.5
             )
 
-        shows(admin, "/?scope=all", "The moonshot crashes", f"{shared.path}#1")
+        shows(admin, "/?scope=all&view=all", "The moonshot crashes", f"{shared.path}#1")
         shows(admin, f"/try?repo={secret.path}", "Try it")
         lead, reader = (signed_in(browser, service.url, login) for login in (LEAD, READER))
         shows(lead, "/crashes", "ValueError")
@@ -85,7 +85,7 @@ def test_each_person_sees_their_own_and_a_new_repository_is_served(gitea, enviro
                 assert asked.status == 404 or path == "/metrics", path
             assert not any(word in triaged(tab, f"{service.url}/try") for word in SECRET_WORDS)
             assert not tab.request.post(f"{service.url}/api/triage?repo={secret.path}", data=issue).ok
-            tab.goto(f"{service.url}/?scope=all")
+            tab.goto(f"{service.url}/?scope=all&view=all")
             expect(tab.locator(".card")).to_have_count(1)
 
         mine = (tab.request.get(f"{service.url}/?view=mine").text() for tab in (lead, reader))
@@ -97,7 +97,7 @@ def test_each_person_sees_their_own_and_a_new_repository_is_served(gitea, enviro
         new = Repository(gitea, "rockpool", shared.owner)
         original = next(record for record in TRACKER if record.number == ITS_ORIGINAL)
         new.file(original)
-        shows(reader, "/?scope=all", f"{new.path}#1")
+        shows(reader, "/?scope=all&view=all", f"{new.path}#1")
         new.file(SOLVED_CRASH, "second-reporter")
         shows(reader, f"/activity?view=waiting&repo={new.path}", "same crash")
 
