@@ -1,8 +1,8 @@
 """What a maintainer is likeliest to point the reporter to: issues, pull requests and docs pages, however weak."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import inf
+from math import inf, log
 from typing import NamedTuple
 
 from scipy.special import expit
@@ -69,17 +69,31 @@ def _pointed_to(home: Tracker, matching: Matching, least: float) -> Iterator[Sco
     for ranked in (it for it in matching.ranked.get("page", []) if it.score > least):
         senders = matching.senders("page", [ranked.key])
         threads = home.fetch(senders[:MOST_SENDERS_READ])
-        links = (
-            (number, str(it.target))
+        links = {
+            number: str(it.target)
             for number in senders
             if number in threads
             for it in pointers_in(threads[number], home.project)
             if it.key == ranked.key and it.comment.by_maintainer
-        )
-        if link := next(links, None):
-            number, url = link
-            listed = Listed("page", home.repo, None, ranked.confidence, page_title(url), url)
-            yield Scored(ranked.score, replace(listed, times_pointed=len(senders), sent_from=number))
+        }
+        if not links:
+            continue
+        sent_from, url, share = _likeliest_link(links, matching.query.report.text.lower())
+        listed = Listed("page", home.repo, None, ranked.confidence * share, page_title(url), url)
+        if (score := ranked.score + log(share)) > least:
+            yield Scored(score, replace(listed, times_pointed=len(senders), sent_from=sent_from))
+
+
+def _likeliest_link(links: Mapping[int, str], text: str) -> tuple[int, str, float]:
+    """A sender, the address to give, and its share of the page's odds.
+
+    People link many sections of a reference page. Unless the report names one of those, only the page is known.
+    """
+    for number, url in links.items():
+        if (anchor := url.partition("#")[2].lower()) and anchor.rpartition("_")[2] in text:
+            return number, url, 1
+    (number, url), sections = next(iter(links.items())), len(set(links.values()))
+    return number, url if sections == 1 else url.partition("#")[0], 1 / sections
 
 
 def page_title(url: str) -> str:

@@ -131,6 +131,18 @@ def test_an_issue_is_found_by_the_words_of_those_that_were_sent_to_it():
     assert 1000 not in Tracker.sample(HUB, *unlinked).numbers(new)
 
 
+def test_a_page_whose_sections_answer_different_things_is_listed_for_the_one_that_the_report_names():
+    page, anchors = PAGE.partition("#")[0], ("peak-hold", "ramp-rate", "probe-offset")
+    tracker = Tracker.sample(*(sent_to(f"{page}#{anchor}")[place] for place, anchor in enumerate(anchors)))
+
+    def listed(body):
+        return next(it for it in tracker.answer(report(1010, SYMPTOM, body)).shortlist if it.kind == "page")
+
+    assert listed("I have set `ramp-rate`.").url == f"{page}#ramp-rate"
+    assert listed("I have set nothing.").url == page
+    assert listed("I have set nothing.").confidence < listed("I have set `ramp-rate`.").confidence / 2
+
+
 def test_a_page_that_such_reporters_were_sent_to_is_on_the_shortlist_and_not_in_the_comment():
     decision = Tracker.sample(*sent_to(PAGE)).decide(report(1010, SYMPTOM))
 
