@@ -82,11 +82,6 @@ def resident_megabytes(pid: int) -> float:
     return 0
 
 
-def cpu_seconds(pid: int) -> float:
-    """Of the process and the children that have ended."""
-    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15])) / 100
-
-
 def names(home: Path, query: str) -> set[str]:
     with closing(sqlite3.connect(f"file:{home}/dejabug.sqlite?mode=ro", uri=True, timeout=60)) as db:
         return {name.rpartition("/")[2] for (name,) in db.execute(f"SELECT name FROM repos r WHERE {query}")}
@@ -122,7 +117,7 @@ def watch(organisation: Organisation, pid: int, home: Path, url: str, arrival: I
         print(f"{event}: {seconds:.0f} s")
     print(f"Stopped after {now:.0f} s, with {len(trained)} of {len(everything)} trained.")
     print(f"Requests: {dict(organisation.quota.total)}; syncs of one repository: {max(organisation.syncs.values())}")
-    print(f"CPU: {cpu_seconds(pid):.0f} s. Peak memory: {peak:.0f} MB. Mean load: {sum(loads) / len(loads):.1f}")
+    print(f"Peak memory: {peak:.0f} MB. Mean load: {sum(loads) / len(loads):.1f}")
 
 
 def main() -> None:

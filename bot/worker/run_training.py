@@ -112,8 +112,10 @@ def _train_apart(context: Context, repo: Repo) -> None:
     """Trains in a process of its own, so that webhooks stay fast and its memory is given back."""
     with logging_about(repo=repo.name):
         log.info("Training.")
+        # With no model nothing is answered, so the first does not give way to other work.
+        niceness = NICENESS if usable_model(context.database, repo, context.config.repo(repo.name)) else 0
         try:
-            status, output = _run(context, "train", f"--repo={repo.name}", "--no-embeddings")
+            status, output = _run(context, niceness, "train", f"--repo={repo.name}", "--no-embeddings")
         except StoppingError:
             with context.database.writing() as db:
                 trainings.report(db, repo, context.clock.now(), state="queued", message="Waiting for a worker")
@@ -142,7 +144,7 @@ def embed_if_needed(context: Context, repo_name: str) -> None:
     """The bot answers meanwhile, and uses each vector as soon as it is stored."""
     if needs_embedding(context, repo := context.repo(repo_name)):
         with logging_about(repo=repo.name):
-            status, output = _run(context, "embed", f"--repo={repo.name}")
+            status, output = _run(context, NICENESS, "embed", f"--repo={repo.name}")
             log.log(
                 logging.WARNING if status else logging.INFO,
                 "%s",
@@ -151,22 +153,22 @@ def embed_if_needed(context: Context, repo_name: str) -> None:
         context.queue.enqueue("events", repo.name)
 
 
-def _run(context: Context, *arguments: str) -> tuple[int, str]:
+def _run(context: Context, niceness: int, *arguments: str) -> tuple[int, str]:
     """Gives the command's status, and what it printed."""
     with TemporaryDirectory() as folder:
         # The file may have been edited since the start, and a model made to other settings is of no use here.
         config_path = Path(folder, "config.json")
         config_path.write_text(context.config.model_dump_json(), "utf-8")
-        return _run_in(context, arguments, replace(context.environment, config_path=config_path))
+        return _run_in(context, arguments, replace(context.environment, config_path=config_path), niceness)
 
 
-def _run_in(context: Context, arguments: Sequence[str], environment: Environment) -> tuple[int, str]:
+def _run_in(context: Context, arguments: Sequence[str], environment: Environment, niceness: int) -> tuple[int, str]:
     command = [sys.executable, "-P", "-m", "bot", *arguments, "--cores=1"]
     variables = os.environ | environment.variables() | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         # Windows has no such call.
         with suppress(AttributeError, OSError):
-            os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + NICENESS)
+            os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + niceness)
         while True:
             with suppress(subprocess.TimeoutExpired):
                 said, complained = child.communicate(timeout=1)
