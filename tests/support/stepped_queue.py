@@ -47,8 +47,13 @@ class SharedEngine:
     def run(self, job):
         """Runs it, and other repositories' first jobs of its kind. An error that a job lets escape fails the test."""
         self._ended.clear()
-        self._thread.submit(DBOS.wake_queue, job.queue_name).result()
-        assert self._ended.wait(LONGEST_JOB_SECONDS), f"{job.workflow_id} did not end"
+        for waited in range(LONGEST_JOB_SECONDS):
+            # A queue that runs one job at a time misses a call that comes before the last has given up its place.
+            if not waited or self.queue.jobs(status="ENQUEUED", workflow_ids=[job.workflow_id]):
+                self._thread.submit(DBOS.wake_queue, job.queue_name).result()
+            if self._ended.wait(1):
+                break
+        assert self._ended.is_set(), f"{job.workflow_id} did not end"
         time.sleep(0.003)
         while self.queue.jobs(status="PENDING", limit=1):
             time.sleep(0.01)
